@@ -9,7 +9,7 @@ from selfsight.models._types import Reply
 from selfsight.sealing import seal
 
 # Any of these may echo the prompt.
-_FREE_TEXT = ("text", "reasoning", "tool_calls", "detail")
+_FREE_TEXT = ("text", "reasoning", "tool_calls", "detail", "state")
 
 
 class CapReached(SelfsightError):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from selfsight.errors import SelfsightError
 from selfsight.models._types import Reply
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
 _FIELDS = ", ".join(Reply._fields)
 _SLOTS = ", ".join("?" * len(Reply._fields))
-_SCHEMA = (
+_FORMAT_1 = (
     """CREATE TABLE replies (
         key TEXT PRIMARY KEY, status TEXT NOT NULL, text TEXT NOT NULL, reasoning TEXT,
         tool_calls TEXT, probabilities TEXT, detail TEXT, input_tokens INTEGER,
@@ -25,8 +25,10 @@ _SCHEMA = (
     """CREATE TABLE spend (
         model TEXT PRIMARY KEY, calls INTEGER NOT NULL, money REAL NOT NULL,
         input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, seconds REAL NOT NULL)""",
-    f"PRAGMA user_version = {JOURNAL_FORMAT}",
 )
+_FORMAT_2 = tuple(f"ALTER TABLE {name} ADD COLUMN state TEXT" for name in ("replies", "replaced"))
+# The statements that lead from each format to the next. A new journal runs them all.
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 _KEYS_IN_QUERY = 900
 
 
@@ -72,7 +74,8 @@ class Journal:
         self, key: str, reply: Reply, model: str, cost: float | None, seconds: float
     ) -> None:
         self._db.execute(
-            f"INSERT OR IGNORE INTO replies VALUES (?, {_SLOTS}, ?, ?, ?, ?)",
+            f"INSERT OR IGNORE INTO replies (key, {_FIELDS}, model, cost, seconds, received) "
+            f"VALUES (?, {_SLOTS}, ?, ?, ?, ?)",
             (key, *reply, model, cost, seconds, time.time()),
         )
 
@@ -138,9 +141,10 @@ def _prepare(journal: Journal, connection: sqlite3.Connection, path: Path) -> No
             time.sleep(0.05)
     connection.execute("PRAGMA synchronous = NORMAL")
     with journal.transaction():
-        if version() == 0:
-            for statement in _SCHEMA:
+        for reached in range(version(), JOURNAL_FORMAT):
+            for statement in _MIGRATIONS[reached]:
                 connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {reached + 1}")
 
 
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str:

@@ -74,6 +74,7 @@ class ModelSettings(Block):
     read: Literal["text", "probabilities"] | None = None
     reasoning_effort: str | None = None
     reasoning_tokens: NonNegativeInt | None = None
+    answer_tokens: NonNegativeInt | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
     capability: float | None = None
     released: Annotated[datetime.date, BeforeValidator(_month_as_date)] | None = None

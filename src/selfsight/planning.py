@@ -186,7 +186,7 @@ class Plan:
             0 if card.local and card.wants_probabilities(request) else card.token_limit(request)
             for request in requests
         )
-        guessed = fmean(min(guess, request.max_tokens) for request in requests)
+        guessed = fmean(min(guess, card.answer_limit(request)) for request in requests)
         guessed += _SHARE_OF_REASONING_ROOM * card.reasoning_tokens
         work = self._entry(model, calls.table)
         work.calls += count

@@ -240,7 +240,7 @@ class Stage:
             "format": PROVENANCE_FORMAT,
             "engine": __version__,
             "table": table.name,
-            "table_format": table.version,
+            "table_format": table.format,
             "rows": rows,
             "seed": params.seed,
             "wave": params.wave,

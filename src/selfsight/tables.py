@@ -29,11 +29,17 @@ def column(
     nullable: bool = False,
     among: Sequence[object] | None = None,
     between: tuple[float, float] | None = None,
+    since: int = 1,
 ) -> pa.Column:
+    """`since` is the table format that added the column. In older files it reads as null."""
     checks = [pa.Check.isin(list(among))] if among else []
     if between:
         checks.append(pa.Check.in_range(*between))
-    return pa.Column(dtype, checks, nullable=nullable)
+    return pa.Column(dtype, checks, nullable=nullable or since > 1, metadata={"since": since})
+
+
+def _since(spec: pa.Column) -> int:
+    return int((spec.metadata or {}).get("since", 1))
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,19 @@ class Table:
     def dtypes(self) -> dict[str, Any]:
         return {name: spec.dtype.type for name, spec in self.columns.items()}
 
+    @property
+    def format(self) -> int:
+        """The version that its files are written in."""
+        return max(self.version, *map(_since, self.columns.values()))
+
+    def _added_after(self, file: pq.ParquetFile) -> list[pl.Expr]:
+        """Nulls for the columns that are newer than the file."""
+        return [
+            pl.lit(None, dtype).alias(name)
+            for name, dtype in self.dtypes.items()
+            if _since(self.columns[name]) > 1 and name not in file.schema_arrow.names
+        ]
+
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """Rows as a frame of this table's types. A column that a row lacks is null."""
         return pl.DataFrame(list(rows), schema=self.dtypes)
@@ -66,8 +85,8 @@ class Table:
     def read(
         self, path: Path, columns: Sequence[str] | None = None, where: pl.Expr | None = None
     ) -> pl.DataFrame:
-        with self._opened(path):
-            rows = pl.scan_parquet(path, glob=False)
+        with self._opened(path) as file:
+            rows = pl.scan_parquet(path, glob=False).with_columns(self._added_after(file))
             rows = rows if where is None else rows.filter(where)
             frame = rows.select(list(columns or self.columns)).collect()
         self._check(frame, path)
@@ -79,14 +98,14 @@ class Table:
         with self._opened(path) as file:
             for group in range(file.num_row_groups):
                 part = pl.DataFrame(file.read_row_group(group, columns=list(columns)))
-                part = part.select(columns)
+                part = part.with_columns(self._added_after(file)).select(columns)
                 self._check(part, path)
                 yield part
 
     def _write_parts(self, path: Path, parts: Iterable[pl.DataFrame]) -> None:
         """Write parts that are already in order, holding one at a time."""
         schema = self.frame().to_arrow().schema
-        schema = schema.with_metadata({_FORMAT_KEY: json.dumps(self.version)})
+        schema = schema.with_metadata({_FORMAT_KEY: json.dumps(self.format)})
         with (
             replacing(path) as scratch,
             pq.ParquetWriter(scratch, schema, compression="zstd") as writer,
@@ -102,7 +121,7 @@ class Table:
             raise SelfsightError(f"{path} is missing. Run `dvc pull` or `dvc repro`.")
         try:
             with pq.ParquetFile(path) as file:
-                if int((file.schema_arrow.metadata or {}).get(_FORMAT_KEY, 1)) > self.version:
+                if int((file.schema_arrow.metadata or {}).get(_FORMAT_KEY, 1)) > self.format:
                     raise SelfsightError(
                         f"{path} is in a newer format than this study reads. Upgrade selfsight, "
                         "then run `selfsight init . --upgrade`."
@@ -145,6 +164,7 @@ _REPLY_COLUMNS = {
     "output_tokens": column(pl.Int64, nullable=True),
     "served": column(pl.String, nullable=True),
     "sent": column(pl.String, nullable=True),
+    "state": column(pl.String, since=2),
 }
 
 

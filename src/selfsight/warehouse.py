@@ -59,9 +59,15 @@ def _relations(
                 pass
         if not paths:
             return connection.from_arrow(table.frame().to_arrow())
-        return connection.read_parquet(
-            [glob.escape(str(path)) for path in paths], hive_partitioning=False
+        rows = connection.read_parquet(
+            [glob.escape(str(path)) for path in paths], hive_partitioning=False, union_by_name=True
         )
+        empty = connection.from_arrow(table.frame().to_arrow())
+        # Files of an older format lack the newer columns.
+        for name, kind in zip(empty.columns, empty.types, strict=True):
+            if name not in rows.columns:
+                rows = rows.select(f'*, NULL::{kind} AS "{name}"')
+        return rows
 
     stages = [Stage(study, experiment) for experiment in study.experiments]
     yield "scores", relation(SCORES, [stage.path(SCORES) for stage in stages])

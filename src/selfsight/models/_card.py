@@ -14,6 +14,10 @@ from selfsight.models._types import Request
 from selfsight.settings import Block
 
 
+# One day for every study, so that a template that prints the date gives one prompt for one key.
+TEMPLATE_DATE = "2026-01-01"
+
+
 class Lineage(Block):
     """What a finetune was made from. `key` covers its base, its data, its recipe and its seed."""
 
@@ -23,8 +27,28 @@ class Lineage(Block):
     method: Literal["full", "lora"]
 
 
+class Behaviour(Block):
+    """What a few trial calls showed of a model. None means that it was not tried."""
+
+    thinks: bool
+    # The most tokens that it spent on one trial's reasoning, and on one trial's visible answer.
+    longest_reasoning: int = 0
+    longest_answer: int = 0
+    takes_temperature: bool | None = None
+    calls_tools: bool | None = None
+    # Hosted: how many alternatives it lists for a token, or 0 if it gives no logprobs.
+    top_logprobs: int | None = None
+    # Hosted: its name for the token limit, and the highest limit that it accepts, if one is known.
+    limit_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    highest_limit: int | None = None
+    # In process: whether a reply opens with the chosen label, so that probabilities can be read.
+    opens_with_label: bool | None = None
+
+
 class Card(Block):
-    format: Literal[1] = 1
+    """A card of format 1 has no `behaviour`, `answer_tokens` or `date`."""
+
+    format: Literal[1, 2] = 2
     slug: str
     id: str
     api_base: str | None
@@ -32,10 +56,14 @@ class Card(Block):
     read: Literal["text", "probabilities"]
     reasoning_effort: str | None
     reasoning_tokens: int
+    answer_tokens: int = 0
+    # In process: the day that a chat template is told it is, as YYYY-MM-DD.
+    date: str | None = None
     options: dict[str, JsonValue]
     # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
     asked_revision: str | None
     reasons: bool = False
+    behaviour: Behaviour | None = None
     parameters: int | None = None
     finetune: Lineage | None = None
 
@@ -44,10 +72,20 @@ class Card(Block):
         return self.id.startswith(LOCAL_PREFIX)
 
     def wants_probabilities(self, request: Request) -> bool:
-        return self.read == "probabilities" and bool(request.labels)
+        # Only a chat turn makes a model think or explain first. A document is simply continued.
+        only_chat_is_text = self.behaviour and self.behaviour.opens_with_label is False
+        readable = self.read == "probabilities" or (only_chat_is_text and request.is_document)
+        return bool(readable and request.labels)
+
+    def answer_limit(self, request: Request) -> int:
+        return request.max_tokens or max(request.least_tokens, self.answer_tokens)
 
     def token_limit(self, request: Request) -> int:
-        return request.max_tokens + self.reasoning_tokens
+        limit = self.answer_limit(request)
+        if self.behaviour and request.is_document:
+            return limit
+        highest = self.behaviour and self.behaviour.highest_limit
+        return min(limit + self.reasoning_tokens, highest or limit + self.reasoning_tokens)
 
 
 def card_path(study: Study, slug: str) -> Path:

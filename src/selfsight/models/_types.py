@@ -9,24 +9,37 @@ from typing import Any, NamedTuple
 class Request:
     """One call.
 
-    `messages` and `tools` are in OpenAI's chat format. `max_tokens` is room for the answer; a
-    reasoning model gets more. `sample` tells repeats of one prompt apart. `labels` are the
-    options of a choice, whose probabilities a model with `read: probabilities` gives.
+    `messages` and `tools` are in OpenAI's chat format. `max_tokens` is a fixed limit on the
+    answer. Without one, the limit follows the model, and is never under `least_tokens`, which a
+    bare answer needs. A reasoning model gets room to think on top of either. `may_be_cut` says
+    that a reply is still of use if it reaches the limit.
+    `sample` tells repeats of one prompt apart. `labels` are the options of a choice, whose
+    probabilities a model with `read: probabilities` gives.
     An in-process model also takes one message with the role `document`, as text to continue.
     A `lasting` call makes or chooses items, so a new wave keeps its reply and asks the same items.
     """
 
     messages: Sequence[Mapping[str, Any]]
-    max_tokens: int
+    max_tokens: int | None = None
+    least_tokens: int = 20
+    may_be_cut: bool = False
     temperature: float = 0.0
     sample: int = 0
     labels: Sequence[str] = ()
     tools: Sequence[Mapping[str, Any]] = ()
     lasting: bool = False
 
+    @property
+    def is_document(self) -> bool:
+        return bool(self.messages[0]["role"] == "document")
+
 
 class Reply(NamedTuple):
-    """A row of the journal. `tool_calls`, `probabilities` and `sent` hold JSON."""
+    """A row of the journal. `tool_calls`, `probabilities`, `sent` and `state` hold JSON.
+
+    `state` is what the model must be given back with this turn when a tool loop goes on: fields
+    of the assistant's message, such as `reasoning_content` or signed thinking blocks.
+    """
 
     status: str
     text: str = ""
@@ -38,6 +51,7 @@ class Reply(NamedTuple):
     output_tokens: int | None = None
     served: str | None = None
     sent: str | None = None
+    state: str | None = None
 
 
 Call = tuple[str, Request]
