@@ -1,7 +1,7 @@
 """Batches under a token budget that shrinks when memory runs out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import torch
 
@@ -41,6 +41,14 @@ class TokenBudget:
                 continue
             yield from zip(batch, results, strict=True)
             start += len(batch)
+
+
+def token_budget(
+    model: Any, purpose: Literal["scoring", "generation"], stated: int | None
+) -> TokenBudget:
+    on_cpu = model.device.type == "cpu"
+    sizes = {"scoring": 512 if on_cpu else 4096, "generation": 8192 if on_cpu else 32768}
+    return TokenBudget(stated or sizes[purpose])
 
 
 def out_of_memory(error: BaseException) -> bool:

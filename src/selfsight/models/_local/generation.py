@@ -1,6 +1,6 @@
 """Batched generation in which each row has its own seed, so that its batch does not matter."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -13,7 +13,6 @@ from transformers import (
 )
 
 from selfsight.models._local.batching import TokenBudget, left_padded, shared_length
-from selfsight.models._local.chat import NEXT_TURN, Chat
 
 # Enough to fill a device, and few enough that a kill loses little.
 _MOST_ROWS = 128
@@ -24,14 +23,14 @@ class Job(NamedTuple):
     prompt: list[int]
     limit: int
     temperature: float
-    # With no chat template, a reply is over once the model writes the next speaker's name.
-    ends_at_turn: bool = False
+    # Given the row's tokens so far, whether it should stop though it wrote no end token.
+    is_over: Callable[[list[int]], bool] | None = None
 
 
 class Generated(NamedTuple):
-    text: str
     tokens: list[int]
-    finished: bool
+    # Whether the last of the tokens is an end token.
+    ended: bool
 
 
 class _SeededSampling:
@@ -61,29 +60,29 @@ class _SeededSampling:
 
 
 class _RowsDone:
-    def __init__(self, jobs: Sequence[Job], width: int, chat: Chat) -> None:
-        self._jobs, self._width, self._chat = jobs, width, chat
+    def __init__(self, jobs: Sequence[Job], width: int) -> None:
+        self._jobs, self._width = jobs, width
+        self.lengths: dict[int, int] = {}
 
     def __call__(self, input_ids: Any, scores: Any, **_: Any) -> Any:
-        written = input_ids[:, self._width :]
-        done = [written.shape[1] >= job.limit for job in self._jobs]
-        for row, tail in enumerate(written[:, -8:].tolist()):
-            if self._jobs[row].ends_at_turn:
-                done[row] |= bool(NEXT_TURN.search(self._chat.decode(tail)))
+        written = input_ids[:, self._width :].tolist()
+        for row, (job, tokens) in enumerate(zip(self._jobs, written, strict=True)):
+            if len(tokens) >= job.limit or (job.is_over and job.is_over(tokens)):
+                self.lengths.setdefault(row, len(tokens))
+        done = [row in self.lengths for row in range(len(written))]
         return torch.tensor(done, device=input_ids.device)
 
 
 class Generator:
     def __init__(
-        self, model: Any, tokenizer: Any, chat: Chat, options: Mapping[str, Any], share: bool
+        self, model: Any, ends: Sequence[int], options: Mapping[str, Any], share: bool
     ) -> None:
-        self._model, self._chat, self._options, self._share = model, chat, options, share
-        ends = model.generation_config.eos_token_id
-        ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
-        self._ends = sorted({token for token in ends if token is not None})
+        self._model, self._options, self._share = model, options, share
+        own = model.generation_config.eos_token_id
+        self.ends = sorted({*ends, *(own if isinstance(own, list) else [own])} - {None})
         # The model's own defaults, such as a repetition penalty, would be unrecorded settings.
         model.generation_config = GenerationConfig(
-            do_sample=False, eos_token_id=self._ends or None, pad_token_id=(self._ends or [0])[0]
+            do_sample=False, eos_token_id=self.ends or None, pad_token_id=(self.ends or [0])[0]
         )
 
     def generate(self, jobs: Sequence[Job], budget: TokenBudget) -> Iterator[tuple[Job, Generated]]:
@@ -115,6 +114,7 @@ class Generator:
             prefix = prefix.expand(len(jobs), -1)
             ids, mask = torch.cat([prefix, ids], 1), torch.cat([torch.ones_like(prefix), mask], 1)
         width = ids.shape[1]
+        done = _RowsDone(jobs, width)
         output = model.generate(
             input_ids=ids,
             attention_mask=mask,
@@ -122,16 +122,12 @@ class Generator:
             logits_processor=LogitsProcessorList(
                 [_SeededSampling(jobs, self._options, model.device)]
             ),
-            stopping_criteria=StoppingCriteriaList([_RowsDone(jobs, width, self._chat)]),
+            stopping_criteria=StoppingCriteriaList([done]),
             **cached,
         )
         rows = output[:, width:].tolist()
-        return [self._read(job, row[: job.limit]) for job, row in zip(jobs, rows, strict=True)]
+        return [self._read(row[: done.lengths.get(at)]) for at, row in enumerate(rows)]
 
-    def _read(self, job: Job, tokens: list[int]) -> Generated:
-        end = next((index for index, token in enumerate(tokens) if token in self._ends), None)
-        text = self._chat.decode(tokens[:end])
-        written = tokens if end is None else tokens[: end + 1]
-        if job.ends_at_turn and (turn := NEXT_TURN.search(text)):
-            return Generated(text[: turn.start()], written, True)
-        return Generated(text, written, end is not None)
+    def _read(self, tokens: list[int]) -> Generated:
+        end = next((index for index, token in enumerate(tokens) if token in self.ends), None)
+        return Generated(tokens, False) if end is None else Generated(tokens[: end + 1], True)
