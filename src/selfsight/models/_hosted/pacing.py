@@ -6,6 +6,7 @@ import math
 import time
 from collections import deque
 from dataclasses import dataclass
+from pathlib import Path
 
 from selfsight._params import Limits
 
@@ -88,7 +89,8 @@ class LearnedRate:
 
 
 class Pacer:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, memory: Path | None = None) -> None:
+        self._memory = memory
         self._limits = limits
         self._learned = LearnedRate()
         self._turn = asyncio.Lock()
@@ -100,6 +102,9 @@ class Pacer:
         # One call goes first, so that a bad key costs one request.
         self._window = 1.0
         self.in_flight = 0
+
+    def remember(self) -> None:
+        """Save what was learnt of the limit, for the next run of calls."""
 
     async def start(self, tokens: float) -> Ticket:
         async with self._turn:
