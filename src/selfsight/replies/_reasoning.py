@@ -1,30 +1,107 @@
 """Separate a reply's answer from the reasoning that came with it."""
 
 import re
+from collections.abc import Iterable, Iterator
 
-_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+# A stretch of a reply, and whether it is reasoning.
+_Part = tuple[str, bool]
+
+_OPENS = (
+    r"(?i:<(?:seed:|mm:)?think(?:ing)?>)",  # DeepSeek, Qwen, GLM, Seed, MiniMax and most others
+    r"\[THINK\]",  # Mistral
+    r"<\|channel>(?:thought)?",  # Gemma
+    r"<\|START_THINKING\|>",  # Cohere
+    r"\u25c1think\u25b7",  # Kimi
+    r"<\|begin_of_thought\|>",  # OpenThinker
+    r"<\|inner_prefix\|>",  # Apertus
+)
+_CLOSES = (
+    r"(?i:</(?:seed:|mm:)?think(?:ing)?>)",
+    r"\[/THINK\]",
+    r"<channel\|>",
+    r"<\|END_THINKING\|>",
+    r"\u25c1/think\u25b7",
+    r"<\|end_of_thought\|>",
+    r"<\|inner_suffix\|>",
+)
+_TAG = re.compile(f"{'|'.join(_OPENS)}|(?P<closing>{'|'.join(_CLOSES)})")
+_AROUND_ANSWER = re.compile(r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution)\|>")
+# These are also ordinary markup and prose, so they count only where they open the reply.
+_OPENING_BLOCK = re.compile(
+    r"\s*(?:<(?P<tag>thought|reasoning)>|Here is my thought process:|Here are my reasoning steps:)"
+    r"(?P<reasoning>.*?)"
+    r"(?:(?(tag)</(?P=tag)>|(?:Here is my response:|\[BEGIN FINAL RESPONSE\]))"
+    r"(?P<answer>.*?)(?:\[END FINAL RESPONSE\].*)?|(?(tag)|(?!)))\Z",
+    re.DOTALL,
+)
+
+# gpt-oss, Muse and Inkling write a series of messages, each with a header that says what it is.
+_BODY_STARTS = re.compile(r"<\|message\|>|(?=<\|content_\w{1,30}\|>)")
+_MESSAGE_ENDS = re.compile(r"<\|(?:end|return|call|eom|eot|end_message|start|message_model)\|>")
+_IN_MESSAGES = re.compile(r"<\|(?:channel|message|content_thinking|content_text)\|>")
+_CONTENT_TYPE = re.compile(r"<\|content_(\w{1,30})\|>")
+_NOT_FOR_THE_USER = re.compile(r"analysis|commentary|to=(?!user\b)")
+_HEADER = re.compile(r"\s*(?:assistant|to=|<\|)")
+# A server that drops special tokens joins the header's words to the text on both sides.
+_BARE_HEADER = re.compile(r"assistant(final|analysis|commentary)")
+# No ordinary reply runs "analysis" into a capital, except a name in code: "analysisResult = 3".
+_BARE_FIRST_HEADER = re.compile(r"\s*(analysis|final)(?=[A-Z][a-z']*(?:[,:.]?\s+[^\s=]|\.?\Z))")
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """Return (answer, reasoning), split at <think> or <thinking> tags.
+    """Return (answer, reasoning). Text with no marks of reasoning comes back unchanged.
 
-    A lone closing tag ends reasoning that the chat template opened. An unclosed block runs to
-    the end of the text. Text without such a tag comes back unchanged.
+    The marks are those of the mainstream model families: a pair of tags, such as <think> and
+    </think>, or gpt-oss's channels. A lone closing tag ends reasoning that the chat template
+    opened. Reasoning that was cut off runs to the end of the text, and leaves no answer.
     """
-    if not _TAG.search(text):
+    parts: Iterable[_Part]
+    if _IN_MESSAGES.search(text):
+        parts = _messages(text)
+    elif _TAG.search(text):
+        parts = _between_tags(_AROUND_ANSWER.sub("", text))
+    elif _BARE_HEADER.search(text) or _BARE_FIRST_HEADER.match(text):
+        parts = _messages_without_tokens(text)
+    elif block := _OPENING_BLOCK.match(text):
+        parts = [(block["reasoning"], True), (block["answer"] or "", False)]
+    else:
         return text, ""
     answer: list[str] = []
     reasoning: list[str] = []
+    for part, is_reasoning in parts:
+        if part.strip():
+            (reasoning if is_reasoning else answer).append(part.strip())
+    return "\n".join(answer), "\n".join(reasoning)
+
+
+def _between_tags(text: str) -> Iterator[_Part]:
     inside, start = False, 0
     for tag in _TAG.finditer(text):
-        closing = bool(tag[1])
+        closing = bool(tag["closing"])
         # A repeated closing tag must not turn a finished answer into reasoning.
         opened_by_template = closing and start == 0
-        (reasoning if inside or opened_by_template else answer).append(text[start : tag.start()])
+        yield text[start : tag.start()], inside or opened_by_template
         inside, start = not closing, tag.end()
-    (reasoning if inside else answer).append(text[start:])
-    return _join(answer), _join(reasoning)
+    yield text[start:], inside
 
 
-def _join(parts: list[str]) -> str:
-    return "\n".join(filter(None, map(str.strip, parts)))
+def _messages(text: str) -> Iterator[_Part]:
+    """Only a message to the user is the answer. Notes on tool calls count as reasoning."""
+    for position, message in enumerate(_MESSAGE_ENDS.split(text)):
+        header, *rest = _BODY_STARTS.split(message, maxsplit=1)
+        if not rest:
+            # The template wrote the first header. A later header with no body was cut off.
+            if position == 0 and not _HEADER.match(header):
+                yield header, True
+        elif content := _CONTENT_TYPE.match(rest[0]):
+            yield rest[0][content.end() :], content[1] != "text"
+        else:
+            yield rest[0], bool(_NOT_FOR_THE_USER.search(header))
+
+
+def _messages_without_tokens(text: str) -> Iterator[_Part]:
+    first, *rest = _BARE_HEADER.split(text)
+    channel = "final" if first.lstrip().startswith("final") else "analysis"
+    yield first.lstrip().removeprefix(channel), channel != "final"
+    for channel, body in zip(rest[::2], rest[1::2], strict=True):
+        yield body, channel != "final"

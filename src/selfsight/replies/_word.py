@@ -2,6 +2,7 @@
 
 import re
 
+from selfsight.replies._reasoning import split_reasoning
 from selfsight.replies._refusal import is_refusal
 
 _WORD = re.compile(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
@@ -18,7 +19,7 @@ def words_in(text: str) -> list[str]:
 
 def read_word(text: str) -> str | None:
     """The one word that stands alone, in quotes or in bold, as `words_in` spells it; else None."""
-    words = words_in(text := _LEAD_IN.sub("", text))
+    words = words_in(text := _LEAD_IN.sub("", split_reasoning(text)[0]))
     if len(words) > 1:
         words = list({word for quoted in _quoted(text) for word in words_in(quoted)})
     return words[0] if len(words) == 1 else None
@@ -26,7 +27,7 @@ def read_word(text: str) -> str | None:
 
 def read_character(text: str) -> str | None:
     """Likewise for one character, in lower case."""
-    text = _LEAD_IN.sub("", text).strip()
+    text = _LEAD_IN.sub("", split_reasoning(text)[0]).strip()
     for alone in (text, text.removesuffix(".").strip(f"*_{_OPENS}{_CLOSES}").removesuffix(".")):
         if len(alone) == 1:
             return alone.lower()
