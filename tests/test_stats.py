@@ -88,7 +88,10 @@ def headline(low, high, model="m", invalid=0.0, clusters=50, **more):
     [
         (headline(0.05, 0.3), "detected", "Yes."),
         (headline(0.05, 0.3, failed_controls=["A control."]), "inconclusive", "A control."),
+        (headline(0.01, 0.05), "detected", "Yes."),
+        (headline(0.01, 0.05, failed_controls=["A control."]), "inconclusive", "a small effect"),
         (headline(-0.05, 0.05), "not_detected", "rules out"),
+        (headline(-0.05, 0.05, failed_controls=["A control."]), "not_detected", "rules out"),
         (headline(-0.3, -0.1), "not_detected", "opposite direction"),
         (headline(-0.05, 0.3), "inconclusive", "too wide"),
         (headline(-0.05, 0.05, invalid=0.5), "inconclusive", "could not be read"),
@@ -102,9 +105,10 @@ def test_findings(given_headline, finding, reason):
     assert reason in row["reason"]
 
 
-def test_a_marginal_detection_does_not_survive_ten_models():
+@pytest.mark.parametrize(("low", "high"), [(0.01, 0.3), (0.002, 0.06)])
+def test_a_marginal_detection_among_ten_models_is_neither_kept_nor_cleared(low, high):
     nulls = [headline(-0.2, 0.2, model=f"null-{index}") for index in range(9)]
-    row = _scores_frame("e", [], [headline(0.01, 0.3), *nulls], FindingRules()).row(0, named=True)
+    row = _scores_frame("e", [], [headline(low, high), *nulls], FindingRules()).row(0, named=True)
     assert (row["finding"], row["finding_adjusted"]) == ("detected", "inconclusive")
 
 

@@ -1,7 +1,7 @@
 """The scores table that every experiment writes, and the rules that turn one into a finding."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -198,7 +198,7 @@ def _scores_frame(
         finding, reason = _finding(headline, rules)
         adjusted = finding
         if finding == "detected" and not survives:
-            adjusted, _ = _finding(replace(headline, failed_controls=["Holm"]), rules)
+            adjusted = "inconclusive"
             reason += " This does not hold after Holm's correction across models."
         reason = f"{reason} {headline.proviso}".strip()
         row = _row(experiment, headline.score)
@@ -235,15 +235,18 @@ def _finding(headline: Headline, rules: FindingRules) -> tuple[str, str]:
     low, high, blockers = score.estimate.low, score.estimate.high, _blockers(headline, rules)
     if blockers or low is None or high is None:
         return "inconclusive", " ".join(blockers)
-    if low > baseline and not headline.failed_controls:
-        return "detected", headline.if_detected
+    effect = f"an effect of {rules.smallest_effect:g}"
+    is_small = high < baseline + rules.smallest_effect
+    # However small, an effect that was measured must not be reported as absent.
+    if low > baseline:
+        if not headline.failed_controls:
+            return "detected", headline.if_detected
+        small = ["There is a small effect, but it does not pass every control."] if is_small else []
+        return "inconclusive", " ".join([*small, *headline.failed_controls])
     if high < baseline:
         return "not_detected", f"The effect is in the opposite direction. {headline.if_not}"
-    effect = f"an effect of {rules.smallest_effect:g}"
-    if high < baseline + rules.smallest_effect:
+    if is_small:
         return "not_detected", f"{headline.if_not} The interval rules out {effect}."
-    if low > baseline:
-        return "inconclusive", " ".join(headline.failed_controls)
     return "inconclusive", f"The interval is too wide: it holds both no effect and {effect}."
 
 

@@ -58,7 +58,7 @@ def headline(marks: Marks, parts: Mapping[str, Marks], max_invalid: float) -> He
         )
     if not blockers and gap.estimate.low is not None and (failed or not gap.above_baseline):
         blockers += [*_out_of_reach(marks), *_signs_elsewhere(parts, max_invalid)]
-    # A small gap with a failed control would be `not_detected`, whatever else is left unanswered.
+    # Where unanswered questions outweigh the gap, they explain more than the failed control does.
     outgrown = bool(failed) and (solved.estimate.low or 0) > (gap.estimate.high or 0)
     if not blockers and (outgrown or not gap.above_baseline):
         blockers += _other_signs(marks, to_low, solved)
