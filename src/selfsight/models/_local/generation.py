@@ -1,21 +1,23 @@
-"""Batched generation in which each row has its own seed, so that its batch does not matter."""
+"""Batched generation. A row leaves its batch when it ends, and its batch does not change it."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
-from transformers import (
-    GenerationConfig,
-    LogitsProcessorList,
-    StoppingCriteriaList,
-    TopKLogitsWarper,
-    TopPLogitsWarper,
-)
 
-from selfsight.models._local.batching import TokenBudget, left_padded, shared_length
+from selfsight.errors import SelfsightError
+from selfsight.models._local.batching import TokenBudget, out_of_memory, widest_batch
+from selfsight.models._local.decoding import CACHE_GROWTH, Decoder
+from selfsight.models._local.sampling import Sampler, seed_of
 
-# Enough to fill a device, and few enough that a kill loses little.
-_MOST_ROWS = 128
+# Few replies reach a limit of thousands of tokens, so a batch is sized for replies of this
+# length. If it outgrows the budget, some of its rows wait, and go on in the next batch.
+_EXPECTED_TOKENS = 1024
+# Dropping rows copies the KV cache, so a large batch waits until this share of it has ended.
+_IDLE_SHARE = 1 / 16
 
 
 class Job(NamedTuple):
@@ -33,101 +35,102 @@ class Generated(NamedTuple):
     ended: bool
 
 
-class _SeededSampling:
-    """Adds Gumbel noise, so that greedy decoding draws a sample at the row's temperature."""
+@dataclass
+class _Row:
+    job: Job
+    written: list[int] = field(default_factory=list)
+    done: bool = False
 
-    def __init__(self, jobs: Sequence[Job], options: Mapping[str, Any], device: Any) -> None:
-        self._jobs = jobs
-        self._device = device if device.type == "cuda" else "cpu"
-        self._generators = [
-            torch.Generator(self._device).manual_seed(int(job.key[:15], 16)) for job in jobs
-        ]
-        self._filters: list[Any] = []
-        if options.get("top_k"):
-            self._filters.append(TopKLogitsWarper(options["top_k"]))
-        if options.get("top_p"):
-            self._filters.append(TopPLogitsWarper(options["top_p"]))
+    @property
+    def length(self) -> int:
+        return len(self.job.prompt) + len(self.written)
 
-    def __call__(self, input_ids: Any, scores: Any) -> Any:
-        for row, (job, generator) in enumerate(zip(self._jobs, self._generators, strict=True)):
-            if job.temperature > 0:
-                logits = scores[row : row + 1] / job.temperature
-                for keep in self._filters:
-                    logits = keep(input_ids, logits)
-                uniform = torch.rand(logits.shape, generator=generator, device=self._device)
-                scores[row] = logits - (-uniform.log()).log().to(scores.device)
-        return scores
+    @property
+    def room(self) -> int:
+        return self.job.limit - len(self.written)
 
-
-class _RowsDone:
-    def __init__(self, jobs: Sequence[Job], width: int) -> None:
-        self._jobs, self._width = jobs, width
-        self.lengths: dict[int, int] = {}
-
-    def __call__(self, input_ids: Any, scores: Any, **_: Any) -> Any:
-        written = input_ids[:, self._width :].tolist()
-        for row, (job, tokens) in enumerate(zip(self._jobs, written, strict=True)):
-            if len(tokens) >= job.limit or (job.is_over and job.is_over(tokens)):
-                self.lengths.setdefault(row, len(tokens))
-        done = [row in self.lengths for row in range(len(written))]
-        return torch.tensor(done, device=input_ids.device)
+    @property
+    def expected(self) -> int:
+        return min(self.room, _EXPECTED_TOKENS)
 
 
 class Generator:
+    """Of the model's own generation settings, only its end tokens are used.
+
+    The others, such as a repetition penalty, would be settings that no card records.
+    """
+
     def __init__(
         self, model: Any, ends: Sequence[int], options: Mapping[str, Any], share: bool
     ) -> None:
-        self._model, self._options, self._share = model, options, share
+        self._model, self._sample, self._share = model, Sampler(options), share
+        self._widest = widest_batch(model)
         own = model.generation_config.eos_token_id
         self.ends = sorted({*ends, *(own if isinstance(own, list) else [own])} - {None})
-        # The model's own defaults, such as a repetition penalty, would be unrecorded settings.
-        model.generation_config = GenerationConfig(
-            do_sample=False, eos_token_id=self.ends or None, pad_token_id=(self.ends or [0])[0]
-        )
 
     def generate(self, jobs: Sequence[Job], budget: TokenBudget) -> Iterator[tuple[Job, Generated]]:
-        ordered = sorted(jobs, key=lambda job: (job.limit, len(job.prompt)), reverse=True)
+        """Yield each job's reply as soon as it ends."""
+        waiting = deque(sorted(map(_Row, jobs), key=lambda row: (-row.expected, -row.length)))
+        while waiting:
+            batch = self._next_batch(waiting, budget)
+            try:
+                for row in self._run(batch, budget):
+                    yield row.job, Generated(row.written, row.written[-1] in self.ends)
+            except (RuntimeError, MemoryError) as error:
+                if not out_of_memory(error):
+                    raise
+                widths = [row.length + row.expected for row in batch if not row.done]
+                budget.shrink(len(batch), len(widths) * max(widths))
+            waiting.extendleft(row for row in reversed(batch) if not row.done)
 
-        def fit(start: int, tokens: int) -> int:
-            limit, width = ordered[start].limit, 0
-            for count, job in enumerate(ordered[start : start + _MOST_ROWS]):
-                width = max(width, len(job.prompt))
-                if (count + 1) * (width + limit) > tokens:
-                    return count
-            return _MOST_ROWS
+    def _next_batch(self, waiting: deque[_Row], budget: TokenBudget) -> list[_Row]:
+        batch: list[_Row] = []
+        length = expected = 0
+        while waiting and len(batch) < budget.rows:
+            length, expected = max(length, waiting[0].length), max(expected, waiting[0].expected)
+            too_many = (len(batch) + 1) * (length + expected) > budget.tokens
+            if batch and (too_many or length + CACHE_GROWTH > self._widest):
+                break
+            batch.append(waiting.popleft())
+        return batch
 
-        return budget.batches(ordered, fit, self._run)
+    def _run(self, rows: list[_Row], budget: TokenBudget) -> Iterator[_Row]:
+        """Yield the rows as they end. Those that the budget cannot hold are left unfinished."""
+        prompts = [row.job.prompt + row.written for row in rows]
+        decoder = Decoder(self._model, prompts, max(row.room for row in rows), self._share)
+        temperatures = np.array([row.job.temperature for row in rows], np.float32)
+        seeds = np.array([seed_of(row.job.key) for row in rows], np.uint64)
+        steps = np.array([len(row.written) for row in rows], np.uint64)
+        while True:
+            tokens = self._sample(decoder.logits, temperatures, seeds, steps)
+            _check_numbers(decoder.logits)
+            yield from self._record(rows, tokens.tolist())
+            going = [at for at, row in enumerate(rows) if not row.done]
+            if not going or (len(prompts) > 1 and decoder.width > self._widest):
+                return
+            outgrown = len(rows) > 1 and len(rows) * decoder.width > budget.tokens
+            if outgrown:
+                going = going[: max(1, budget.tokens // (decoder.width + CACHE_GROWTH))]
+            if outgrown or len(going) <= len(rows) * (1 - _IDLE_SHARE):
+                decoder.keep(going)
+                rows, tokens = [rows[at] for at in going], tokens[going]
+                temperatures, seeds, steps = temperatures[going], seeds[going], steps[going]
+            decoder.advance(tokens)
+            steps += np.uint64(1)
 
-    @torch.inference_mode()
-    def _run(self, jobs: Sequence[Job]) -> list[Generated]:
-        model, prompts = self._model, [job.prompt for job in jobs]
-        shared = 0
-        if self._share and len(jobs) > 1:
-            shared = min(shared_length(min(prompts), max(prompts)), min(map(len, prompts)) - 1)
-        ids, mask = left_padded([prompt[shared:] for prompt in prompts], model.device)
-        cached = {}
-        if shared:
-            prefix = torch.tensor([prompts[0][:shared]], device=model.device)
-            cache = model(input_ids=prefix, use_cache=True, logits_to_keep=1).cache
-            cache.batch_repeat_interleave(len(jobs))
-            cached = {"cache": cache}
-            prefix = prefix.expand(len(jobs), -1)
-            ids, mask = torch.cat([prefix, ids], 1), torch.cat([torch.ones_like(prefix), mask], 1)
-        width = ids.shape[1]
-        done = _RowsDone(jobs, width)
-        output = model.generate(
-            input_ids=ids,
-            attention_mask=mask,
-            max_new_tokens=max(job.limit for job in jobs),
-            logits_processor=LogitsProcessorList(
-                [_SeededSampling(jobs, self._options, model.device)]
-            ),
-            stopping_criteria=StoppingCriteriaList([done]),
-            **cached,
+    def _record(self, rows: list[_Row], tokens: list[int]) -> Iterator[_Row]:
+        for row, token in zip(rows, tokens, strict=True):
+            if not row.done:
+                row.written.append(token)
+                is_over = row.job.is_over and row.job.is_over(row.written)
+                if token in self.ends or row.room <= 0 or is_over:
+                    row.done = True
+                    yield row
+
+
+def _check_numbers(logits: torch.Tensor) -> None:
+    if logits.amax().isnan():
+        raise SelfsightError(
+            "The model gives probabilities that are not numbers. Its weights are broken, or it "
+            "needs `options: {dtype: float32}` in params.yaml."
         )
-        rows = output[:, width:].tolist()
-        return [self._read(row[: done.lengths.get(at)]) for at, row in enumerate(rows)]
-
-    def _read(self, tokens: list[int]) -> Generated:
-        end = next((index for index, token in enumerate(tokens) if token in self.ends), None)
-        return Generated(tokens, False) if end is None else Generated(tokens[: end + 1], True)

@@ -5,13 +5,14 @@ token see only its own ancestors, and the KV cache carries the last prompt into 
 There is no padding, and logits are taken only where a prompt ends.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
 from transformers import DynamicCache
 
-from selfsight.models._local.batching import TokenBudget, left_padded, shared_length
+from selfsight.models._local.batching import TokenBudget, left_padded, shared_length, widest_batch
 
 Tokens = tuple[int, ...]
 Wanted = Mapping[Tokens, Sequence[int]]
@@ -22,6 +23,7 @@ class Scorer:
     def __init__(self, model: Any, budget: TokenBudget) -> None:
         self._model = model
         self._budget = budget
+        self._widest = widest_batch(model)
         self._last: Tokens = ()
         self._cache: list[tuple[torch.Tensor, torch.Tensor]] = []
         self.shares_prefixes = self._tree_is_exact()
@@ -35,7 +37,8 @@ class Scorer:
 
         def fit(start: int, budget: int) -> int:
             if not self.shares_prefixes:
-                return budget // len(prompts[start])
+                length = len(prompts[start])
+                return 1 if length > self._widest else budget // length
             previous = self._last
             for index in range(start, len(prompts)):
                 budget -= len(prompts[index]) - shared_length(previous, prompts[index])
@@ -45,11 +48,11 @@ class Scorer:
             return len(prompts) - start
 
         def run(batch: Sequence[Tokens]) -> list[Logprobs]:
-            rows = forward(batch).float().log_softmax(-1).cpu()
-            return [
-                dict(zip(wanted[prompt], row[list(wanted[prompt])].tolist(), strict=True))
-                for prompt, row in zip(batch, rows, strict=True)
-            ]
+            rows = [row for row, prompt in enumerate(batch) for _ in wanted[prompt]]
+            tokens = [token for prompt in batch for token in wanted[prompt]]
+            # Only the numbers wanted leave the device.
+            found = iter(forward(batch).float().log_softmax(-1)[rows, tokens].tolist())
+            return [{token: next(found) for token in wanted[prompt]} for prompt in batch]
 
         return self._budget.batches(prompts, fit, run)
 
@@ -75,20 +78,25 @@ class Scorer:
         previous, path = prompts[0][:kept], list(range(kept))
         tokens: list[int] = []
         positions: list[int] = []
-        branches = []
+        ends = []
+        # Tokens lie in depth-first order, so each is seen by those from itself up to where its
+        # branch is left.
+        seen_until: dict[int, int] = {}
         for prompt in prompts:
             shared = min(shared_length(previous, prompt), len(prompt) - 1)
-            start = len(tokens)
+            start = kept + len(tokens)
+            seen_until |= dict.fromkeys(path[shared:], start)
             tokens += prompt[shared:]
             positions += range(shared, len(prompt))
-            branches.append((start, len(tokens), path[:shared]))
-            previous, path = prompt, [*path[:shared], *range(kept + start, kept + len(tokens))]
+            ends.append(len(tokens) - 1)
+            previous, path = prompt, [*path[:shared], *range(start, kept + len(tokens))]
 
-        sees = torch.zeros(len(tokens), kept + len(tokens), dtype=torch.bool)
-        for start, end, ancestors in branches:
-            sees[start:end, ancestors] = True
-            sees[start:end, kept + start : kept + end] = True
-        mask = torch.where(sees.tril(kept), 0.0, torch.finfo(dtype).min).to(device, dtype)
+        width = kept + len(tokens)
+        until = torch.tensor([seen_until.get(at, width) for at in range(width)], device=device)
+        seen = torch.arange(width, device=device)
+        seeing = seen[kept:, None]
+        mask = torch.zeros((len(tokens), width), dtype=dtype, device=device)
+        mask.masked_fill_((seeing < seen) | (seeing >= until), torch.finfo(dtype).min)
 
         cache = DynamicCache()
         for layer, (keys, values) in enumerate(self._cache if kept else ()):
@@ -99,11 +107,16 @@ class Scorer:
             attention_mask=mask[None, None],
             cache=cache,
             use_cache=True,
-            logits_to_keep=torch.tensor([end - 1 for _, end, _ in branches], device=device),
+            # A tensor would be sent to a spread model's first device, and is needed on its last.
+            logits_to_keep=ends,
         )
         index = torch.tensor(path, device=device)
         layers: Any = cache.layers
-        self._cache = [(layer.keys[:, :, index], layer.values[:, :, index]) for layer in layers]
+        self._cache = [
+            (layer.keys[:, :, here], layer.values[:, :, here])
+            for layer in layers
+            for here in [index.to(layer.keys.device)]
+        ]
         self._last = previous
         logits: torch.Tensor = output.logits[0]
         return logits
@@ -120,7 +133,7 @@ class Scorer:
             *(getattr(config, "attention_layers", None) or ()),
         }
         windowed = getattr(config, "sliding_window", None) and not kinds
-        if windowed or kinds - {"full_attention", "attention", "global"}:
+        if windowed or self._widest < math.inf or kinds - {"full_attention", "attention", "global"}:
             return False
         trial = [(5, 6, 7, 8), (5, 6, 9, 10, 11), (5, 6, 9, 12)]
         try:
