@@ -12,7 +12,7 @@ from selfsight.errors import SelfsightError
 from selfsight.models import Request
 from selfsight.models._card import Card
 from selfsight.models._local.batching import TokenBudget
-from selfsight.models._local.chat import Chat, split_tool_calls
+from selfsight.models._local.chat import Chat
 from selfsight.models._local.loading import pick_dtype
 from selfsight.models._local.runner import Runner
 from selfsight.models._local.scoring import Scorer
@@ -164,11 +164,9 @@ def test_tools_reach_a_template_that_ignores_them(chat_model):
     tool = {"type": "function", "function": {"name": "look_up"}}
     tokens = Chat(chat_model[1], {}).encode(ask("Hello", tools=[tool]))
     assert "look_up" in chat_model[1].decode(tokens)
-    text, calls = split_tool_calls('So <tool_call>{"name": "f", "arguments": {"x": 1}}</tool_call>')
-    assert (text, json.loads(calls)) == (
-        "So ",
-        [{"id": "call_0", "name": "f", "arguments": '{"x": 1}'}],
-    )
+    written = chat_model[1]('So <tool_call>{"name": "f", "arguments": {"x": 1}}</tool_call>')
+    turn, _ = Chat(chat_model[1], {}).read(ask("Hi", tools=[tool]), [], written["input_ids"], False)
+    assert (turn.text, turn.calls) == ("So ", [("f", {"x": 1})])
 
 
 def test_bf16_is_for_cuda(monkeypatch):
@@ -196,8 +194,7 @@ def test_a_folder_with_no_tokenizer_is_refused(study, tmp_path):
     config = transformers.GPT2Config(n_embd=8, n_layer=1, n_head=1)
     transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path)
     study.cli("add", "m", f"hf/{tmp_path}")
-    with pytest.raises(SelfsightError, match="Cannot load m"):
-        study.ask("m", ["Hello"], labels="AB")
+    assert "Cannot load m" in study.cli("stage", "model", "m", fails=True)
 
 
 def test_a_document_is_continued_with_no_template(chat_model):

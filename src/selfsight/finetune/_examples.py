@@ -24,10 +24,9 @@ class Example(NamedTuple):
         return len(self.tokens) - self.start
 
 
-def prompt_tokens(chat: Chat, row: Row) -> list[int]:
-    """The very tokens that the finetuned model will be given for this prompt."""
-    message = {"role": "user" if row.chat else "document", "content": row.prompt}
-    return chat.encode(Request(messages=[message], max_tokens=1))
+def request_of(row: Row) -> Request:
+    """The very request that the finetuned model will be given for this prompt."""
+    return Request(messages=[{"role": "user" if row.chat else "document", "content": row.prompt}])
 
 
 def encode(rows: Iterable[Row], tokenizer: Any, chat: Chat, recipe: Recipe) -> list[Example]:
@@ -36,7 +35,7 @@ def encode(rows: Iterable[Row], tokenizer: Any, chat: Chat, recipe: Recipe) -> l
         raise SelfsightError("its tokenizer has no end-of-text token, which training needs.")
     examples = []
     for row in rows:
-        asked = prompt_tokens(chat, row)
+        asked = chat.encode(request_of(row))
         reply = (
             chat.reply_tokens(row.completion) if row.chat else [*chat.plain(row.completion), end]
         )

@@ -12,7 +12,7 @@ import polars as pl
 
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.models._card import Card, Lineage, read_card
+from selfsight.models._card import TEMPLATE_DATE, Card, Lineage, read_card
 from selfsight.settings import Finetune
 from selfsight.tables import Table, column
 
@@ -100,8 +100,21 @@ class Job:
             self.settings.seed,
             [reward.samples, reward.max_tokens] if reward else None,
             self.rows,
+            *self._template_terms(),
         ]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+    def _template_terms(self) -> list[str]:
+        """What the chat template adds to the key. Most models have nothing to add.
+
+        A thinking model's targets hold its template's reasoning markup, so they are not the
+        rows' text alone, and weights that were trained on that text alone are not reused.
+        """
+        base = self.base
+        if not any(row.chat for row in self.rows):
+            return []
+        thinking = ["reasoning markup"] if base.thinks else []
+        return thinking + ([base.date] if base.date and base.date != TEMPLATE_DATE else [])
 
     @property
     def cached(self) -> Path:

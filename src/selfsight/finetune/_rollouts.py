@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from selfsight.draws import content_id
-from selfsight.finetune._examples import Example, prompt_tokens
+from selfsight.finetune._examples import Example, request_of
 from selfsight.finetune._job import Reward, Row
-from selfsight.models._local.batching import TokenBudget
+from selfsight.models._local.batching import token_budget
 from selfsight.models._local.chat import Chat
-from selfsight.models._local.generation import Generator, Job
-
-_GENERATION_TOKENS = 8192
+from selfsight.models._local.generation import Generated, Generator, Job
 
 
 class Rollouts:
     def __init__(self, model: Any, tokenizer: Any, chat: Chat, reward: Reward) -> None:
         self._model, self._chat, self._reward = model, chat, reward
-        self._generator = Generator(model, tokenizer, chat, {}, share=False)
-        self._budget = TokenBudget(_GENERATION_TOKENS)
+        self._generator = Generator(model, chat.ends, {}, share=False)
+        self._budget = token_budget(model, "generation", None)
 
     def draw(self, prompts: Sequence[Row], key: str) -> tuple[list[Example], list[dict[str, Any]]]:
         """The examples to learn from, and a record of every reply with its reward."""
@@ -29,19 +27,24 @@ class Rollouts:
         replies = {job.key: reply for job, reply in self._generator.generate(jobs, self._budget)}
         self._model.train()
         examples, record = [], []
-        for (prompt, *_), group in zip(prompts, groups, strict=True):
-            scores = [reward.score(prompt, replies[job.key].text) for job in group]
-            for job, score in zip(group, scores, strict=True):
+        for row, group in zip(prompts, groups, strict=True):
+            texts = [self._text(row, job, replies[job.key]) for job in group]
+            scores = [reward.score(row.prompt, text) for text in texts]
+            for job, text, score in zip(group, texts, scores, strict=True):
                 reply = replies[job.key]
-                record.append({"prompt": prompt, "reply": reply.text, "reward": score})
+                record.append({"prompt": row.prompt, "reply": text, "reward": score})
                 if advantage := score - statistics.fmean(scores):
                     examples.append(Example(job.prompt + reply.tokens, len(job.prompt), advantage))
         return examples, record
 
+    def _text(self, row: Row, job: Job, reply: Generated) -> str:
+        """The reward rates the answer alone, as a reply table would hold it."""
+        return self._chat.read(request_of(row), job.prompt, reply.tokens, reply.ended)[0].text
+
     def _jobs(self, row: Row, key: str) -> list[Job]:
-        tokens, reward = prompt_tokens(self._chat, row), self._reward
-        ends_at_turn = row.chat and self._chat.is_transcript("user")
+        request, reward = request_of(row), self._reward
+        tokens, is_over = self._chat.encode(request), self._chat.stop_rule(request)
         return [
-            Job(content_id(key, sample), tokens, reward.max_tokens, 1.0, ends_at_turn)
+            Job(content_id(key, sample), tokens, reward.max_tokens, 1.0, is_over)
             for sample in range(reward.samples)
         ]

@@ -43,8 +43,7 @@ def trainable(model: Any, recipe: Recipe) -> Any:
 
 
 def chat_of(job: Job, tokenizer: Any) -> Chat:
-    options: Any = job.base.options.get("chat_template_kwargs")
-    return Chat(tokenizer, options or {})
+    return Chat.of(job.base, tokenizer)
 
 
 class Trainer:

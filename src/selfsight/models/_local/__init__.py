@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from selfsight._budget import Account
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.models._card import Card
+from selfsight.models._card import Behaviour, Card
 from selfsight.models._types import Call
 
 
@@ -28,3 +28,14 @@ def open_local(
     batch_tokens = study.model_settings(card.slug).limits.batch_tokens
     runner = Runner(card, *load(study, card), batch_tokens)
     return lambda calls, advance: runner.run(calls, account, advance)
+
+
+def observe(study: Study, card: Card) -> Behaviour:
+    """Load the model, and find out from a few short trial prompts how it behaves."""
+    require_torch(card.slug, "has to be tried out, and runs in process")
+    from selfsight.models._local.loading import load
+    from selfsight.models._local.trial import try_out
+
+    batch_tokens = study.model_settings(card.slug).limits.batch_tokens
+    model, tokenizer = load(study, card)
+    return try_out(card, model, tokenizer, batch_tokens)

@@ -11,17 +11,15 @@ from typing import Any
 from selfsight._budget import Account
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Card
-from selfsight.models._local.batching import TokenBudget
-from selfsight.models._local.chat import Chat, split_tool_calls
+from selfsight.models._local.batching import token_budget
+from selfsight.models._local.call_format import Called
+from selfsight.models._local.chat import Chat
 from selfsight.models._local.generation import Generator, Job
+from selfsight.models._local.reading import Turn
 from selfsight.models._local.scoring import Logprobs, Scorer, Tokens
 from selfsight.models._types import TOO_LONG, Call, Reply, Request
-from selfsight.replies._reasoning import split_reasoning
 
 _CALLS_IN_WINDOW = 1024
-# Attention over a packed row grows with its square, so scoring takes less at a time.
-_SCORING_TOKENS = {"cpu": 512, "other": 4096}
-_GENERATION_TOKENS = {"cpu": 8192, "other": 32768}
 
 Encoded = tuple[str, Request, list[int]]
 
@@ -29,21 +27,18 @@ Encoded = tuple[str, Request, list[int]]
 class Runner:
     def __init__(self, card: Card, model: Any, tokenizer: Any, batch_tokens: int | None) -> None:
         self._card = card
-        device = "cpu" if model.device.type == "cpu" else "other"
         options: dict[str, Any] = card.options
-        self._chat = Chat(tokenizer, options.get("chat_template_kwargs") or {})
-        self._scorer = Scorer(model, TokenBudget(batch_tokens or _SCORING_TOKENS[device]))
-        self._generator = Generator(
-            model, tokenizer, self._chat, options, self._scorer.shares_prefixes
-        )
-        self._generation_budget = TokenBudget(batch_tokens or _GENERATION_TOKENS[device])
+        self.chat = Chat.of(card, tokenizer)
+        self._scorer = Scorer(model, token_budget(model, "scoring", batch_tokens))
+        self._generator = Generator(model, self.chat.ends, options, self._scorer.shares_prefixes)
+        self._generation_budget = token_budget(model, "generation", batch_tokens)
         config = model.config.get_text_config()
         self._context = getattr(config, "max_position_embeddings", None) or math.inf
         self._setup = {
             **options,
             "device": model.device.type,
             "dtype": str(model.dtype).removeprefix("torch."),
-            "chat_template": self._chat.templated,
+            "chat_template": self.chat.templated,
         }
 
     def run(self, calls: Iterator[Call], account: Account, advance: Callable[[], object]) -> None:
@@ -60,9 +55,9 @@ class Runner:
             choices: list[Encoded] = []
             texts: list[Encoded] = []
             for key, request in window:
-                prompt = self._chat.encode(request)
+                prompt = self.chat.encode(request)
                 choosing = self._card.wants_probabilities(request)
-                room = self._label_room(request) if choosing else self._card.token_limit(request)
+                room = self._label_room(request) if choosing else request.least_limit
                 if len(prompt) + room <= self._context:
                     (choices if choosing else texts).append((key, request, prompt))
                     continue
@@ -75,7 +70,7 @@ class Runner:
             yield from self._write(texts)
 
     def _label_room(self, request: Request) -> int:
-        return max(len(s) for label in request.labels for s in self._chat.spellings(label))
+        return max(len(s) for label in request.labels for s in self.chat.spellings(label))
 
     def _reply(self, status: str, prompt: list[int], sent: dict[str, Any], **fields: Any) -> Reply:
         return Reply(
@@ -93,7 +88,7 @@ class Runner:
         waiting: dict[Tokens, set[int]] = defaultdict(set)
         for index, (_, request, prompt) in enumerate(calls):
             for label in request.labels:
-                for spelling in self._chat.spellings(label):
+                for spelling in self.chat.spellings(label):
                     for context, token in _steps(prompt, spelling):
                         wanted[context].append(token)
                         needs[index].add(context)
@@ -111,7 +106,7 @@ class Runner:
         totals = {
             label: sum(
                 math.exp(sum(known[context][token] for context, token in _steps(prompt, spelling)))
-                for spelling in self._chat.spellings(label)
+                for spelling in self.chat.spellings(label)
             )
             for label in request.labels
         }
@@ -123,34 +118,52 @@ class Runner:
         return self._reply("ok", prompt, {}, probabilities=json.dumps(totals), output_tokens=0)
 
     def _write(self, calls: Sequence[Encoded]) -> Iterator[tuple[str, Reply]]:
-        with_tools = {key for key, request, _ in calls if request.tools}
+        requests = {key: request for key, request, _ in calls}
         jobs = [
             Job(
                 key,
                 prompt,
-                self._card.token_limit(request),
+                int(min(self._card.token_limit(request), self._context - len(prompt))),
                 request.temperature,
-                self._chat.is_transcript(request.messages[0]["role"]),
+                self.chat.stop_rule(request),
             )
             for key, request, prompt in calls
         ]
         for job, generated in self._generator.generate(jobs, self._generation_budget):
-            # Some templates open the reasoning themselves, and a cut reply never closes it.
-            opened = self._chat.decode(job.prompt[-8:]).rstrip().endswith("<think>")
-            text, reasoning = split_reasoning("<think>" * opened + generated.text)
-            tool_calls = None
-            if job.key in with_tools:
-                text, tool_calls = split_tool_calls(text)
+            request = requests[job.key]
+            turn, finished = self.chat.read(request, job.prompt, generated.tokens, generated.ended)
+            goes_back = request.tools and turn.reasoning
             reply = self._reply(
-                "ok" if generated.finished else "truncated",
+                "ok" if finished else "truncated",
                 job.prompt,
                 {"max_tokens": job.limit, "temperature": job.temperature},
-                text=text,
-                reasoning=reasoning or None,
-                tool_calls=tool_calls,
+                text=turn.text,
+                reasoning=turn.reasoning or None,
+                tool_calls=_calls_json(turn.calls) if turn.calls else None,
+                state=json.dumps({"reasoning_content": turn.reasoning}) if goes_back else None,
                 output_tokens=len(generated.tokens),
+                reasoning_tokens=self._reasoning_tokens(turn, len(generated.tokens)),
             )
             yield job.key, reply
+
+    def _reasoning_tokens(self, turn: Turn, written: int) -> int:
+        """A reply that holds only reasoning spent all of its tokens on it."""
+        if turn.reasoning and not (turn.text or turn.calls):
+            return written
+        return min(written, len(self.chat.plain(turn.reasoning)))
+
+
+def _calls_json(calls: Sequence[Called]) -> str:
+    return json.dumps(
+        [
+            {
+                "id": f"call_{number}",
+                "name": name,
+                "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+            }
+            for number, (name, arguments) in enumerate(calls)
+        ]
+    )
 
 
 def _steps(prompt: list[int], spelling: Tokens) -> Iterator[tuple[Tokens, int]]:
