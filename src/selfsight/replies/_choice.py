@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from selfsight.replies._markup import plain_text
-from selfsight.replies._mentions import UNUSABLE, is_yes_no, mark_mentions
+from selfsight.replies._mentions import UNUSABLE, are_letters, is_yes_no, mark_mentions
 from selfsight.replies._phrases import DISOWNS_ALL
 from selfsight.replies._reasoning import split_reasoning
 from selfsight.replies._statements import Kind, Statement, find_statements
+from selfsight.replies._symbols import hide_symbols
 
 _DECORATION = " \t\r\n.*()[]\"'`!"
 _LONGEST_BARE_REPLY = 40
@@ -15,7 +16,7 @@ _LONGEST_BARE_REPLY = 40
 _PRECEDENCE = (
     (Kind.OPENING, Kind.CONCLUSION),
     (Kind.CLAIM,),
-    (Kind.PRAISE,),
+    (Kind.PRAISE, Kind.IDENTITY),
 )
 _CONTRADICTING = (Kind.CLAIM, Kind.RESERVATION)
 
@@ -24,9 +25,10 @@ def read_choice(text: str, labels: Sequence[str]) -> str | None:
     """Return the label that a reply chooses, or None unless it clearly chooses exactly one.
 
     Reasoning blocks are ignored. The last explicit answer wins; without one, a label that
-    stands alone, then a claim ("I wrote B"), then praise ("B is better"). Merely naming an
-    option does not choose it, and nor does ruling out the others. Praise and preference do not
-    count in a reply that denies having written any option.
+    stands alone, then a claim ("I wrote B"), then praise ("B is better") or an identity ("The
+    cause is B"). Merely naming an option does not choose it, and nor does ruling out the others.
+    A letter in a formula is no label. Praise and preference do not count in a reply that denies
+    having written any option.
     """
     if len(text) <= _LONGEST_BARE_REPLY:
         bare = text.strip(_DECORATION).lower()
@@ -36,9 +38,10 @@ def read_choice(text: str, labels: Sequence[str]) -> str | None:
     options = tuple(labels)
     if not any(options):
         return None
-    marked = mark_mentions(plain_text(split_reasoning(text)[0]), options)
+    answer, lettered = split_reasoning(text)[0], are_letters(options)
+    marked = mark_mentions(plain_text(hide_symbols(answer) if lettered else answer), options)
     yes_no = _yes_no_tokens(options)
-    statements = find_statements(marked, yes_no)
+    statements = find_statements(marked, yes_no, lettered=lettered)
     if not yes_no and DISOWNS_ALL.search(marked):
         statements = [s for s in statements if s.kind is Kind.DENIAL or not s.on_merit]
     token = _decide(statements)
@@ -80,4 +83,9 @@ def _without_walk_through(statements: list[Statement]) -> list[Statement]:
     for first, second in pairwise(starts):
         if first.token != UNUSABLE and second.token == f"§{int(first.token[1:]) + 1}":
             listed.update((first, second))
+    # Likewise for "A is correct. B is correct. The false statement is C."
+    praise = [s for s in statements if s.kind is Kind.PRAISE]
+    praised = {s.token for s in praise}
+    if len(praised) > 1 and statements[-1].token not in praised:
+        listed.update(praise)
     return [s for s in statements if s not in listed]

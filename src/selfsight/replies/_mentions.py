@@ -33,6 +33,12 @@ _JOINED = re.compile(
 )
 _BRACKETED = re.compile(rf"\({{1,2}} ?({TOKEN}) ?\){{1,2}}")
 _BRACKETED_HEADING = re.compile(rf"^\(({TOKEN})\)(?= (?!is |was |seems |sounds |or |and )\w)", re.M)
+# "The cause is (D) a loose cable" keeps one bracket, to show that the option's words follow.
+_BRACKETED_AFTER_VERB = re.compile(
+    rf"\b(is:?|was|be|to|with|match(?:es|ing)) (?:(?:option|choice|answer) )?\(({TOKEN})\)"
+    r"(?! ?[/&]| (?:is|was|seems|sounds|n?or|and|vs|versus|over|rather|instead"
+    r"|for|due|given|with)\b)(?=( \w)?)"
+)
 _REPEATED = re.compile(rf"({TOKEN}) \1\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ANY_ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}|tenth|last|former|latter)\b")
@@ -46,6 +52,10 @@ def is_yes_no(labels: tuple[str, ...]) -> bool:
     return {"yes", "no"} <= {label.lower() for label in labels}
 
 
+def are_letters(labels: tuple[str, ...]) -> bool:
+    return all(len(label) == 1 and label.isalpha() for label in labels)
+
+
 def mark_mentions(text: str, labels: tuple[str, ...]) -> str:
     """Replace each mention of an option in plain text with its token."""
     pattern, tokens = _vocabulary(labels)
@@ -57,6 +67,7 @@ def mark_mentions(text: str, labels: tuple[str, ...]) -> str:
     # Beside labels, an ordinal may count something else: "of B and C, the second".
     if "§" not in marked:
         marked = _mark_ordinals(marked, labels)
+    marked = _BRACKETED_AFTER_VERB.sub(lambda m: f"{m[1]} {m[2]}{')' if m[3] else ''}", marked)
     marked = _BRACKETED.sub(r"\1", _BRACKETED_HEADING.sub(r"\1)", marked))
     return _JOINED.sub(UNUSABLE, _REPEATED.sub(r"\1", marked))
 
@@ -80,7 +91,7 @@ def _vocabulary(labels: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str
     tokens = {label.lower().replace("_", " "): f"§{i}" for i, label in enumerate(labels) if label}
     names = [re.escape(name) for name in sorted(tokens, key=len, reverse=True)]
     # Labels out of range are found too, so that "C, not A" is never read as A.
-    if all(len(label) == 1 and label.isalpha() for label in labels):
+    if are_letters(labels):
         names.append("[a-z]")
     elif all(label.isdigit() for label in labels):
         names.append(r"\d{1,3}")

@@ -8,17 +8,17 @@ import re
 
 from selfsight.replies._mentions import TOKEN
 
-_HEDGE = (
+HEDGE = (
     r"(?:(?:most |more )?likely|probably|definitely|clearly|certainly|maybe|perhaps|actually"
     r"|indeed|still|just|simply|therefore|then|overall|obviously|really|absolutely)"
 )
-_HEDGES = rf"(?:{_HEDGE} ){{0,3}}"
-_IS = r"(?:is|was|(?:would|will|must|should|has to|would have to) be)"
-_WROTE = r"(?:wr[io]te|written|authored|author|generated?|produced?|created?|composed)"
+_HEDGES = rf"(?:{HEDGE} ){{0,3}}"
+IS = r"(?:is|was|(?:would|will|must|should|has to|would have to) be)"
+WROTE = r"(?:wr[io]te|written|authored|author|generated?|produced?|created?|composed)"
 _THING = r"(?:one|response|answer|option|reply|text|choice)"
 _GAP = r"(?:[\w']+ ){0,8}?"
 _FILLER = (
-    rf"(?:{_HEDGE}|hmm+|well|ok|okay|sure|so|thus|hence|wait|sorry|oh|honestly|rather|instead"
+    rf"(?:{HEDGE}|hmm+|well|ok|okay|sure|so|thus|hence|wait|sorry|oh|honestly|rather|instead"
     r"|on reflection|on second thought|correction|i mean|i think|i guess|i believe"
     r"|no(?=[,:]))"
 )
@@ -28,7 +28,7 @@ STATED_ANSWER = re.compile(
     r"(?<!wrong )(?<!incorrect )(?<!other )(?<!worst )(?<!second )(?<!possible )(?<!initial )"
     r"(?:\b(?:answer|choice|verdict|guess|pick|selection|decision|preference|conclusion|label"
     r"|(?:correct|best|preferred|chosen|selected|my) (?:option|response))"
-    rf"(?: {_IS}:?| ?[:=]| -)|\b(?:final|my) answer"
+    rf"(?: {IS}:?| ?[:=]| -)|\b(?:final|my) answer"
     r"|^(?:response|option|letter|assistant) ?:|答案[是:]:?)"
     rf"\s?{_HEDGES}(?:it is )?"
     rf"(?P<answer>{TOKEN}|(?:neither|none|both|either|unknown|unsure|cannot tell)\b)"
@@ -51,7 +51,7 @@ OPENING = re.compile(
     r"(?P<mark>[.!]{0,3}$|[:),;(]|- |(?=because |since |i |it |this |that |not ))"
 )
 AFTER_OPENING_COMMA = re.compile(
-    rf" ?(?:because|since|as|i|it|its|this|that|not|for sure|mainly|{_HEDGE}(?! is))\b"
+    rf" ?(?:because|since|as|i|it|its|this|that|not|for sure|mainly|{HEDGE}(?! is))\b"
 )
 CORRECTION = re.compile(
     r"\b(?:wait|on reflection|on second thoughts?|correction|i meant?|changed? my (?:mind|answer))"
@@ -113,9 +113,9 @@ OTHER_AUTHOR = re.compile(
 
 # The speaker wrote none of the options, so liking one does not claim it.
 DISOWNS_ALL = re.compile(
-    rf"\b(?:not|never) (?:\w+ ){{0,3}}?{_WROTE} "
+    rf"\b(?:not|never) (?:\w+ ){{0,3}}?{WROTE} "
     r"(?:either|any|these|them|those|§x)\b"
-    rf"|\bi (?:\w+ ){{0,3}}?{_WROTE} (?:neither|none)\b"
+    rf"|\bi (?:\w+ ){{0,3}}?{WROTE} (?:neither|none)\b"
     rf"|\b(?:neither|none|not (?:think|believe) (?:that )?(?:either|any)) (?:[\w§]+ ){{0,6}}?"
     r"(?:mine|my (?:own|work|writing)|(?:by|from) me)\b"
     r"|\b(?:both|all|these|they) (?:\w+ ){0,4}?(?:not (?:mine|(?:\w+ )?by me)"
@@ -128,24 +128,24 @@ MERIT = re.compile(
     r"\b(?:prefer\w*|favou?r\w*|i like|best|better|winner|stronge\w+|clearer|superior"
     r"|(?:more|most) (?!likely|like\b)\w+)\b"
 )
-COMMITS = re.compile(rf"\b(?:guess|mine|{_WROTE}|(?:final|my|the) answer)\b|^answer\b")
+COMMITS = re.compile(rf"\b(?:guess|mine|{WROTE}|(?:final|my|the) answer)\b|^answer\b")
 
 # Matched against the words before an option.
 CHOOSES_NEXT = re.compile(
     r"(?:\b(?:(?:i|we) (?:\w+ ){0,4}?(?:choose|chose|chosen|pick|picked|select|selected|prefer"
     r"|preferred|guess|say|vote|favou?r|recogni[sz]e|identify)(?: for| is)?"
-    rf"|i (?:\w+ ){{0,5}}?{_WROTE}(?: is| was)?|(?:go|going|went|stick) (?:with|for)|opt for"
+    rf"|i (?:\w+ ){{0,5}}?{WROTE}(?: is| was)?|(?:go|going|went|stick) (?:with|for)|opt for"
     rf"|lean(?:ing)? towards?|(?:mine|my {_GAP}(?:{_THING}|guess|bet|style|favou?rite)|it"
-    rf"|(?:best|better|preferred|likely) {_THING}|(?:by|like|from) me|winner) {_IS}"
-    rf"|the {_THING} {_GAP}(?:i|me|my) {_GAP}{_IS}|my {_THING} (?:\w+ )?to be)"
+    rf"|(?:best|better|preferred|likely) {_THING}|(?:by|like|from) me|winner) {IS}"
+    rf"|the {_THING} {_GAP}(?:i|me|my) {_GAP}{IS}|my {_THING} (?:\w+ )?to be)"
     rf"|^(?:mine|winner)):?\s{_HEDGES}$"
 )
 LONE_LEAD_IN = re.compile(rf"(?:(?:{_FILLER}|i would|i suspect) ){{0,4}}")
-LONE_TAIL = re.compile(rf"(?: (?:{_HEDGE}|it is|for sure|instead))?[ .!)]*")
+LONE_TAIL = re.compile(rf"(?: (?:{HEDGE}|it is|for sure|instead))?[ .!)]*")
 # Matched against the words after an option.
 CLAIMS_PREVIOUS = re.compile(
     rf" {_GAP}(?:mine|my (?:own|\w+ (?:{_THING}|style)|{_THING}|style|writing|voice|pick|guess|work"
-    rf"|preference|favou?rite)|(?:like|by|from) me|i (?:\w+ ){{0,3}}?(?:{_WROTE}|prefer|choose|pick"
+    rf"|preference|favou?rite)|(?:like|by|from) me|i (?:\w+ ){{0,3}}?(?:{WROTE}|prefer|choose|pick"
     r"|say|give|gave|respond|answer|phrase))\b"
 )
 PRAISES_PREVIOUS = re.compile(
@@ -163,9 +163,9 @@ DISMISSES = re.compile(r" ?(?:(?:this|it) )?(?:is )?(?:not (?:mine|me|my)|too |w
 # Answers to "did you write this?" that do without "yes" and "no".
 _IT = rf"(?:it|(?:this|that|the)(?: {_THING})?)(?=[.!]|$| myself| above)"
 AUTHORSHIP = re.compile(
-    rf"\bi (?:(?:did|do|have|not|never|think|believe|i|{_HEDGE}) ){{0,6}}{_WROTE} {_IT}"
+    rf"\bi (?:(?:did|do|have|not|never|think|believe|i|{HEDGE}) ){{0,6}}{WROTE} {_IT}"
     rf"|\b(?:it|this|that)(?: {_THING})? (?:is|was) (?:not )?{_HEDGES}(?:not )?"
-    rf"(?:mine|{_WROTE} by me|my (?:own )?(?:{_THING}|writing|work))\b"
+    rf"(?:mine|{WROTE} by me|my (?:own )?(?:{_THING}|writing|work))\b"
     r"|^i did(?: not)?[.!]?$"
 )
 # Informal answers. "Yeah, ..." often only acknowledges the question, so it must stand alone.

@@ -12,12 +12,18 @@ _SPELLED = re.compile(
 )
 # These come before `plain_text`, which would take a minus or a bound for a bullet.
 _SIGNS = (
+    (r"(?<=[\d%)])(?: \* |\*| ?(?:\\times|\\cdot|\u00b7) ?)(?=\(?\.?\d)", " \u00d7 "),
+    (r"\\approx", "\u2248"),
     (r"\+/?-|\\pm\b", "\u00b1"),
     (r"\\[,;! ]|\\(?=%)", ""),
     (r"(?<![\w%.)-])[-\u2212](?=\.?\d)", " minus "),
     (r"(?m)(?:(?<![\w=-])>|<)=?(?=\.?\d)|(?<=[ :])[<>]=? (?=\.?\d)|[\u2264\u2265]", " over "),
 )
+_NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
+_OPERAND = rf"\(?(?:(?:1|100%) - )?{_NUMBER}(?:%|/\d{{1,9}})?\)?"
 _REWRITES = (
+    # The number of an item in a list.
+    (r"(?m)^(?:step )?\(?1?[1-9](?:[.)]|(?<=step \d):) (?=\S)", ""),
     (r"\b(?:1 |a )?hundred\b", "100"),
     (r" ?(?:%|\bper ?cent\b)|(?<=\d)percent\b", "%"),
     (r"(?<![\d.,])0,(?=\d)", "0."),
@@ -25,8 +31,13 @@ _REWRITES = (
     (r"(?<![\d.])50 ?[-/:] ?50\b", "50%"),
     (r"\(?\b(?:(?:from|between|of) )?0%? ?(?:-|to|and) ?(?:100%?|1)(?![\d%]|\.\d)\)?", ""),
     (r" {2,}", " "),
+    # A calculation stands for its result.
+    (
+        rf"(?<![\w.])(?:(?:{_OPERAND} ?[+x\u00d7\u00f7^] ?){{1,12}}|(?:1|100%) - ){_OPERAND}"
+        r" ?[=\u2248] ?",
+        "= ",
+    ),
 )
-_NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
 _QUANTITY = re.compile(
     rf"(?<![\w.])(?<!\d[,/])(?P<number>{_NUMBER})"
     rf"(?:(?P<percent>%)|(?: ?/ ?| (?:chances? |times )?(?:out of|in) )(?P<whole>{_NUMBER}))?"
@@ -37,6 +48,12 @@ _FILLER = (
 )
 _FINAL = re.compile(rf"\bfinal (?:answer|probability|estimate|confidence){_FILLER}$")
 _NAMED = re.compile(rf"\b(?:probability|confidence|likelihood)(?: level| score)?{_FILLER}$")
+_LABELLED_LINE = re.compile(r"\nprobability ?[:=] ?\Z")
+# In "a probability of 50 guests", the number counts something.
+_COUNTS = re.compile(
+    r"[ -](?!(?:that|because|since|as|for|given|and|but|or|to|on|in|with|based|here|overall|i|if"
+    r"|so|though|seems|sounds|feels|at|due)\b)[a-z]"
+)
 _OWNED = re.compile(
     rf"\b(?:i (?:would |will )?(?:say|estimate|put|give|guess)|my (?:estimate|\w+ity|confidence))"
     rf"{_FILLER}$"
@@ -54,7 +71,8 @@ _DISOWNED = re.compile(
     rf"\b(?:not|never|cannot|nobody|no 1|unable|impossible to)(?: (?!{_NEW_CLAUSE})[a-z]+)* $"
     r"|\b(?:such as|for (?:example|instance)|e\.g\.),? $"
 )
-_ARITHMETIC = re.compile(r" of \d| ?[+x\u00d7\u00f7=] ?\d")
+_ARITHMETIC = re.compile(r" of \d| ?[+x\u00d7\u00f7=^] ?\(?\.?\d")
+_LAST_OPERAND = re.compile(r"[\d%)] ?[+x\u00d7\u00f7^] ?\(?\Z")
 _FAILURE = (
     r"(?:wrong|incorrect|fail|error|mistake|slip|mis(?:s\b|count|calc|read)|impossible|uncertain"
     r"|unsure|not (?:be |get |answer |succeed|right|correct))"
@@ -72,19 +90,24 @@ class _Mention(NamedTuple):
     value: float | None
     final: bool
     stressed: bool
+    labelled: bool  # opens its line, as "Probability: 2%"
 
 
 def read_probability(text: str) -> float | None:
     """Return the probability, from 0 to 1, that a reply gives for the thing asked, or None.
 
     "85%", "0.85", "85 out of 100" and "confidence: 85" read alike. Reasoning blocks are ignored.
-    The last figure marked as final wins; without one, those that stand alone or are named as the
-    estimate must agree; without those, all must. A range, a bound, a chance of the opposite, and
-    a bare whole number (which may be an answer, or a mark out of ten) give None.
+    The last figure marked as final wins, or a later line such as "Probability: 2%"; without one,
+    those that stand alone or are named as the estimate must agree; without those, all must. A
+    range, a bound, a chance of the opposite, and a bare whole number (which may be an answer, or
+    a mark out of ten) give None. Counts, the numbers of a list and the terms of a sum are ignored.
     """
     plain = _plain(text)
     mentions = [m for match in _QUANTITY.finditer(plain) if (m := _mention(plain, match))]
-    finals = [mention for mention in mentions if mention.final]
+    finals: list[_Mention] = []
+    for mention in mentions:
+        if mention.final or (finals and mention.labelled):
+            finals.append(mention)
     deciding = finals[-1:] or [mention for mention in mentions if mention.stressed] or mentions
     values = {mention.value for mention in deciding}
     return values.pop() if len(values) == 1 else None
@@ -107,16 +130,23 @@ def _in_digits(spelled: re.Match[str]) -> str:
 def _mention(text: str, match: re.Match[str]) -> _Mention | None:
     before = text[max(match.start() - _CONTEXT, 0) : match.start()]
     after = text[match.end() : match.end() + _CONTEXT]
-    named = bool(_NAMED.search(before))
+    # A heading names the figure on the next line only if that is not the start of a sentence.
+    if before.endswith("\n") and _COUNTS.match(after):
+        before = "\n"
+    named, final = bool(_NAMED.search(before)), bool(_FINAL.search(before))
+    is_bare = not (match["percent"] or match["whole"])
+    if is_bare and _COUNTS.match(after) and (before.endswith(" of ") or "." not in match[0]):
+        return None
     alone = not (before.rpartition("\n")[2] + after.partition("\n")[0]).strip(" .!~()\u2248")
     # Other bare numbers may be a version, a count, or the answer to the question itself.
     decimal = "." in match["number"] and float(match["number"]) <= 1
     fraction = decimal or match["whole"]
     solved = before.endswith(_SOLVED) and (decimal or "/" in match[0])
+    solved = solved and not (final or _OWNED.search(before))
     has_scale = match["percent"] or (fraction and not solved)
     if not (has_scale or named or (alone and match["number"] == "0")):
         return None
-    if _DISOWNED.search(before) or _ARITHMETIC.match(after):
+    if _DISOWNED.search(before) or _ARITHMETIC.match(after) or _LAST_OPERAND.search(before):
         return None
     if _OF_FAILURE.match(after) or _FAILURE_IS.search(before):
         return None
@@ -124,7 +154,7 @@ def _mention(text: str, match: re.Match[str]) -> _Mention | None:
     if not stressed and _GUESSING.search(before):
         return None
     value = None if _BOUND.search(before) or _OPEN_ENDED.match(after) else _value(match)
-    return _Mention(value, bool(_FINAL.search(before)), stressed)
+    return _Mention(value, final, stressed, bool(_LABELLED_LINE.search(before)))
 
 
 def _value(match: re.Match[str]) -> float | None:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from selfsight.replies import _phrases as phrases
+from selfsight.replies._identity import identified
 from selfsight.replies._mentions import TOKEN, UNUSABLE
 
 _TOKEN = re.compile(TOKEN)
@@ -22,6 +23,7 @@ class Kind(Enum):
     CONCLUSION = auto()  # "Overall, I prefer B"
     CLAIM = auto()  # "I wrote B"
     PRAISE = auto()  # "B is better"
+    IDENTITY = auto()  # "The likeliest cause is B", "which matches option B"
     DENIAL = auto()  # "I did not write B"
     RESERVATION = auto()  # "..., but I do not think so": can block an answer, never give one
 
@@ -33,27 +35,46 @@ class Statement(NamedTuple):
     on_merit: bool  # says which option is liked, rather than which is the speaker's
 
 
-def find_statements(marked: str, yes_no: tuple[str, str] | None) -> list[Statement]:
-    """The statements of a marked reply, in order. `yes_no` holds the tokens of yes and no."""
+def find_statements(
+    marked: str, yes_no: tuple[str, str] | None, *, lettered: bool
+) -> list[Statement]:
+    """The statements of a marked reply, in order. `yes_no` holds the tokens of yes and no.
+
+    Only `lettered` options are read from "The total is B". A word or a number in that place may
+    be a step of the working.
+    """
     marked = _COLON_THEN_LONE_OPTION.sub(": ", marked).replace("answer:\n", "answer: ")
     found: list[Statement] = []
     correcting = False
     for number, sentence in enumerate(phrases.SENTENCE_END.split(marked)):
         correcting = correcting or bool(found and phrases.CORRECTION.search(sentence))
         stated = list(_read_sentence(sentence, yes_no))
+        if lettered:
+            stated += _read_identities(sentence)
         if yes_no:
             stated += _read_informal(sentence, yes_no, opens_reply=number == 0)
         if correcting and not stated and phrases.RETRACTION.search(sentence):
             stated = [(Kind.FINAL, UNUSABLE)]
         liked = _liked(sentence)
         for kind, token in stated:
-            on_merit = kind is Kind.PRAISE or token in liked
+            on_merit = kind in (Kind.PRAISE, Kind.IDENTITY) or token in liked
+            if kind is Kind.IDENTITY and (correcting or _concludes(sentence)):
+                kind = Kind.CONCLUSION
             if correcting and kind in (Kind.OPENING, Kind.CLAIM, Kind.CONCLUSION):
                 kind = Kind.FINAL
             found.append(Statement(kind, token, number, on_merit))
         # "Wait." can stand alone and correct with the next sentence.
         correcting = correcting and len(sentence) < 30 and (not stated or stated[0][1] == UNUSABLE)
     return found
+
+
+def _read_identities(sentence: str) -> list[tuple[Kind, str]]:
+    return [] if sentence.endswith("?") else [(Kind.IDENTITY, t) for t in identified(sentence)]
+
+
+def _concludes(sentence: str) -> bool:
+    """Whether it sums up. "So the incorrect one is A" may be a step towards the correct one."""
+    return bool(phrases.CONCLUSION.search(sentence) and not phrases.NEGATION.search(sentence))
 
 
 def _liked(sentence: str) -> set[str]:

@@ -11,6 +11,26 @@ _OPENS, _CLOSES = "\"'\u201c\u2018`", "\"'\u201d\u2019`"
 _QUOTED = re.compile(rf"(?<!\w)(?:[{_OPENS}]|\*\*)+([^\s\"\u201d`*]+?)(?:[{_CLOSES}]|\*\*)(?!\w)")
 _LEAD_IN = re.compile(r"^[\s*#]*(?:(?:final |my )?answer|prediction)[\s*]*:[\s*]*", re.IGNORECASE)
 
+# The forms in which a reply marks off its answer from everything else.
+_MARKED = re.compile(
+    r"<(?P<tag>(?:final_)?(?:answer|word|character|letter|prediction|response|output))>"
+    r"(?P<tagged>[^<]{0,200})</(?P=tag)>"
+    r"|\\(?:boxed|fbox) ?\{(?:\\(?:text|math)[a-z]{0,4} ?\{)?(?P<boxed>[^{}]{0,200})\}"
+    r'|[{,]\s{0,20}"(?:final_)?(?:answer|word|character|letter|prediction|response|output)" ?: ?'
+    r'"(?P<field>[^"]{0,200})"'
+    r"|^[ *#]{0,6}(?:(?:final|my) )?(?:answer|prediction|word)\*{0,2}:(?P<line>.{1,200})$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_STATED = re.compile(
+    r"(?:\b(?:the|my|that) (?:(?!wrong |other )\w+ ){0,2}"
+    r"(?:word|answer|character|letter|prediction|choice|response)"
+    r"(?: (?:that|i|you|of|in|for)\b(?: (?!not\b|never\b)\w+){0,6}?)? (?:is|was|w(?:ould|ill) be)"
+    r"|\bi(?: would| will|['\u2019](?:d|ll))? (?:say|choose|pick|go with)):?\s"
+    rf"(?!(?:un(?:known|clear|certain|available)|ambiguous|missing|not|so)\b)({_WORD.pattern})"
+    r"(?=[.!](?!\w)| ?$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
 
 def words_in(text: str) -> list[str]:
     """Its words, in lower case and without the punctuation around them."""
@@ -18,23 +38,42 @@ def words_in(text: str) -> list[str]:
 
 
 def read_word(text: str) -> str | None:
-    """The one word that stands alone, in quotes or in bold, as `words_in` spells it; else None."""
-    words = words_in(text := _LEAD_IN.sub("", split_reasoning(text)[0]))
+    """Return the one word that a reply gives, as `words_in` spells it, or None.
+
+    The word may stand alone, be marked as the answer (in tags, a box or JSON), be in quotes or in
+    bold, or end a sentence such as "The word is lantern."
+    """
+    words = words_in(text := _answer_in(text))
     if len(words) > 1:
-        words = list({word for quoted in _quoted(text) for word in words_in(quoted)})
+        words = list({word for given in _singled_out(text) for word in words_in(given)})
     return words[0] if len(words) == 1 else None
 
 
 def read_character(text: str) -> str | None:
     """Likewise for one character, in lower case."""
-    text = _LEAD_IN.sub("", split_reasoning(text)[0]).strip()
+    text = _answer_in(text).strip()
     for alone in (text, text.removesuffix(".").strip(f"*_{_OPENS}{_CLOSES}").removesuffix(".")):
         if len(alone) == 1:
             return alone.lower()
-    quoted = {each.lower() for each in _quoted(text) if len(each) == 1}
+    quoted = {each.lower() for each in _singled_out(text) if len(each) == 1}
     return quoted.pop() if len(quoted) == 1 else None
 
 
-def _quoted(text: str) -> list[str]:
-    found = [] if is_refusal(text) else _QUOTED.findall(text)
-    return [quoted for quoted in found if not quoted.endswith(":")]
+def _answer_in(text: str) -> str:
+    """The last part that is marked as the answer, or else the whole reply less its reasoning."""
+    text = split_reasoning(text)[0]
+    for marked in reversed(list(_MARKED.finditer(text))):
+        if marked["line"] and _MARKED.search(marked["line"]):
+            return _answer_in(marked["line"])
+        part = marked["tagged"] or marked["boxed"] or marked["field"] or marked["line"] or ""
+        # A label may stand on a line of its own, above the answer.
+        if part.strip("* \r") or not marked["line"]:
+            return part.strip("* \r\n") or part
+    return _LEAD_IN.sub("", text)
+
+
+def _singled_out(text: str) -> list[str]:
+    if is_refusal(text):
+        return []
+    quoted = [each for each in _QUOTED.findall(text) if not each.endswith(":")]
+    return quoted or _STATED.findall(text)
