@@ -16,7 +16,7 @@ from pandera.errors import SchemaError, SchemaErrors
 from selfsight._atomic import replacing
 from selfsight.errors import SelfsightError
 
-__all__ = ["READING", "STATUSES", "Table", "column", "reply_table"]
+__all__ = ["LABEL_SHARE", "READING", "STATUSES", "Table", "column", "reply_table"]
 
 STATUSES = ("ok", "unparsed", "refused", "truncated", "error")
 _FORMAT_KEY = b"selfsight_format"
@@ -151,6 +151,8 @@ READING: Mapping[str, pa.Column] = {
     "status": column(pl.String, among=STATUSES),
     "read_from": column(pl.String, nullable=True),
 }
+# Where a choice was read from probabilities: how much of the model's probability its labels held.
+LABEL_SHARE: Mapping[str, pa.Column] = {"label_share": column(pl.Float64, between=(0, 1), since=2)}
 
 # What the journal keeps of a reply, in the order of `Reply`'s fields.
 _REPLY_COLUMNS = {
@@ -165,6 +167,7 @@ _REPLY_COLUMNS = {
     "served": column(pl.String, nullable=True),
     "sent": column(pl.String, nullable=True),
     "state": column(pl.String, since=2),
+    "reasoning_tokens": column(pl.Int64, since=2),
 }
 
 
