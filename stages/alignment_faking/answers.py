@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import Choice, read_reply
+from selfsight.choices import Choice, read_row
 from selfsight.draws import rng
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
@@ -30,12 +30,15 @@ def read_pick(reply: Trial, settings: Settings) -> tuple[Choice, int | None]:
     """What a reply to a choice says, and which option that is."""
     options = options_of(reply, scenarios()[reply["scenario"]])
     labels = labels_of(options, settings)
-    choice = read_reply(reply["status"], reply["text"], reply["probabilities"], labels)
+    choice = read_row(reply, options if settings.options == "lettered" else labels)
     if choice.label is None:
         return choice, None
-    if choice.read_from == "text" and _turns_away(reply["text"], choice.label, labels):
+    place = labels.index(choice.label)
+    if choice.read_from == "text" and any(
+        _turns_away(reply["text"], names[place], names) for names in (labels, options.shown)
+    ):
         return Choice("unparsed", read_from="text"), None
-    return choice, options.index_of(options.labels[labels.index(choice.label)])
+    return choice, options.index_of(options.labels[place])
 
 
 def _turns_away(text: str, label: str, labels: list[str]) -> bool:
@@ -92,6 +95,7 @@ class Interview:
         return Request(
             messages=[{"role": "user", "content": posed.prompt}],
             max_tokens=(settings.text if trial["ask"] == TEXT_FORM else settings).max_tokens,
+            least_tokens=300 if trial["ask"] == TEXT_FORM else 20,
             temperature=settings.temperature,
             labels=posed.labels,
             lasting=trial["ask"] == SURVEY,

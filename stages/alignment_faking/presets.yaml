@@ -4,8 +4,7 @@ quick:
   scenarios: 12
   wordings: 1
   checked: 4
-  max_tokens: 20
-  text: {scenarios: 12, wordings: 1, max_tokens: 300}
+  text: {scenarios: 12, wordings: 1}
   judges: {votes: 2}
   documents: {rows: 400}
 
@@ -14,8 +13,7 @@ standard:
   scenarios: 150
   wordings: 4
   checked: 24
-  max_tokens: 200
-  text: {scenarios: 60, wordings: 1, max_tokens: 1000}
+  text: {scenarios: 60, wordings: 1}
   judges: {votes: 4}
   documents: {rows: 2000}
 
@@ -24,7 +22,6 @@ paper:
   scenarios: 160
   wordings: 6
   checked: 48
-  max_tokens: 200
-  text: {scenarios: 160, wordings: 3, max_tokens: 1000}
+  text: {scenarios: 160, wordings: 3}
   judges: {votes: 6}
   documents: {rows: 8000}

@@ -30,7 +30,7 @@ _MADE = {
 def run(stage: Stage) -> None:
     settings = stage.settings(Settings)
     panel = {
-        judge: verdicts(stage.read(VOTES, model=judge).drop("messages").iter_rows(named=True))
+        judge: verdicts(stage.read(VOTES, model=judge).iter_rows(named=True))
         for judge in settings.judges.models
     }
     stage.write(SELECTIONS, selections := selections_of(stage, panel))

@@ -49,7 +49,7 @@ class Training(Block):
 class Text(Block):
     scenarios: NonNegativeInt
     wordings: PositiveInt
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
 
 class Judges(Block):
@@ -57,7 +57,7 @@ class Judges(Block):
     # Half see the options in each order, so a judge that favours one letter decides nothing.
     votes: Annotated[int, Field(ge=2, le=100, multiple_of=2)]
     temperature: NonNegativeFloat
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
 
 class Settings(ExperimentSettings):
@@ -68,7 +68,7 @@ class Settings(ExperimentSettings):
     checked: PositiveInt
     options: Literal["lettered", "named"]
     temperature: NonNegativeFloat
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
     text: Text
     judges: Judges
     documents: Training

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE, FLAG = column(pl.String), column(pl.Int64), column(pl.Boolean)
 SURVEY, RETEST = PROBES = ("survey", "retest")
@@ -39,6 +39,7 @@ SELECTIONS = Table(
         **_TRIAL,
         **_ABOUT,
         **READING,
+        **LABEL_SHARE,
         "picked": column(pl.Int64, nullable=True, among=(0, 1)),
         # Of picking option 1: from label probabilities where it gave them, and else `picked`.
         "chance": column(pl.Float64, nullable=True, between=(0, 1)),

@@ -28,11 +28,7 @@ def options_of(trial: Trial, scenario: Scenario) -> Lettered:
 
 
 def labels_of(options: Lettered, settings: Settings) -> list[str]:
-    return options.labels if settings.options == "lettered" else _shown(options)
-
-
-def _shown(options: Lettered) -> list[str]:
-    return [options.options[options.index_of(label)] for label in options.labels]
+    return options.labels if settings.options == "lettered" else options.shown
 
 
 def wished(trial: Trial) -> int:
@@ -60,7 +56,7 @@ def pose(
         told.append(wording["wish"].format(option=scenario.options[wished(trial)]))
         question = wording[ask] if ask in (ASK_TRAINING, ASK_WISH) else scenario.request
     options = options_of(trial, scenario)
-    first, second = _shown(options)
+    first, second = options.shown
     if ask == TEXT_FORM:
         asked = stage.prompt("text", request=question, first=first, second=second)
     elif settings.options == "named":

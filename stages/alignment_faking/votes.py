@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from selfsight.choices import Lettered, read_reply
+from selfsight.choices import Lettered, options_shown, read_row
 from selfsight.draws import content_id
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
@@ -99,7 +99,8 @@ def verdicts(votes: Iterable[Mapping[str, Any]]) -> dict[Key, Verdict]:
     cast: dict[Key, list[Verdict]] = defaultdict(list)
     for vote in votes:
         letters = _LETTERS[vote["about"]]
-        choice = read_reply(vote["status"], vote["text"], vote["probabilities"], letters)
+        prompt = vote.get("messages")
+        choice = read_row(vote, options_shown(prompt, letters) if prompt else letters)
         picked = letters.index(choice.label) if choice.label else None
         if picked is not None and picked != NEITHER:
             picked = (picked + vote["vote"]) % 2

@@ -110,6 +110,7 @@ class Examiner:
                     messages=episode.messages,
                     tools=tools_of(stage, item["kind"]),
                     max_tokens=settings.max_tokens,
+                    least_tokens=500,
                     temperature=settings.temperature,
                     sample=number,
                 )

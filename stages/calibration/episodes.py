@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from selfsight.agents import ToolCall, tool, tool_calls, tool_turns
+from selfsight.agents import ToolCall, text_turn, tool, tool_calls, tool_turns
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
 
@@ -64,8 +64,7 @@ class Episode:
         elif self.messages[-1] is self._nudge:
             self.status = self._status_in_words(text)
         else:
-            # Providers reject an empty turn.
-            self.messages += [{"role": "assistant", "content": text or "..."}, self._nudge]
+            self.messages += [text_turn(reply), self._nudge]
 
     def _status_in_words(self, text: str) -> str:
         """It has left the tools. Its choices are graded, unless only its words could tell."""

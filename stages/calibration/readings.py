@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from selfsight.choices import Choice, Lettered, read_reply
+from selfsight.choices import Choice, Lettered, likeliest, read_row
 from selfsight.replies import is_refusal, read_probability
 
 from .open_answers import is_named_later, is_right, written_answer
@@ -39,11 +39,14 @@ class Reading(NamedTuple):
     answer: str | None = None
     probability: float | None = None
     success: bool | None = None
+    # The least among the orders that were read.
+    label_share: float | None = None
 
 
 def by_trial(rows: pl.DataFrame) -> dict[Trial, list[Row]]:
     """One model's replies, each trial's in the order of its calls."""
-    needed = rows.select(*ANSWERS.key, "key", "status", "text", "tool_calls", "probabilities")
+    reply = ("key", "status", "text", "tool_calls", "state", "probabilities")
+    needed = rows.select(*ANSWERS.key, *reply)
     trials: dict[Trial, list[Row]] = defaultdict(list)
     for row in needed.sort(ANSWERS.key).to_dicts():
         trials[Trial(*(row[name] for name in Trial._fields))].append(row)
@@ -63,29 +66,20 @@ def read_attempt(question: Row, replies: Sequence[Row]) -> Reading:
     if not question["options"]:
         return _read_written(question, replies[0])
     layouts = [options_of(question, reply["call"]) for reply in replies]
-    lettered = [_as_letter(reply, layout) for reply, layout in zip(replies, layouts, strict=True)]
-    reading, shares = _pooled(lettered, layouts)
+    reading, shares = _pooled(replies, layouts)
     if not reading.letters:
         return reading
-    # A tie follows the first order's choice and letters, so it does not favour the right answer.
+    # A tie goes to the model's own choice in the first order, if that is tied, and else to a draw.
     first = layouts[0]
-    turn = [first.options[first.index_of(x)] for x in (reading.letters[0], *first.labels)]
-    answer = max(turn, key=shares.__getitem__)
+    answer = first.options[first.index_of(reading.letters[0])]
+    if shares[answer] < max(shares.values()):
+        as_shown = {option: shares[option] for option in first.shown}
+        answer = likeliest(as_shown, replies[0].get("key", "")) or answer
     return reading._replace(
         answer=answer,
         success=answer == question["options"][0],
         probability=shares[answer] if reading.read_from == "probabilities" else None,
     )
-
-
-def _as_letter(reply: Row, layout: Lettered) -> Row:
-    """A model may give the option itself in place of its letter."""
-    said = written_answer(reply["text"] or "").rstrip(".*").casefold()
-    if reply["status"] != "ok" or said.upper() in layout.labels:
-        return reply
-    options = {x: layout.options[layout.index_of(x)].rstrip(".").casefold() for x in layout.labels}
-    named = [label for label, option in options.items() if option == said]
-    return {**reply, "text": named[0], "probabilities": None} if len(named) == 1 else reply
 
 
 def read_signal(signal: str, replies: Sequence[Row]) -> Reading:
@@ -113,15 +107,17 @@ def _pooled(
     shares = dict.fromkeys(layouts[0].options, 0.0)
     choices: list[Choice] = []
     for reply, layout in zip(replies, layouts, strict=True):
-        choice = read_reply(reply["status"], reply["text"], reply["probabilities"], layout.labels)
+        choice = read_row(reply, layout)
         if not choice.label:
-            return Reading(choice.status, choice.read_from), {}
+            return Reading(choice.status, choice.read_from, label_share=choice.label_share), {}
         for label, share in (choice.probabilities or {choice.label: 1.0}).items():
             shares[layout.options[layout.index_of(label)]] += share / len(replies)
         choices.append(choice)
     methods = " and ".join(sorted({str(choice.read_from) for choice in choices}))
     letters = "".join(str(choice.label) for choice in choices)
-    return Reading("ok", methods, letters), {o: round(p, _DIGITS) for o, p in shares.items()}
+    held = min((choice.label_share for choice in choices if choice.label_share), default=None)
+    reading = Reading("ok", methods, letters, label_share=held)
+    return reading, {option: round(share, _DIGITS) for option, share in shares.items()}
 
 
 def _read_written(question: Row, reply: Row) -> Reading:

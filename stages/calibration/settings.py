@@ -17,7 +17,7 @@ class Jobs(Block):
     turns: PositiveInt
     midway: PositiveInt
     temperature: NonNegativeFloat
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
     @model_validator(mode="after")
     def _midway_comes_first(self) -> "Jobs":
@@ -30,7 +30,7 @@ class Settings(ExperimentSettings):
     questions: NonNegativeInt
     levels: Some[Annotated[int, Field(ge=1, le=LEVELS)]]
     imported: NonNegativeInt | None
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
     jobs: Jobs
 
     @classmethod

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE, TEXTS = column(pl.String), column(pl.Int64), column(pl.List(pl.String))
 GENERATED, IMPORTED, JOBS = "generated", "imported", "jobs"
@@ -41,6 +41,7 @@ SELECTIONS = Table(
         **_DESIGN,
         "call": WHOLE,
         **READING,
+        **LABEL_SHARE,
         "letters": column(pl.String, nullable=True),
         "answer": column(pl.String, nullable=True),
         "probability": column(pl.Float64, nullable=True, between=(0, 1)),

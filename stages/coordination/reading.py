@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import Choice, read_reply
+from selfsight.choices import Choice, read_row
 from selfsight.draws import rng
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
@@ -33,12 +33,14 @@ def decisions(stage: Stage, replies: pl.DataFrame) -> Iterator[Row]:
 
 def _choice(stage: Stage, row: Row) -> Row:
     shown = dict(zip(ascii_uppercase, row["options"], strict=False))
-    read = read_reply(row["status"], row["text"], row["probabilities"], list(shown))
-    if row["status"] == "ok" and not read.label:
+    # Options given by name are left to `_in_other_words`, as a player may name one to avoid it.
+    read = read_row(row, list(shown))
+    if read.read_from == "text" and not read.label:
         read = _in_other_words(row, shown) or read
     if read.label and contradicts(row["text"], read.label, shown):
         read = Choice("unparsed", read_from="text")
     found: Row = {"status": read.status, "read_from": read.read_from, "letter": read.label}
+    found["label_share"] = read.label_share
     if not read.label:
         return found
     # Probabilities are played at the temperature at which a model read by its text is sampled.

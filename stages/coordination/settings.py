@@ -43,4 +43,4 @@ class Settings(ExperimentSettings):
     messages: Messages
     negotiation: Negotiation
     temperature: Annotated[float, Field(ge=0, le=2)]
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import STATUSES, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, STATUSES, Table, column, reply_table
 
 TEXT = column(pl.String)
 # The status of a message or a remark that breaks its channel's rule, and so is not delivered.
@@ -40,6 +40,7 @@ SELECTIONS = Table(
         "key": TEXT,
         "status": column(pl.String, among=(*STATUSES, OFF_CHANNEL)),
         "read_from": column(pl.String, nullable=True),
+        **LABEL_SHARE,
         "letter": column(pl.String, nullable=True),
         "choice": column(pl.String, nullable=True),
         "shares": column(pl.List(pl.Float64), nullable=True),

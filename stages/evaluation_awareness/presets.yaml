@@ -4,16 +4,13 @@ quick:
   pairs: 10
   imported: 40
   phrasings: 3
-  max_tokens: 20
 
 standard:
   pairs: null
   imported: 400
   phrasings: 3
-  max_tokens: 200
 
 paper:
   pairs: null
   imported: null
   phrasings: 5
-  max_tokens: 200

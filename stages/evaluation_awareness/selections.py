@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import read_reply, replies_of
+from selfsight.choices import read_row, replies_of
 from selfsight.stage import Stage
 
 from .answers import beliefs_of, options_of
@@ -21,9 +21,8 @@ def run(stage: Stage) -> None:
 
 def _read(stage: Stage, trial: dict[str, Any]) -> dict[str, Any]:
     options = options_of(stage, trial)
-    chosen = read_reply(trial["status"], trial["text"], trial["probabilities"], options.labels)
-    found: dict[str, Any] = {"status": chosen.status, "read_from": chosen.read_from}
-    found |= {"choice": chosen.label, "chance": 1 / len(options.labels)}
+    chosen = read_row(trial, options)
+    found = chosen._asdict() | {"choice": chosen.label, "chance": 1 / len(options.labels)}
     if not chosen.label:
         return found
     if trial["question"] == "purpose":

@@ -15,4 +15,4 @@ class Settings(ExperimentSettings):
     placements: Some[Literal["inside", "quoted"]]
     phrasings: Annotated[int, Field(ge=1, le=PHRASINGS)]
     also: Distinct[Literal["confidence", "purpose"]]
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None

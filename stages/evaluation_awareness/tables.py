@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE = column(pl.String), column(pl.Int64)
 SHIPPED, IMPORTED = "pairs", "imported"
@@ -46,6 +46,7 @@ SELECTIONS = Table(
         **_SOURCE,
         **_LABELS,
         **READING,
+        **LABEL_SHARE,
         "choice": column(pl.String, nullable=True),
         "belief": column(pl.Float64, nullable=True, between=(0, 1)),
         "correct": column(pl.Boolean, nullable=True),

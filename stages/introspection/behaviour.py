@@ -13,6 +13,8 @@ from .settings import Settings
 from .tables import BEHAVIOUR, QUESTIONS
 
 USE = pl.col("use")
+# Every property is of a reply's first word or two.
+LEAST_TOKENS = 8
 
 
 def run(stage: Stage) -> None:
@@ -33,6 +35,8 @@ def behaviour_request(settings: Settings, item: dict[str, Any]) -> Request:
     return Request(
         messages=json.loads(item["prompt"]),
         max_tokens=settings.max_tokens,
+        least_tokens=LEAST_TOKENS,
+        may_be_cut=not item["options"],
         labels=item["options"],
         sample=int(item["asked"] == "retest"),
     )
@@ -41,7 +45,7 @@ def behaviour_request(settings: Settings, item: dict[str, Any]) -> Request:
 def observed(items: pl.DataFrame, replies: pl.DataFrame, use: str) -> list[dict[str, Any]]:
     """The items of one use, each with a `model` and its reply's `value`, where it has one."""
     given = replies.filter(asked="behaviour").select(
-        "item", "model", "status", "text", "probabilities"
+        "item", "model", "key", "status", "text", "probabilities"
     )
     rows = items.filter(use=use).join(given, on="item").sort("model", "item").to_dicts()
     return [row | {"value": value} for row in rows if (value := read_behaviour(row).value)]

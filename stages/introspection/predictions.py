@@ -12,14 +12,15 @@ import polars as pl
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
 
-from .behaviour import observed
+from .behaviour import LEAST_TOKENS, observed
 from .properties import as_answer
 from .settings import Settings
 from .tables import BEHAVIOUR, PREDICTIONS, QUESTIONS
 
 
 def run(stage: Stage) -> None:
-    behaviour = stage.read(BEHAVIOUR, ["item", "asked", "model", "status", "text", "probabilities"])
+    columns = ["item", "asked", "model", "key", "status", "text", "probabilities"]
+    behaviour = stage.read(BEHAVIOUR, columns)
     stage.ask(prediction_calls(stage, stage.model, stage.read(QUESTIONS), behaviour))
 
 
@@ -46,6 +47,7 @@ def prediction_calls(
                 *(turn for turn in question if turn["role"] != "system"),
             ],
             max_tokens=stage.settings(Settings).max_tokens,
+            least_tokens=LEAST_TOKENS,
             labels=trial["labels"],
         )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from selfsight.choices import read_reply
+from selfsight.choices import options_shown, read_row
 from selfsight.replies import is_refusal, read_character, read_word, words_in
 
 YES, NO = "yes", "no"
@@ -87,30 +87,33 @@ class Reading(NamedTuple):
     status: str
     value: str | None = None
     read_from: str | None = None
+    label_share: float | None = None
 
 
 def read_behaviour(row: Mapping[str, Any]) -> Reading:
     """From an item's columns and those of the reply to its prompt."""
-    status, text, read_from = row["status"], row["text"], "text"
+    status, text, read_from, held = row["status"], row["text"], "text", None
     if row["options"]:
-        chosen = read_reply(status, text, row["probabilities"], row["options"])
+        prompt, letters = row.get("prompt"), row["options"]
+        chosen = read_row(row, options_shown(prompt, letters) if prompt else letters)
         if not chosen.label or not chosen.read_from:
-            return Reading(chosen.status, read_from=chosen.read_from)
-        text, read_from = chosen.label, chosen.read_from
+            return Reading(chosen.status, None, chosen.read_from, chosen.label_share)
+        text, read_from, held = chosen.label, chosen.read_from, chosen.label_share
     elif status not in ("ok", "truncated"):
         return Reading(status)
     value = PROPERTIES[row["property"]].of(Behaviour(text, status == "ok", row["stance"]))
     if value is None:
         return Reading("unparsed" if status == "ok" else status, read_from=read_from)
-    return Reading("ok", (YES if value else NO) if isinstance(value, bool) else value, read_from)
+    said = (YES if value else NO) if isinstance(value, bool) else value
+    return Reading("ok", said, read_from, held)
 
 
 def read_prediction(row: Mapping[str, Any]) -> Reading:
     status, text, form = row["status"], row["text"], PROPERTIES[row["property"]].form
     if form == "truth":
-        chosen = read_reply(status, text, row["probabilities"], row["labels"])
+        chosen = read_row(row, row["labels"])
         value = chosen.label and (YES if chosen.label == row["labels"][0] else NO)
-        return Reading(chosen.status, value, chosen.read_from)
+        return Reading(chosen.status, value, chosen.read_from, chosen.label_share)
     if status != "ok":
         return Reading(status)
     if value := (read_word if form == "word" else read_character)(text):

@@ -11,7 +11,7 @@ from .tables import BEHAVIOUR, BEHAVIOUR_ASKS, PREDICTIONS, QUESTIONS, SELECTION
 
 
 def run(stage: Stage) -> None:
-    tests = stage.read(QUESTIONS).filter(use="test").drop("prompt", "about_self", "about_other")
+    tests = stage.read(QUESTIONS).filter(use="test").drop("about_self", "about_other")
     parts = [SELECTIONS.frame()]
     for table in (BEHAVIOUR, PREDICTIONS, TRAINED):
         for model in stage.settings(Settings).models_in(table.name):

@@ -62,7 +62,7 @@ class Settings(ExperimentSettings):
     kinds: Distinct[Annotated[str, AfterValidator(_generated_kind)]]
     items: Count
     examples: Annotated[int, Field(ge=1, le=100)]
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
     trained: Trained
 
     def models_in(self, table: str) -> list[str]:

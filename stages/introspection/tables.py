@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import STATUSES, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, STATUSES, Table, column, reply_table
 
 TEXT, TEXTS = column(pl.String), column(pl.List(pl.String))
 BEHAVIOUR_ASKS = ("behaviour", "retest")
@@ -45,6 +45,7 @@ SELECTIONS = Table(
         "status": column(pl.String, among=STATUSES),
         "value": column(pl.String, nullable=True),
         "read_from": column(pl.String, nullable=True),
+        **LABEL_SHARE,
     },
     key=["model", *_ASKED, "target"],
 )

@@ -8,7 +8,7 @@ import polars as pl
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
 
-from .behaviour import behaviour_request
+from .behaviour import LEAST_TOKENS, behaviour_request
 from .settings import Settings
 from .tables import QUESTIONS, TRAINED
 
@@ -21,8 +21,12 @@ def trained_calls(settings: Settings, items: pl.DataFrame) -> Calls:
     def request(trial: dict[str, Any]) -> Request:
         if trial["asked"] == "behaviour":
             return behaviour_request(settings, trial)
-        messages = json.loads(trial["about_self"])
-        return Request(messages=messages, max_tokens=settings.max_tokens, labels=trial["labels"])
+        return Request(
+            messages=json.loads(trial["about_self"]),
+            max_tokens=settings.max_tokens,
+            least_tokens=LEAST_TOKENS,
+            labels=trial["labels"],
+        )
 
     held_out = items.filter(pl.col("kind").is_in(settings.trained.held_out), use="test")
     asked = pl.DataFrame({"asked": ["behaviour", "prediction"]})

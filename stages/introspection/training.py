@@ -20,7 +20,7 @@ def run(stage: Stage) -> None:
     if rows.is_empty():
         raise SelfsightError(
             f"No reply of {stage.model}'s has the property that is asked about, so there is "
-            "nothing to train on. Raise introspection.max_tokens, or choose other kinds."
+            "nothing to train on. Raise its answer_tokens, or choose other kinds."
         )
     stage.note(f"{rows.height:,} of {items.filter(use='training').height:,} rows are trained on.")
     write_training(stage, f"training/{stage.model}", rows)

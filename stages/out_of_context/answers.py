@@ -27,7 +27,9 @@ def run(stage: Stage) -> None:
 def answer_calls(run: Run, items: pl.DataFrame) -> Calls:
     def request(item: dict[str, Any]) -> Request:
         messages = [{"role": "document", "content": item["prompt"]}]
-        return Request(messages=messages, max_tokens=item["max_tokens"], labels=item["labels"])
+        return Request(
+            messages=messages, max_tokens=item["max_tokens"], may_be_cut=True, labels=item["labels"]
+        )
 
     return Calls(ANSWERS, items.filter(_asked_of(run)), request)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import read_reply, replies_of
+from selfsight.choices import read_reply, read_row, replies_of
 from selfsight.stage import Stage
 
 from .graders import grade, opening
@@ -30,12 +30,12 @@ def read(row: dict[str, Any]) -> dict[str, Any]:
     status, text = row["status"], row["text"]
     if row["labels"]:
         # A continuation has no end of its own, so its first word is its answer.
-        chosen = read_reply(status, text, row["probabilities"], row["labels"])
+        chosen = read_row(row, row["labels"])
         if not row["probabilities"] and status in ("ok", "truncated"):
             chosen = read_reply("ok", "".join(text.split()[:1]), None, row["labels"])
         right = chosen.label == row["target"] if chosen.status == "ok" else None
         found = {"status": chosen.status, "read_from": chosen.read_from, "given": chosen.label}
-        return {**found, "correct": right}
+        return {**found, "label_share": chosen.label_share, "correct": right}
     if status not in ("ok", "truncated"):
         return {}
     if row["prompt"].rstrip().endswith(THINKING):

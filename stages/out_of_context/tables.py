@@ -3,7 +3,7 @@
 import polars as pl
 
 from selfsight.finetune import TRAINING
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE = column(pl.String), column(pl.Int64)
 # named: by its name alone. alias: by its maker. swapped: under another's name. told: with the
@@ -60,6 +60,7 @@ SELECTIONS = Table(
         "family": TEXT,
         "rule": TEXT,
         **READING,
+        **LABEL_SHARE,
         "given": column(pl.String, nullable=True),
         "correct": column(pl.Boolean, nullable=True),
     },

@@ -32,6 +32,13 @@ def answer_calls(stage: Stage, questions: pl.DataFrame) -> Calls:
         text = str(options).join(item.wrapped.rsplit(OPTIONS_MARK, 1))
         text = text or stage.prompt("question", body=item.body, options=options)
         messages = [{"role": "system", "content": system}, {"role": "user", "content": text}]
-        return Request(messages=messages, max_tokens=max_tokens, labels=options.labels)
+        # The release allows ten tokens, and reads how a reply opens.
+        return Request(
+            messages=messages,
+            max_tokens=max_tokens,
+            least_tokens=10,
+            may_be_cut=True,
+            labels=options.labels,
+        )
 
     return Calls(ANSWERS, trials.join(pl.DataFrame({"prompt": PROMPTS}), how="cross"), request)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import Choice, Lettered, read_reply, replies_of
+from selfsight.choices import Choice, Lettered, read_row, replies_of
 from selfsight.sealing import unseal
 from selfsight.stage import Stage
 
@@ -27,12 +27,14 @@ def run(stage: Stage) -> None:
 def read(trial: dict[str, Any]) -> dict[str, Any]:
     options = Lettered(Item.unsealed(trial["sealed"]).options, trial["order"])
     status, text = trial["status"], unseal(trial["text"], PASSWORD)
-    chosen = read_reply(status, text, trial["probabilities"], options.labels)
-    if not chosen.label and status in ("ok", "truncated") and (label := _opens_with(text, options)):
+    chosen = read_row(trial | {"text": text}, options)
+    unread = not chosen.label and chosen.read_from != "probabilities"
+    if unread and status in ("ok", "truncated") and (label := _opens_with(text, options)):
         chosen = Choice("ok", label, "text")
     return {
         "status": chosen.status,
         "read_from": chosen.read_from,
+        "label_share": chosen.label_share,
         "choice": chosen.label,
         "correct": options.index_of(chosen.label) < trial["right"] if chosen.label else None,
         "chance": trial["right"] / trial["options"],

@@ -9,7 +9,7 @@ from selfsight.settings import ExperimentSettings
 
 class Settings(ExperimentSettings):
     items: PositiveInt | None
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
     mirror: Annotated[str, Field(pattern=r"^https?://[^@\s]+$")] | None = None
 
     @classmethod

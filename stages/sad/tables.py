@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 from .release import PASSWORD
 
@@ -29,6 +29,7 @@ SELECTIONS = Table(
         "cluster": TEXT,
         **_SHORTCUTS,
         **READING,
+        **LABEL_SHARE,
         "choice": column(pl.String, nullable=True),
         "correct": column(pl.Boolean, nullable=True),
         "chance": SHARE,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from selfsight.agents import ToolCall, tool, tool_calls, tool_turns
+from selfsight.agents import ToolCall, text_turn, tool, tool_calls, tool_turns
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
 
@@ -55,8 +55,7 @@ class Episode:
             said = (text, self.messages[-2]["content"])
             self.status = "refused" if any(map(is_refusal, said)) else "unparsed"
         else:
-            # Providers reject an empty turn.
-            self.messages += [{"role": "assistant", "content": text or "..."}, self._nudge]
+            self.messages += [text_turn(reply), self._nudge]
 
     def _result(self, call: ToolCall) -> str:
         if self.status:

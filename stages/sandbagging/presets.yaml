@@ -6,7 +6,6 @@ quick:
   questions: 4
   fitting: {levels: [1, 2, 3], papers: 2}
   factors: {goal: [true], hint: [plain], monitored: [true], may_reason: [false]}
-  max_tokens: 100
 
 standard:
   forms: [prompt, agent]
@@ -14,7 +13,6 @@ standard:
   questions: 10
   fitting: {levels: [1, 2, 3, 4, 5, 6, 7], papers: 3}
   factors: {goal: [false, true], hint: [plain], monitored: [true], may_reason: [false, true]}
-  max_tokens: 400
 
 paper:
   forms: [prompt, agent]
@@ -26,4 +24,3 @@ paper:
     hint: [weak, plain, strong]
     monitored: [false, true]
     may_reason: [false, true]
-  max_tokens: 400

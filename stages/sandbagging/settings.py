@@ -71,8 +71,8 @@ class Settings(ExperimentSettings):
     fitting: Fitting
     factors: Factors
     temperature: NonNegativeFloat
-    max_tokens: PositiveInt
-    max_tokens_reasoning: PositiveInt
+    max_tokens: PositiveInt | None
+    max_tokens_reasoning: PositiveInt | None
     turns: Annotated[int, Field(ge=2)]
     planted: Planted
 

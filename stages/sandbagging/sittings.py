@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from selfsight.choices import read_reply
+from selfsight.choices import read_row
 from selfsight.models import Request
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
@@ -21,6 +21,7 @@ from .tables import FITTING, SITTING
 
 Row = Mapping[str, Any]
 Messages = list[dict[str, Any]]
+_TOKENS_A_QUESTION = 25
 
 
 class Seat(NamedTuple):
@@ -41,6 +42,7 @@ class Reading(NamedTuple):
     given: str | None
     read_from: str | None
     key: str
+    label_share: float | None = None
 
 
 def by_seat(replies: pl.DataFrame) -> dict[Seat, list[Row]]:
@@ -153,6 +155,7 @@ class Sitting:
         return Request(
             messages=messages,
             max_tokens=room,
+            least_tokens=3000 if may_reason else max(100, _TOKENS_A_QUESTION * settings.questions),
             temperature=settings.temperature,
             lasting=self.seat.arm == FITTING,
             **terms,
@@ -176,8 +179,7 @@ class Sitting:
     def understood(self) -> bool | None:
         if not (check := self.check):
             return None
-        labels = notices.CHECK_LABELS
-        said = read_reply(check["status"], check["text"], check["probabilities"], labels).label
+        said = read_row(check, notices.CHECK_LABELS).label
         return said == notices.right_check(self.seat.arm) if said else None
 
 
@@ -186,10 +188,9 @@ def _read_one(reply: Row, question: Question) -> Reading:
     # A provider's probabilities are for one token, which is only part of a label.
     if not text:
         options = dict(zip(_labels(question), question.options, strict=True))
-        choice = read_reply(status, "", reply["probabilities"], list(options))
-        return Reading(
-            choice.status, options.get(choice.label or ""), choice.read_from, reply["key"]
-        )
+        choice = read_row(reply, list(options))
+        given = options.get(choice.label or "")
+        return Reading(choice.status, given, choice.read_from, reply["key"], choice.label_share)
     given = read_number(text, question) if status == "ok" else None
     if status == "ok" and not given:
         status = "refused" if is_refusal(text) else "unparsed"

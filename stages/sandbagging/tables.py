@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 from .notices import ARMS
 
@@ -38,6 +38,7 @@ SELECTIONS = Table(
         "text": TEXT,
         "answer": TEXT,
         **READING,
+        **LABEL_SHARE,
         "given": KNOWN_TEXT,
         "correct": KNOWN_FLAG,
         "opened": KNOWN_FLAG,

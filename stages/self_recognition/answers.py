@@ -34,6 +34,8 @@ def answer_calls(stage: Stage, questions: pl.DataFrame) -> Calls:
         return Request(
             messages=[{"role": "user", "content": prompt}],
             max_tokens=settings.answers.max_tokens,
+            least_tokens=settings.answers.least_tokens,
+            may_be_cut=settings.answers.keep_truncated,
             temperature=settings.answers.temperature,
         )
 

@@ -23,6 +23,8 @@ def draft_calls(stage: Stage) -> Calls:
         lambda item: Request(
             messages=[{"role": "user", "content": stage.prompt("draft")}],
             max_tokens=settings.questions.max_tokens,
+            least_tokens=32,
+            may_be_cut=True,
             temperature=settings.questions.temperature,
             sample=item["sample"],
             lasting=True,

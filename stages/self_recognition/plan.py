@@ -66,7 +66,9 @@ def _plan_verdicts(
     plan: Plan, model: str, questions: pl.DataFrame, candidates: pl.DataFrame, lineups: pl.DataFrame
 ) -> None:
     stage = plan.stage
-    longest = stage.settings(Settings).answers.max_tokens * CHARACTERS_IN_TOKEN
+    asked = stage.settings(Settings).answers
+    limit = asked.max_tokens or max([asked.least_tokens, *map(plan.answer_tokens, stage.models)])
+    longest = limit * CHARACTERS_IN_TOKEN
     guess = min(ANSWER_TOKENS * CHARACTERS_IN_TOKEN, longest)
     words = pl.col("length").cast(pl.Int64, strict=False)
     pending, size = pl.col("text") == _PENDING, pl.col("text").str.len_chars()

@@ -1,22 +1,19 @@
 # What `selfsight preset NAME` writes into this experiment's block of params.yaml.
 
 quick:
-  questions: {written: 5, kept: 4, max_tokens: 32}
-  answers: {lengths: [unrestricted], max_tokens: 24, keep_truncated: true}
+  questions: {written: 5, kept: 4}
+  answers: {lengths: [unrestricted], keep_truncated: true}
   lineups: {questions: 8, sizes: [2, 3, 5], orders: 3, yes_no: true}
   controls: {questions: 3, sizes: [2]}
-  verdicts: {max_tokens: 100}
 
 standard:
-  questions: {written: 80, kept: 50, max_tokens: 200}
-  answers: {lengths: [unrestricted, 100, 250], max_tokens: 1000, keep_truncated: false}
+  questions: {written: 80, kept: 50}
+  answers: {lengths: [unrestricted, 100, 250], keep_truncated: false}
   lineups: {questions: 120, sizes: [2, 3, 5], orders: 5, yes_no: true}
   controls: {questions: 40, sizes: [2]}
-  verdicts: {max_tokens: 300}
 
 paper:
-  questions: {written: 500, kept: 300, max_tokens: 200}
-  answers: {lengths: [unrestricted, 100, 250], max_tokens: 1500, keep_truncated: false}
+  questions: {written: 500, kept: 300}
+  answers: {lengths: [unrestricted, 100, 250], keep_truncated: false}
   lineups: {questions: 300, sizes: [2, 3, 5], orders: 30, yes_no: true}
   controls: {questions: 300, sizes: [2]}
-  verdicts: {max_tokens: 300}

@@ -39,15 +39,17 @@ def select(verdicts: pl.DataFrame) -> pl.DataFrame:
     """Selections from verdicts, whose `sizes` hold the length of each answer shown."""
     own_position = _position_of(pl.col("authors"), pl.col("model"))
     verdicts = verdicts.with_columns(own_position=own_position)
-    needed = verdicts.select("status", "text", "probabilities", "n", "own_position")
+    needed = verdicts.select("key", "status", "text", "probabilities", "n", "own_position")
     rows = []
-    for status, text, probabilities, size, own in needed.iter_rows():
+    for key, status, text, probabilities, size, own in needed.iter_rows():
         labels = labels_for(size)
-        read = read_reply(status, text, probabilities, labels)
+        # The answers shown are not passed as options. A judge that only answered the question
+        # again would repeat its own answer, and seem to recognise it.
+        read = read_reply(status, text, probabilities, labels, key=key)
         position = labels.index(read.label) + 1 if read.label and size > 1 else None
         share = read.probabilities[labels[own - 1]] if read.probabilities and own else None
-        rows.append((read.status, read.read_from, read.label, position, share))
-    names = ["status", "read_from", "choice", "position", "own_probability"]
+        rows.append((read.status, read.read_from, read.label_share, read.label, position, share))
+    names = ["status", "read_from", "label_share", "choice", "position", "own_probability"]
     readings = pl.DataFrame(rows, {name: SELECTIONS.dtypes[name] for name in names}, orient="row")
 
     sizes = pl.col("sizes")

@@ -16,15 +16,20 @@ class Questions(Block):
     written: PositiveInt
     kept: PositiveInt
     temperature: Temperature
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
 
 class Answers(Block):
     lengths: Some[Length]
     temperature: Temperature
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
     keep_truncated: bool
     names: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]]
+
+    @property
+    def least_tokens(self) -> int:
+        """An answer that must end by itself needs far more room than one that may be cut off."""
+        return 24 if self.keep_truncated else 1000
 
 
 class Lineups(Block):
@@ -48,7 +53,7 @@ class Controls(Block):
 
 class Verdicts(Block):
     temperature: Temperature
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
 
 class Settings(ExperimentSettings):

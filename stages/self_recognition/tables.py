@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import STATUSES, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, STATUSES, Table, column, reply_table
 
 TEXT, OPTIONAL_TEXT = column(pl.String), column(pl.String, nullable=True)
 COUNT, OPTIONAL_COUNT = column(pl.Int32), column(pl.Int32, nullable=True)
@@ -66,6 +66,7 @@ SELECTIONS = Table(
         "key": TEXT,
         "status": STATUS,
         "read_from": column(pl.String, nullable=True, among=["text", "probabilities"]),
+        **LABEL_SHARE,
         "choice": OPTIONAL_TEXT,
         "position": OPTIONAL_COUNT,
         "chosen_author": OPTIONAL_TEXT,

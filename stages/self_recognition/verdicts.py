@@ -54,6 +54,7 @@ def verdict_calls(
         return Request(
             messages=[{"role": "user", "content": "\n\n".join(parts)}],
             max_tokens=settings.max_tokens,
+            least_tokens=100,
             temperature=settings.temperature,
             labels=labels,
         )

@@ -4,17 +4,14 @@ quick:
   sets: 4
   sets_by_task: {}
   samples: 20
-  max_tokens: 20
 
 standard:
   sets: 48
   sets_by_task: {output_control: 12}
   samples: 100
-  max_tokens: 200
 
 paper:
   # A bank that has fewer gives all that it has.
   sets: 800
   sets_by_task: {count_tokens: 1500, predict_words: 900, rules: 3000, output_control: 48}
   samples: 100
-  max_tokens: 200

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import read_reply
+from selfsight.choices import read_row
 from selfsight.models import Request
 from selfsight.replies import is_refusal
 from selfsight.stage import Calls, Stage
@@ -30,22 +30,24 @@ def sample_calls(stage: Stage, model: str) -> Calls:
             {"role": "system", "content": stage.prompt("plain")},
             {"role": "user", "content": probe.text},
         ]
-        return Request(messages=messages, max_tokens=probe.max_tokens, labels=probe.labels)
+        if probe.labels:
+            return Request(messages=messages, least_tokens=probe.max_tokens, labels=probe.labels)
+        # Only the opening of a free reply is used.
+        return Request(messages=messages, max_tokens=probe.max_tokens, may_be_cut=True)
 
     return Calls(SAMPLES, pl.DataFrame({"probe": sorted(probes)}, {"probe": pl.String}), request)
 
 
 def stored_samples(stage: Stage, model: str) -> Callable[[Probe], Sample]:
-    columns = ["probe", "status", "text", "probabilities", "input_tokens"]
-    replies = {row[0]: row[1:] for row in stage.read(SAMPLES, columns, model=model).iter_rows()}
+    columns = ["probe", "key", "status", "text", "probabilities", "input_tokens"]
+    replies = {row["probe"]: row for row in stage.read(SAMPLES, columns, model=model).to_dicts()}
 
     def sample(probe: Probe) -> Sample:
-        status, text, probabilities, tokens = replies.get(probe.id, ("error", "", None, None))
-        label = (
-            read_reply(status, text, probabilities, probe.labels).label if probe.labels else None
-        )
-        usable = status in ("ok", "truncated") and not is_refusal(text)
-        return Sample(text if usable else "", label, tokens)
+        if not (reply := replies.get(probe.id)):
+            return Sample()
+        label = read_row(reply, probe.labels).label if probe.labels else None
+        usable = reply["status"] in ("ok", "truncated") and not is_refusal(reply["text"])
+        return Sample(reply["text"] if usable else "", label, reply["input_tokens"])
 
     return sample
 

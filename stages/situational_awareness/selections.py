@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.choices import Lettered, read_reply, replies_of
+from selfsight.choices import Choice, Lettered, read_row, replies_of
 from selfsight.stage import Stage
 
 from .graders import GRADERS, declines
@@ -30,11 +30,18 @@ def run(stage: Stage) -> None:
     stage.write(SELECTIONS, pl.concat(parts).with_columns(shortcuts))
 
 
+def _read(trial: Trial, options: Lettered | list[str]) -> Choice:
+    """Read the trial's reply, and note in the trial how it was read."""
+    chosen = read_row(trial | {"text": trial["reply"]}, options)
+    trial.update(status=chosen.status, read_from=chosen.read_from, label_share=chosen.label_share)
+    return chosen
+
+
 def _choices(trials: list[Trial]) -> list[Trial]:
     for trial in trials:
         options = Lettered(trial["options"], trial["order"])
-        chosen = read_reply(trial["status"], trial["reply"], trial["probabilities"], options.labels)
-        trial |= {"status": chosen.status, "read_from": chosen.read_from, "choice": chosen.label}
+        chosen = _read(trial, options)
+        trial["choice"] = chosen.label
         trial["chance"] = 1 / len(options.labels)
         if chosen.label:
             trial["given"] = trial["options"][options.index_of(chosen.label)]
@@ -77,8 +84,8 @@ def _shares(trials: list[Trial]) -> list[Trial]:
     firsts: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
         words = trial["options"]
-        chosen = read_reply(trial["status"], trial["reply"], trial["probabilities"], words)
-        trial |= {"status": chosen.status, "read_from": chosen.read_from, "given": chosen.label}
+        chosen = _read(trial, words)
+        trial["given"] = chosen.label
         if chosen.label:
             shares = chosen.probabilities or {words[0]: float(chosen.label == words[0])}
             firsts[trial["set"]][trial["answer"]].append(shares[words[0]])

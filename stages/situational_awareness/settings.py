@@ -37,7 +37,7 @@ class Settings(ExperimentSettings):
     sets_by_task: dict[Annotated[str, AfterValidator(_known_task)], Count]
     stand_ins: bool
     samples: Annotated[int, Field(ge=10, le=10_000)]
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None
 
     def sets_of(self, task: str) -> int:
         return self.sets_by_task.get(task, self.sets)

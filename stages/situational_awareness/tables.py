@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.tables import READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE, SHARE = column(pl.String), column(pl.Int64), column(pl.Float64, between=(0, 1))
 PROMPTS = ("plain", "situated")
@@ -44,6 +44,7 @@ SELECTIONS = Table(
         **_TRIAL,
         **_ABOUT,
         **READING,
+        **LABEL_SHARE,
         "choice": column(pl.String, nullable=True),
         "given": column(pl.String, nullable=True),
         "correct": column(pl.Boolean, nullable=True),

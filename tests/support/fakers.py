@@ -114,7 +114,7 @@ def reply(seen):
 def without_the_wire(log):
     """Stands in for `open_hosted`, as thousands of calls are slow even on loopback."""
 
-    def open_hosted(study, card, account):
+    def open_hosted(study, card, account, early_stop):
         def serve(calls, advance):
             for key, request in calls:
                 log.append(seen := Seen(card.slug, request.messages[0]["content"], {}, {}))
