@@ -94,6 +94,18 @@ def test_a_batch_gives_what_each_prompt_gives_alone_with_no_cache(kind, monkeypa
         assert found[job.key] == (tokens, False)
 
 
+@pytest.mark.parametrize(
+    ("kind", "shape", "shares"),
+    [("llama", GROUPED, True), ("mpt", {}, False), ("falcon", {"alibi": True}, False)],
+)
+def test_only_a_model_that_reads_positions_shares_prefixes_in_bfloat16(kind, shape, shares):
+    """ALiBi's error on a short trial is within what bfloat16's rounding is allowed."""
+    config = transformers.AutoConfig.for_model(kind, **SHAPE | shape)
+    torch.manual_seed(0)
+    model = transformers.AutoModelForCausalLM.from_config(config, dtype="bfloat16").eval()
+    assert Scorer(model, TokenBudget(100)).shares_prefixes == shares
+
+
 def draw(logits, count, temperature=1.0, by="seed", **options):
     seeds = np.array([seed_of(str(n if by == "seed" else 0)) for n in range(count)], np.uint64)
     steps = np.arange(count, dtype=np.uint64) * np.uint64(by == "step")

@@ -90,7 +90,7 @@ class Decoder:
     def _read_prompts(self) -> None:
         rows, width = self._ids.shape
         step = _PASS_TOKENS["cpu" if self._ids.device.type == "cpu" else "other"] // rows
-        if not _only_attends(self._model):
+        if not only_attends(self._model):
             step = width
         while self._read < width:
             self._read_to(min(self._read + max(step, 1), width))
@@ -117,7 +117,7 @@ class Decoder:
         self._cache, self._read = cache, end
 
 
-def _only_attends(model: Any) -> bool:
+def only_attends(model: Any) -> bool:
     """Whether no layer is recurrent. Not every recurrent layer can read a prompt in parts."""
     layers = DynamicCache(config=model.config).layers
     return all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)

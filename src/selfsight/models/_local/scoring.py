@@ -13,6 +13,7 @@ import torch
 from transformers import DynamicCache
 
 from selfsight.models._local.batching import TokenBudget, left_padded, shared_length, widest_batch
+from selfsight.models._local.decoding import only_attends
 
 Tokens = tuple[int, ...]
 Wanted = Mapping[Tokens, Sequence[int]]
@@ -124,8 +125,8 @@ class Scorer:
     def _tree_is_exact(self) -> bool:
         """Whether the tree gives this architecture's own answers.
 
-        Windowed attention would pass a short trial and differ on long prompts, so the
-        configuration rules it out first. Recurrent layers and ALiBi fail the trial.
+        Windowed attention would pass a short trial and differ on long prompts. In 16 bits,
+        recurrent layers and ALiBi can pass it within rounding. So each is ruled out on its own.
         """
         config = self._model.config.get_text_config()
         kinds = {
@@ -138,9 +139,21 @@ class Scorer:
         trial = [(5, 6, 7, 8), (5, 6, 9, 10, 11), (5, 6, 9, 12)]
         try:
             tree = torch.cat([self._tree_logits(trial[:2]), self._tree_logits(trial[2:])])
+            if not (only_attends(self._model) and self._reads_positions()):
+                return False
         except Exception:
             return False
         plain = self._padded_logits(trial)
         tolerance = 1e-3 if self._model.dtype == torch.float32 else 0.25
         error = (tree.float().log_softmax(-1) - plain.float().log_softmax(-1)).abs()
         return bool(error.mean() < tolerance)
+
+    @torch.inference_mode()
+    def _reads_positions(self) -> bool:
+        """Whether the model uses the positions that it is given, and not places in the row."""
+        ids, mask = left_padded([(5, 6, 7, 8)], self._model.device)
+        near, far = (
+            self._model(input_ids=ids, attention_mask=mask, position_ids=positions).logits
+            for positions in ids.new_tensor([[[0, 1, 2, 3]], [[0, 3, 7, 12]]])
+        )
+        return not torch.equal(near, far)
