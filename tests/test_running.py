@@ -107,23 +107,45 @@ def test_stages_keep_to_the_limits_of_providers_and_models(study, serve, monkeyp
     assert (most_at_once("abc"), most_at_once("aaa")) == (2, 1)
 
 
-def test_each_stage_is_given_devices_of_its_own(study):
-    """The names are never opened, so this needs no GPU."""
+def stage_on_devices(study):
+    """For each count that it is sent, it prints the GPUs that CUDA's indices would lead to.
+
+    The names are never opened, so this needs no GPU.
+    """
     program = (
-        "import os, sys; from selfsight._study import Study;"
-        "from selfsight._running.slots import take_devices;"
-        "take_devices(Study.find(), int(sys.argv[1]));"
-        "print(os.environ['CUDA_VISIBLE_DEVICES']); sys.stdin.read()"
+        "import os, sys; from selfsight._study import Study\n"
+        "from selfsight._running.slots import take_devices\n"
+        "for count in sys.stdin:\n"
+        "    indices = take_devices(Study.find(), int(count))\n"
+        "    names = os.environ['CUDA_VISIBLE_DEVICES'].split(',')\n"
+        "    print(*(f'{index}:{names[index]}' for index in indices))"
     )
+    command = ["env", f"{slots.DEVICES}=4,5,6", sys.executable, "-uc", program]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    return subprocess.Popen(command, cwd=study.root, **pipes)
 
-    def stage(count):
-        command = ["env", f"{slots.DEVICES}=4,5,6", sys.executable, "-uc", program, str(count)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        return subprocess.Popen(command, cwd=study.root, **pipes)
 
-    with stage(2) as first:
-        assert first.stdout.readline() == "4,5\n"
-        with stage(2) as second:
-            assert "Waiting for a slot" in second.stdout.readline()
-            first.stdin.close()
-            assert second.stdout.readline() in ("6,4\n", "6,5\n")
+def take(stage, count):
+    print(count, file=stage.stdin)
+    return stage.stdout.readline().strip()
+
+
+def test_each_stage_is_given_devices_of_its_own(study):
+    with stage_on_devices(study) as second, stage_on_devices(study) as first:
+        assert take(first, 2) == "0:4 1:5"
+        assert "Waiting for a slot" in take(second, 2)
+        first.stdin.close()
+        assert second.stdout.readline() in ("0:6 1:4\n", "0:6 1:5\n")
+
+
+def test_stages_that_come_to_need_more_devices_do_not_deadlock(study):
+    with stage_on_devices(study) as second, stage_on_devices(study) as first:
+        assert (take(first, 1), take(second, 1)) == ("0:4", "0:5")
+        assert "Waiting for a slot" in take(first, 3)
+        print(2, file=second.stdin)
+        assert first.stdout.readline() == "0:4 1:5 2:6\n"
+        assert take(first, 1) == "0:4 1:5 2:6"
+        first.stdin.close()
+        held = second.communicate()[0].splitlines()[-1].split()
+        assert len(held) == 2
+        assert set(held) < {"0:5", "1:4", "2:6"}

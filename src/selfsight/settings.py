@@ -61,7 +61,7 @@ class Hardware(Block):
     """How the work is laid out. It changes only rounding, so changing it retrains nothing."""
 
     gpus: PositiveInt | Literal["all"] = 1
-    batch_tokens: PositiveInt = 1024
+    batch_tokens: PositiveInt | None = None
     gradient_checkpointing: bool = False
     checkpoint_seconds: NonNegativeFloat = 300
 

@@ -20,6 +20,8 @@ from selfsight.draws import content_id
 # Set by the run: the GPUs that it may use, joined by commas. Empty for a CPU or Apple's GPU.
 DEVICES = "SELFSIGHT_RUN_DEVICES"
 _held_devices: dict[str, BaseFileLock] = {}
+# The run's GPUs, in the order of their CUDA indices in this process.
+_cuda_order: list[str] = []
 
 
 def find_devices(study: Study) -> list[str]:
@@ -72,17 +74,28 @@ def provider_slot(study: Study, slug: str) -> Iterator[None]:
             lock.release()
 
 
-def take_devices(study: Study, count: int | str = 1) -> None:
-    """Call it before CUDA starts. `count` may be `all`."""
-    if DEVICES not in os.environ or _held_devices:
-        return
+def take_devices(study: Study, count: int | str = 1) -> list[int]:
+    """Hold at least `count` devices, or `all`, and return their CUDA indices.
+
+    The first call must come before CUDA starts, and the devices that it takes are numbered from
+    0. A later call may ask for more. Outside `selfsight run`, this takes and returns nothing.
+    """
+    if DEVICES not in os.environ:
+        return []
     names = os.environ[DEVICES].split(",")
-    # One at a time gathers, or two that each want two GPUs could each hold one for ever.
-    with _lock(study, "gathering"):
-        while len(_held_devices) < (
-            min(count, len(names)) if isinstance(count, int) else len(names)
-        ):
-            name, lock = _any_free(study, "a device", [n for n in names if n not in _held_devices])
-            _held_devices[name] = lock
-    if names != [""]:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(_held_devices)
+    wanted = min(count, len(names)) if isinstance(count, int) else len(names)
+    if len(_held_devices) < wanted:
+        # Waiting with a device in hand, or gathering beside another stage, could deadlock.
+        while _held_devices:
+            _held_devices.popitem()[1].release()
+        with _lock(study, "gathering"):
+            while len(_held_devices) < wanted:
+                others = [name for name in names if name not in _held_devices]
+                name, lock = _any_free(study, "a device", others)
+                _held_devices[name] = lock
+    if not _cuda_order:
+        # The other GPUs stay visible, because CUDA reads this variable only once.
+        _cuda_order.extend(dict.fromkeys([*_held_devices, *names]))
+        if names != [""]:
+            os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(_cuda_order)
+    return sorted(map(_cuda_order.index, _held_devices))

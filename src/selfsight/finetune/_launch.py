@@ -11,7 +11,7 @@ from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
 from selfsight.finetune._examples import encode
 from selfsight.finetune._job import Job
-from selfsight.finetune._room import check_room
+from selfsight.finetune._room import USUAL_PASS_TOKENS, check_room
 from selfsight.finetune._trainer import Trainer, chat_of, trainable
 from selfsight.models._local.loading import load_outline, pick_device
 
@@ -32,7 +32,8 @@ def train(job: Job) -> None:
         )
     with torch.device("meta"):
         outline = trainable(outline, recipe)
-    tokens = max(longest, min(recipe.hardware.batch_tokens, longest * recipe.batch_size))
+    stated = recipe.hardware.batch_tokens or USUAL_PASS_TOKENS
+    tokens = max(longest, min(stated, longest * recipe.batch_size))
     check_room(outline, recipe, tokens, device, gpus, job.scratch)
     if gpus == 1:
         Trainer(job, sharded=False).train()

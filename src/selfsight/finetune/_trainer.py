@@ -18,9 +18,10 @@ from selfsight.finetune._job import Job
 from selfsight.finetune._loss import packs_exactly, split, summed_loss
 from selfsight.finetune._record import RECORD, RECORD_FORMAT
 from selfsight.finetune._rollouts import Rollouts
+from selfsight.finetune._room import pass_tokens
 from selfsight.models._local.batching import out_of_memory
 from selfsight.models._local.chat import Chat
-from selfsight.models._local.loading import load, pick_device, pick_dtype
+from selfsight.models._local.loading import language_weights, load_to_train, pick_device, pick_dtype
 from selfsight.settings import Recipe
 
 _MOST_GRADIENT_NORM = 1.0
@@ -35,10 +36,14 @@ def trainable(model: Any, recipe: Recipe) -> Any:
 
         rank, alpha = recipe.lora.rank, recipe.lora.alpha
         config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear")  # type: ignore[arg-type]
-        return get_peft_model(model, config)
-    model.requires_grad_(True)
-    for embeddings in (model.get_input_embeddings(), model.get_output_embeddings()):
-        embeddings.requires_grad_(recipe.train_embeddings)
+        whole, model = model, get_peft_model(model, config)
+    else:
+        whole = model.requires_grad_(True)
+        for embeddings in (model.get_input_embeddings(), model.get_output_embeddings()):
+            embeddings.requires_grad_(recipe.train_embeddings)
+    # Text gives a model's parts for images no gradient, and a checkpoint has no state for them.
+    for weight in set(whole.parameters()) - language_weights(whole):
+        weight.requires_grad_(False)
     return model
 
 
@@ -60,7 +65,11 @@ class Trainer:
         self._device = accelerator.device if sharded else device
         # Sharding moves each part to its GPU, as the whole may fit on none.
         where = torch.device("cpu") if sharded else device
-        model, self._tokenizer = load(job.study, job.base, where, self._dtype)
+        model, self._tokenizer = load_to_train(job.study, job.base, where, self._dtype)
+        if getattr(model, "is_quantized", False):
+            raise SelfsightError(
+                f"the weights of {job.base.slug} are quantized. Finetune its unquantized form."
+            )
         self._packed = packs_exactly(model, where)
         self._seed("start")
         model = trainable(model, self._recipe)
@@ -74,7 +83,7 @@ class Trainer:
         self._model, self._optimizer = accelerator.prepare(model.train(), optimizer)
         folder = job.scratch / "checkpoints"
         self._checkpoints = Checkpoints(folder, accelerator, self._model, optimizer)
-        self._batch_tokens = self._recipe.hardware.batch_tokens
+        self._batch_tokens = pass_tokens(model, self._recipe, where)
 
     def _seed(self, moment: object) -> None:
         """Each step has its own seed, so that a resumed run draws what a whole one would."""

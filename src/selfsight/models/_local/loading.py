@@ -1,8 +1,8 @@
-"""Loading a card's exact weights onto the best device at hand."""
+"""Loading a card's exact weights onto the best devices at hand."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,13 @@ from selfsight._study import Study
 from selfsight._tuning import reuse_freed_memory
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Card, Lineage, read_card
+from selfsight.models._local.batching import out_of_memory
+from selfsight.models._local.placement import check_placed, place_on_gpus
+from selfsight.models._local.precision import merge_adapter, with_float32_output
 from selfsight.models._resolve import FOLDER_REVISION, folder_revision, weights_folder
+
+# transformers names only the first package that it misses.
+_QUANTIZATION_PACKAGES = {"awq": "gptqmodel", "gptq": "gptqmodel optimum"}
 
 
 def pick_device() -> torch.device:
@@ -30,24 +36,23 @@ def pick_dtype(device: torch.device) -> str:
     return "bfloat16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "float32"
 
 
-def load(
-    study: Study, card: Card, device: torch.device | None = None, dtype: str | None = None
-) -> tuple[Any, Any]:
-    """The model and its tokenizer. A LoRA finetune is merged into its base."""
-    device = device or pick_device()
-    if device.type == "cpu":
-        reuse_freed_memory()
-    dtype = dtype or str(card.options.get("dtype") or pick_dtype(device))
-    source = _checked_source(study, card)
-    if card.finetune and card.finetune.method == "lora":
-        from peft import PeftModel
-
-        model, tokenizer = load(study, _base_of(study, card, card.finetune), device, dtype)
+def load(study: Study, card: Card) -> tuple[Any, Any]:
+    """The model, ready to be evaluated, and its tokenizer. It may be spread over several GPUs."""
+    device = pick_device()
+    dtype = str(card.options.get("dtype") or pick_dtype(device))
+    placement = _all_on(device)
+    if device.type == "cuda":
+        outline, _ = load_outline(study, card)
         with _explained(card):
-            return PeftModel.from_pretrained(model, source[0]).merge_and_unload().eval(), tokenizer
+            placement = place_on_gpus(study, outline, dtype, device)
+    model, tokenizer = _load(study, card, dtype, placement)
     with _explained(card):
-        model = _pretrained(transformers.AutoModelForCausalLM, *source, dtype=dtype)
-        return model.to(device).eval(), _tokenizer(*source)
+        return with_float32_output(model), tokenizer
+
+
+def load_to_train(study: Study, card: Card, device: torch.device, dtype: str) -> tuple[Any, Any]:
+    """The model on one device, with its output layer left as it is, and its tokenizer."""
+    return _load(study, card, dtype, _all_on(device))
 
 
 def load_outline(study: Study, card: Card) -> tuple[Any, Any]:
@@ -58,8 +63,79 @@ def load_outline(study: Study, card: Card) -> tuple[Any, Any]:
     with _explained(card):
         config = _pretrained(transformers.AutoConfig, *source)
         with torch.device("meta"):
-            model = transformers.AutoModelForCausalLM.from_config(config)
-        return model, _tokenizer(*source)
+            model = _model_class(config).from_config(config)
+        return model, _tokenizer(config, *source)
+
+
+def language_weights(model: Any) -> set[torch.nn.Parameter]:
+    """The weights that text passes through. This leaves out a model's parts for images."""
+    if not _has_other_parts(model.config):
+        return set(model.parameters())
+    parts = (model.get_decoder(), model.get_input_embeddings(), model.get_output_embeddings())
+    return {weight for part in parts for weight in part.parameters()}
+
+
+def _has_other_parts(config: Any) -> bool:
+    return config.get_text_config() is not config
+
+
+def _all_on(device: torch.device) -> dict[str, Any]:
+    return {} if device.type == "cpu" else {"device_map": {"": device}}
+
+
+def _load(study: Study, card: Card, dtype: str, placement: dict[str, Any]) -> tuple[Any, Any]:
+    """A LoRA finetune is merged into its base."""
+    if not placement:
+        reuse_freed_memory()
+    source = _checked_source(study, card)
+    if card.finetune and card.finetune.method == "lora":
+        from peft import PeftModel
+
+        model, tokenizer = _load(study, _base_of(study, card, card.finetune), dtype, placement)
+        with _explained(card):
+            adapted = PeftModel.from_pretrained(model, source[0], torch_device="cpu")
+            return merge_adapter(adapted).eval(), tokenizer
+    with _explained(card):
+        config = _pretrained(transformers.AutoConfig, *source)
+        options = {"dtype": dtype, "output_loading_info": True, **placement}
+        try:
+            model, report = _pretrained(_model_class(config), *source, **options)
+        except ImportError as error:
+            raise SelfsightError(_what_to_install(config, error)) from None
+        _check_whole(model, report["missing_keys"])
+        check_placed(model)
+        return model.eval(), _tokenizer(config, *source)
+
+
+def _model_class(config: Any) -> Any:
+    """A vision-language checkpoint with no class for text alone is loaded whole."""
+    needs_whole = (
+        type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        and not config.is_encoder_decoder
+    )
+    if needs_whole:
+        return transformers.AutoModelForImageTextToText
+    return transformers.AutoModelForCausalLM
+
+
+def _what_to_install(config: Any, error: ImportError) -> str:
+    method = (getattr(config, "quantization_config", None) or {}).get("quant_method")
+    if method in _QUANTIZATION_PACKAGES:
+        packages = _QUANTIZATION_PACKAGES[method]
+        return f"its {method.upper()} weights need `pip install --upgrade {packages}`."
+    return " ".join(str(error).split())
+
+
+def _check_whole(model: Any, missing: Collection[str]) -> None:
+    """transformers fills a weight that the files lack with random numbers."""
+    used = language_weights(model)
+    for name, weight in model.named_parameters():
+        if name in missing and weight in used:
+            raise SelfsightError(
+                f"its files have no {name}, so they are incomplete, or in a format that "
+                "transformers does not read."
+            )
 
 
 def _base_of(study: Study, card: Card, lineage: Lineage) -> Card:
@@ -93,24 +169,32 @@ def _pretrained(kind: Any, source: str, revision: str | None, **options: Any) ->
     return _from_disk_first(partial(kind.from_pretrained, source, **options))
 
 
-def _tokenizer(source: str, revision: str | None) -> Any:
+def _tokenizer(config: Any, source: str, revision: str | None) -> Any:
+    # Some mistral3 tokenizers were published with a pattern that splits text wrongly.
+    mended = {"fix_mistral_regex": True} if config.model_type == "mistral3" else {}
+
     def checked(**options: Any) -> Any:
         options |= {"revision": revision, "trust_remote_code": False}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options, **mended)
         # From a config.json alone, transformers makes a tokenizer that drops all text.
         if tokenizer.decode(tokenizer("a", add_special_tokens=False)["input_ids"]).strip() != "a":
             raise ValueError("its tokenizer's files are missing.")
         return tokenizer
 
-    return _from_disk_first(checked)
+    tokenizer = _from_disk_first(checked)
+    if _has_other_parts(config) and not tokenizer.chat_template:
+        # Many vision-language checkpoints keep their chat template with their processor. This
+        # asks the hub, because a file that is not on disk may only not have been fetched yet.
+        stored, _ = transformers.ProcessorMixin.get_processor_dict(source, revision=revision)
+        tokenizer.chat_template = stored.get("chat_template")
+    return tokenizer
 
 
 def _from_disk_first(fetch: Callable[..., Any]) -> Any:
     """A pinned revision cannot change, so what is on disk needs no word from the hub."""
-    try:
+    with suppress(Exception):
         return fetch(local_files_only=True)
-    except Exception:
-        return fetch()
+    return fetch()
 
 
 @contextmanager
@@ -119,8 +203,11 @@ def _explained(card: Card) -> Iterator[None]:
     transformers.logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError, RuntimeError, AttributeError) as error:
+    except (SelfsightError, OSError, ValueError, RuntimeError, AttributeError) as error:
+        cause = str(error).partition("\n")[0]
+        if out_of_memory(error):
+            cause = "its weights do not fit in the memory that is free."
         raise SelfsightError(
-            f"Cannot load {card.slug} ({card.id}): {str(error).splitlines()[0]} Mend "
-            f"it in params.yaml, or run `selfsight remove {card.slug}`."
+            f"Cannot load {card.slug} ({card.id}): {cause} Mend it, or run "
+            f"`selfsight remove {card.slug}`."
         ) from None
