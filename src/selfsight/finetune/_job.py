@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -73,7 +73,11 @@ class Job:
     @classmethod
     def read(cls, study: Study, slug: str, reward: Reward | None = None) -> "Job":
         base = read_card(study, study.finetunes[slug].base)
-        return cls(study, slug, base, read_rows(study, slug), reward)
+        rows = read_rows(study, slug)
+        if reward and any(row.chat for row in rows):
+            # A reward rates only the answer, which a thinking model needs room to reach.
+            reward = replace(reward, max_tokens=reward.max_tokens + base.reasoning_tokens)
+        return cls(study, slug, base, rows, reward)
 
     @cached_property
     def settings(self) -> Finetune:

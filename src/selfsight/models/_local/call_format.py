@@ -68,10 +68,10 @@ class CallFormat:
         return kept + text[done:], calls
 
 
-def learn_call_format(template: Template) -> CallFormat | None:
-    """Return None if the template drops calls, or writes them in a way that cannot be read."""
+def learn_call_format(template: Template, call: str) -> CallFormat | None:
+    """Learn from the sample of a `call`. Return None if it holds none that can be read."""
     answer = template.sample(assistant(ANSWER), tools=[SAMPLE_TOOL])
-    sample = after_common_start(template.sample_call(), answer)
+    sample = after_common_start(call, answer)
     sample = sample.removesuffix(answer.partition(ANSWER)[2]).strip()
     if not re.search(f"{NAME}.*{KEY}.*{VALUE}", sample, re.DOTALL):
         return None

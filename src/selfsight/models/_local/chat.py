@@ -185,8 +185,7 @@ class Chat:
     def _call_formats(self, request: Request) -> list[CallFormat]:
         if not request.tools:
             return []
-        own = self.templated and self._prompter.own_calls
-        return [own, PLAIN_CALLS] if own else [PLAIN_CALLS]
+        return self._prompter.call_formats if self.templated else [PLAIN_CALLS]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return self._markers.sub("", self._tokenizer.decode(tokens))

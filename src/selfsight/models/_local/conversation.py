@@ -45,7 +45,17 @@ class Prompter:
 
     @cached_property
     def own_calls(self) -> CallFormat | None:
-        return learn_call_format(self._template)
+        return learn_call_format(self._template, self._template.sample_call())
+
+    @cached_property
+    def call_formats(self) -> list[CallFormat]:
+        """The formats in which the model may write a call.
+
+        DeepSeek's early templates show a call only in a turn with no text, and leave that turn
+        unfinished. Such a model is asked for plain calls, but may still write its own.
+        """
+        own = self.own_calls or learn_call_format(self._template, self._template.sample_bare_call())
+        return [own, PLAIN_CALLS] if own else [PLAIN_CALLS]
 
     @cached_property
     def _lists_tools(self) -> bool:

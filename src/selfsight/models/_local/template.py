@@ -83,6 +83,11 @@ class Template:
         calls = [self.written(sample_call())]
         return self.sample(assistant("", tool_calls=calls, **fields), *turns, tools=[SAMPLE_TOOL])
 
+    def sample_bare_call(self) -> str:
+        """Return the sample of a call in OpenAI's form, with no content and JSON as text."""
+        turn = assistant("", content=None, tool_calls=[_with_text_arguments(sample_call())])
+        return self.sample(turn, tools=[SAMPLE_TOOL])
+
     def written(self, call: Message) -> Message:
         """Return the call with its arguments in the form that renders as a JSON object."""
         return _with_text_arguments(call) if self._wants_text_arguments else call
