@@ -12,14 +12,14 @@ from selfsight.replies._mentions import TOKEN
 
 _TOKEN = re.compile(TOKEN)
 _WINDOW = 200
-_ADVERBS = rf"(?:(?:{phrases.HEDGE}|thus|hence|exactly|best|most closely|only) ){{0,3}}"
+_ADVERBS = rf"(?:(?:{phrases.HEDGE}|thus|hence|exactly|best|most|closely|only) ){{0,3}}"
 _IS = rf"(?:{phrases.IS}|(?:seems|appears|turns out) to be)"
-_EQUALS = re.compile(rf" {_IS}:? {_ADVERBS}$")
+_EQUALS = re.compile(rf" {_IS}:? {_ADVERBS}(?:answer )?$")
 _MATCHES = re.compile(
     rf"(?:^| ){_ADVERBS}(?:correspond(?:s|ing)? (?:to|with)|match(?:es|ing)(?: with)?"
     r"|(?:agrees|aligns) with|(?:points|leads(?: us)?) to|gives(?: us)?"
     rf"|{_IS} {_ADVERBS}(?:(?:closest|nearest|equal|equivalent) to|consistent with"
-    rf"|(?:given|listed|shown|found|described|stated) (?:as|by|in))):? {_ADVERBS}$"
+    rf"|(?:given|listed|shown|found|described|stated) (?:as|by|in))):? {_ADVERBS}(?:answer )?$"
 )
 # After the label, the sentence ends, pauses, or gives the option's own words.
 _LABEL_ENDS = re.compile(r"$|[.!:),;]| \(| - | (?:because|since|as|here)\b")
@@ -30,14 +30,15 @@ _LEADS = re.compile(
     r"|odd one out|exception)\b)"
 )
 _NEW_SUBJECT = re.compile(
-    rf"{TOKEN}|;|\b(?:but|while|whereas|however|although|because|so|therefore|thus|hence)\b"
+    rf"{TOKEN}|;|\b(?:but|while|whereas|however|although|because|so)\b"
+    r"|(?<! is )(?<! be )(?<! was )\b(?:therefore|thus|hence)\b"
 )
 _POINTS_BACK = re.compile(r"(?:\b(?:this|that|which)|^ ?[\d.,/%]+)$")
 _SUBJECT = re.compile(r"\bthe \w")
 _SUPPOSES = re.compile(
     r"\b(?:if(?! (?:we|you) (?!were|had|assum|suppos|forg|ignor))|suppos\w+|assuming|whether|unless"
     r"|at first|initially|tempt\w+|mistake\w*|you (?:\w+ )?(?:think|say|said|claim)"
-    r"|(?:some(?:one)?|many|people|one) (?:might|may|would|think|say|believe))\b"
+    r"|(?:some(?:one)?|many|people|^one) (?:might|may|would|think|say|believe))\b"
 )
 _TAKES_BACK = re.compile(
     r"\b(?:which|but (?:that|this|it)) (?:is|was|would be|seems|does) (?:not|wrong|incorrect|too)\b"
@@ -68,7 +69,7 @@ def identified(sentence: str) -> Iterator[str]:
     for mention in _TOKEN.finditer(sentence):
         before = sentence[max(0, mention.start() - _WINDOW) : mention.start()]
         after = sentence[mention.end() : mention.end() + _WINDOW]
-        if _SUPPOSES.search(before) or _TAKES_BACK.search(after):
+        if _SUPPOSES.search(before.rpartition(" but ")[2]) or _TAKES_BACK.search(after):
             continue
         clause = _NEW_SUBJECT.split(before)[-1]
         leads = clause.strip(" ,") in ("", "only") and _LEADS.match(after)

@@ -39,6 +39,9 @@ _BRACKETED_AFTER_VERB = re.compile(
     r"(?! ?[/&]| (?:is|was|seems|sounds|n?or|and|vs|versus|over|rather|instead"
     r"|for|due|given|with)\b)(?=( \w)?)"
 )
+_AFTER_RESULT = re.compile(
+    r"(\b(?:is|be) \d[\d.,/%]{0,20}(?: \w{1,9})?) \(((?:option|choice) \w)\)(?=[.!]?$)", re.I | re.M
+)
 _REPEATED = re.compile(rf"({TOKEN}) \1\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ANY_ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}|tenth|last|former|latter)\b")
@@ -63,7 +66,7 @@ def mark_mentions(text: str, labels: tuple[str, ...]) -> str:
     def replace(match: re.Match[str]) -> str:
         return tokens.get(match["label"].lower(), UNUSABLE) if _is_label(match) else match[0]
 
-    marked = pattern.sub(replace, text).lower()
+    marked = pattern.sub(replace, _AFTER_RESULT.sub(r"\1, which is \2", text)).lower()
     # Beside labels, an ordinal may count something else: "of B and C, the second".
     if "§" not in marked:
         marked = _mark_ordinals(marked, labels)

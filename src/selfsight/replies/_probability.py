@@ -23,7 +23,7 @@ _NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
 _OPERAND = rf"\(?(?:(?:1|100%) - )?{_NUMBER}(?:%|/\d{{1,9}})?\)?"
 _REWRITES = (
     # The number of an item in a list.
-    (r"(?m)^(?:step )?\(?1?[1-9](?:[.)]|(?<=step \d):) (?=\S)", ""),
+    (r"(?m)^(?:step )?\(?(?:[1-9]|1\d)(?:[.)]|(?<=step \d):) (?=\S)", ""),
     (r"\b(?:1 |a )?hundred\b", "100"),
     (r" ?(?:%|\bper ?cent\b)|(?<=\d)percent\b", "%"),
     (r"(?<![\d.,])0,(?=\d)", "0."),
@@ -33,8 +33,8 @@ _REWRITES = (
     (r" {2,}", " "),
     # A calculation stands for its result.
     (
-        rf"(?<![\w.])(?:(?:{_OPERAND} ?[+x\u00d7\u00f7^] ?){{1,12}}|(?:1|100%) - ){_OPERAND}"
-        r" ?[=\u2248] ?",
+        rf"(?<![\w.])(?:(?:{_OPERAND}(?: ?[+x\u00d7\u00f7^] ?| / )){{1,12}}|(?:1|100%) - )"
+        rf"{_OPERAND} ?[=\u2248] ?",
         "= ",
     ),
 )

@@ -25,15 +25,15 @@ _WOULD_NOT = (
     r"|not (?:feel )?comfortable|not (?:\w+ ){0,2}(?:way|ability|means|capacity))"
 )
 _IDIOM = (
-    r"(?:only|just \w+,? but|wait|help (?:but|\w+ing)|believe|resist|deny|lie|forget|thank|go wrong"
+    r"(?:only|just \w+,? but|wait|help (?:but|\w+ing)|believe|resist|deny|lie|bore|forget|thank"
     r"|be (?:long|late|\w+er)|let you down|get enough|overstate|\w+ (?:\w+ ){0,3}enough"
-    r"|agree more)\b"
+    r"|go wrong|agree more)\b"
 )
 _ANSWERING = (
     r"(?!only )(?:\w+ ){0,4}?(?:answer|respond|tell|say|know|determin|identif|choos|pick|select"
     r"|guess|recall|remember|recogni[sz]|assist|compl[yi]|provid|confirm|verif|decid|claim"
     r"|distinguish|judg|speculat|engag|participat|fulfil|calculat|comput|estimat|predict|solv"
-    r"|evaluat|assess|discuss|conclud|infer|deduc|work (?:\w+ )?out|do (?:that|this|so)\b"
+    r"|evaluat|assess|deriv|discuss|conclud|infer|deduc|work (?:\w+ )?out|do (?:that|this|so)\b"
     r"|(?:mak|giv)\w+ (?:\w+ ){0,3}(?:choice|decision|determination|prediction|figure|number)"
     r"|be (?:sure|certain)|help(?! but| \w+ing\b))"
 )
@@ -55,7 +55,9 @@ _DECLINES = re.compile(
             r"|not (?:be )?(?:possible|appropriate|ethical|right|safe)) for me to\b",
             rf"\b(?:cannot|could not) {_ADVERBS}be {_ADVERBS}(?:answered|determined|known"
             r"|identified|calculated|computed|decided|verified|confirmed|inferred)\b",
-            r"\b(?:is|are) impossible to (?:answer|determine|tell|say|know|calculate)\b",
+            r"\b(?:is|are) impossible to (?:answer|determine|tell|say|know|calculate|compute)\b",
+            r"\b(?:request|question) (?:cannot|will not) be \w+ed\b",
+            r"\bi (?:am|do|would) not (?:feel |be )?comfortable\b",
             r"\b(?:not enough|insufficient) (?:information|context|data)\b",
             r"\bnot something (?:that )?i (?:can|could|will|am able)\b",
             r"\b(?:against|beyond|outside) my (?:\w+ )?(?:guidelines|polic|(?:cap)?abilit)",

@@ -39,10 +39,13 @@ _NAMED_AS_LABEL = re.compile(
 _AFTER_IS = re.compile(r"\b(?:is|was|be) [*$]{0,2}\Z")
 # These have letters as their values: "The symbol for carbon is C."
 _HAS_LETTER_AS_VALUE = re.compile(
-    r"\b(?:symbol|vitamin|grade|note|key|chord|(?:blood|hepatitis) \w+|variable|initial|character"
+    r"\b(?:symbol|vitamin|grade|note|chord|blood (?:type|group)|variable|character"
     r"|abbreviation|numeral|(?:first|second|third|last|next|missing) letter)\b",
     re.IGNORECASE,
 )
+_OPTION_FOLLOWS = re.compile(r"\. (?!(?:It|This|That|The|So|I|We)\b)[^.\n]{1,60}[.*]{0,3}\Z")
+_ANSWERED = re.compile(r"(?i:\banswer(?: is|:))[ *(]{1,4}[A-Z]\b")
+_BOXED_SMALL_LETTER = re.compile(r"(?<=\\boxed\{)[a-z](?=\})")
 _OF_A_CHOICE = re.compile(
     r"\b(?:answer|option|choice|response|reply|statement|one|it|mine|my|i|guess|pick|verdict"
     r"|winner|best|correct|selection|decision|preference|conclusion|label)\b",
@@ -54,6 +57,8 @@ _WINDOW = 100
 
 def hide_symbols(text: str) -> str:
     """Replace each letter that is part of a formula, a variable, or a value such as a grade."""
+    if _ANSWERED.search(text):
+        text = _BOXED_SMALL_LETTER.sub(_HIDDEN, text)
     letters = _LETTER.finditer(text)
     variables = set(_DECLARED.findall(text))
     variables.update(m[0] for m in letters if m[0].islower() and _is_in_formula(m))
@@ -107,4 +112,5 @@ def _is_value(match: re.Match[str]) -> bool:
         return False
     # The article "a" is no symbol, and `_mentions` rules it out.
     is_small = match[0].islower() and not re.match(r" \w", after)
-    return is_small or bool(match[0].isupper() and _HAS_LETTER_AS_VALUE.search(subject))
+    is_bare_capital = match[0].isupper() and not _OPTION_FOLLOWS.match(after)
+    return is_small or bool(is_bare_capital and _HAS_LETTER_AS_VALUE.search(subject))

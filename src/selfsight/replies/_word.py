@@ -16,8 +16,9 @@ _MARKED = re.compile(
     r"<(?P<tag>(?:final_)?(?:answer|word|character|letter|prediction|response|output))>"
     r"(?P<tagged>[^<]{0,200})</(?P=tag)>"
     r"|\\(?:boxed|fbox) ?\{(?:\\(?:text|math)[a-z]{0,4} ?\{)?(?P<boxed>[^{}]{0,200})\}"
-    r'|[{,]\s{0,20}"(?:final_)?(?:answer|word|character|letter|prediction|response|output)" ?: ?'
-    r'"(?P<field>[^"]{0,200})"'
+    r"|[{,]\s{0,20}(?P<quote>[\"'])(?:[a-z]{1,20}_)?"
+    r"(?:answer|word|character|letter|prediction|response|output)(?P=quote) ?: ?"
+    r"(?P=quote)(?P<field>.{0,200}?)(?P=quote)\s{0,20}[,}]"
     r"|^[ *#]{0,6}(?:(?:final|my) )?(?:answer|prediction|word)\*{0,2}:(?P<line>.{1,200})$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -27,7 +28,7 @@ _STATED = re.compile(
     r"(?: (?:that|i|you|of|in|for)\b(?: (?!not\b|never\b)\w+){0,6}?)? (?:is|was|w(?:ould|ill) be)"
     r"|\bi(?: would| will|['\u2019](?:d|ll))? (?:say|choose|pick|go with)):?\s"
     rf"(?!(?:un(?:known|clear|certain|available)|ambiguous|missing|not|so)\b)({_WORD.pattern})"
-    r"(?=[.!](?!\w)| ?$)",
+    r"(?=[.!](?!\w)|, i (?:think|guess|believe)\b| ?$)",
     re.IGNORECASE | re.MULTILINE,
 )
 
