@@ -127,7 +127,7 @@ def test_a_gap_under_one_condition_is_shown_and_forbids_a_null(make_study):
     section = json.loads((study.root / "data" / NAME / "section.json").read_text())
     titles = {figure["title"] for figure in section["figures"]}
     assert {"The gap by goal", "The gap in each condition: driven"} <= titles
-    assert {seen.body["max_tokens"] for seen in study.seen} == {100, 3000}
+    assert {seen.body["max_tokens"] for seen in study.seen} == {250, 3000}
 
 
 def test_an_agents_slips_get_errors_and_reading_too_late_is_not_opening(study):
