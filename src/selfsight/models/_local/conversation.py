@@ -173,7 +173,8 @@ def _outline(messages: list[Message]) -> tuple[list[Message], list[str]]:
 
 def _one_call_a_turn(messages: list[Message]) -> list[Message]:
     """Move each further call of a turn to a turn of its own, just before its result."""
-    rewritten, waiting = [], {}
+    rewritten = []
+    waiting: dict[str | None, Message] = {}
     for message in messages:
         if call := waiting.pop(message.get("tool_call_id"), None):
             rewritten.append({"role": "assistant", "content": "", "tool_calls": [call]})
