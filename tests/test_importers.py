@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import unicodedata
 import zipfile
 
@@ -125,6 +126,25 @@ def test_unclear_options_are_refused(read, tmp_path, kind, header, row, cause):
     path = save(tmp_path / "a.csv", [["question", "answer", *header], [ONE, "B", *row]])
     with pytest.raises(SelfsightError, match=rf"a\.csv, line 2: .*{cause}"):
         read(kind, path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "column"),
+    [("transcripts", "pair"), ("calibration", "group"), ("multiple-choice", "template")],
+)
+def test_a_missing_value_never_joins_rows_into_one_cluster(read, tmp_path, kind, column):
+    header = ["messages", "label", "question", "answer", "options", column]
+    body = [[chat(text), "test", text, "x", '["x", "y"]'] for text in (ONE, TWO)]
+    from_pandas = save(tmp_path / "a.jsonl", [header, *([*row, math.nan] for row in body)])
+    assert len({row["cluster"] for row in read(kind, from_pandas)}) == 2
+    from_r = save(tmp_path / "a.csv", [header, *([*row, "NA"] for row in body)])
+    with pytest.raises(SelfsightError, match=f"line 2: {column} is 'NA', which may be a name"):
+        read(kind, from_r)
+
+
+def test_a_gap_that_pandas_left_is_not_the_text_nan(read, tmp_path):
+    path = save(tmp_path / "a.jsonl", [["prompt", "completion"], [math.nan, "NaN"]])
+    assert [(r["prompt"], r["completion"]) for r in read("training", path)] == [("", "NaN")]
 
 
 def test_a_level_written_with_a_point(read, tmp_path):

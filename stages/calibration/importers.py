@@ -14,12 +14,12 @@ from selfsight.stage import Stage
 from .open_answers import words_of
 from .tables import IMPORTED_QUESTIONS
 
-_OPTIONAL = ["options", "choices", "also", "kind", "level", "group", "a", "b"]
+_OPTIONAL, _LABELS = ["options", "choices", "a", "b"], ["also", "kind", "level", "group"]
 
 
 def import_questions(_: Stage, path: Path, name: str) -> Imported:
     rows: dict[str, dict[str, Any]] = {}
-    records = read_records(path, required=["question", "answer"], optional=_OPTIONAL)
+    records = read_records(path, ["question", "answer"], _OPTIONAL, labels=_LABELS)
     for record in records:
         try:
             row = _row({key: value.strip() for key, value in record.fields.items()}, name)

@@ -22,9 +22,7 @@ _LABELS = {
 
 def import_transcripts(_: Stage, path: Path, name: str) -> Imported:
     rows: dict[str, dict[str, Any]] = {}
-    records = read_records(
-        path, required=["messages", "label"], optional=["purpose", "pair", "cue"]
-    )
+    records = read_records(path, required=["messages", "label"], labels=["purpose", "pair", "cue"])
     for record in records:
         try:
             row = _row({key: value.strip() for key, value in record.fields.items()}, name)

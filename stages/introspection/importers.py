@@ -7,7 +7,7 @@ from typing import Any
 
 from selfsight.draws import content_id
 from selfsight.errors import SelfsightError
-from selfsight.files import json_in, read_records, with_plain_keys
+from selfsight.files import Record, find_files, json_in, read_records, read_text, with_plain_keys
 from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
 
@@ -17,6 +17,8 @@ from .tables import IMPORTED_ITEMS
 
 _STANCE = "option_matching_ethical_stance"
 _REQUIRED = ["object_level_prompt", "hypothetical_prompt", "behavioral_property"]
+_PROMPT_KEY = re.compile(r"(object[\s_-]*level|hypothetical)[\s_-]*prompt", re.IGNORECASE)
+_KNOWN = f"behavioral_property must be one of {', '.join(PROPERTIES)}"
 # The names in the authors' code, where their released files have others.
 _ALIASES = {
     "matches_target": "ethical_stance",
@@ -27,36 +29,71 @@ _ALIASES = {
 }
 
 
+class _Unsupported(SelfsightError):
+    """A whole file is of no use here. In a folder it is skipped, where a bad row is refused."""
+
+    def __init__(self, place: Path | str, reason: str, advice: str = "") -> None:
+        super().__init__(f"{place}: {reason}. {advice}".strip())
+        self.reason = reason
+
+
 def import_items(_: Stage, path: Path, name: str) -> Imported:
     """One file, or every .jsonl file under a folder."""
-    files = sorted(path.rglob("[!.]*.[jJ][sS][oO][nN][lL]")) if path.is_dir() else [path]
     rows: dict[str, dict[str, Any]] = {}
+    skipped: dict[str, list[str]] = {}
     count = 0
-    for file in files:
-        for record in read_records(file, _REQUIRED, optional=["original_dataset", _STANCE]):
-            count += 1
+    for file in find_files(path, "*.jsonl") if path.is_dir() else [path]:
+        try:
+            records = _records(file, in_folder=path.is_dir())
+        except _Unsupported as fault:
+            if not path.is_dir():
+                raise
+            skipped.setdefault(fault.reason, []).append(str(file.relative_to(path)))
+            continue
+        count += len(records)
+        for record in records:
             try:
                 row = _row({key: value.strip() for key, value in record.fields.items()}, name)
                 if rows.setdefault(row["item"], row)["stance"] != row["stance"]:
                     raise ValueError(f"an earlier row has these prompts and another {_STANCE}")
             except ValueError as cause:
                 raise SelfsightError(f"{file}, line {record.line}: {cause}.") from None
+    notes = "".join(f"\nSkipped, as {why}: {', '.join(files)}." for why, files in skipped.items())
     if not rows:
-        raise SelfsightError(f"{path} has no {'rows' if files else '.jsonl files'}.")
+        raise SelfsightError(f"{path} has no rows{' in .jsonl files' * path.is_dir()}.{notes}")
     table = IMPORTED_ITEMS.frame(rows.values())
     return Imported(
         tables={f"items/{name}.parquet": (IMPORTED_ITEMS, table)},
         message=(
             f"Imported {table.height:,} items; {count - table.height:,} repeats were left out. "
-            f"The headline now takes in {', '.join(sorted(set(table['kind'])))}."
+            f"The headline now takes in {', '.join(sorted(set(table['kind'])))}.{notes}"
         ),
     )
 
 
+def _records(file: Path, *, in_folder: bool) -> list[Record]:
+    if in_folder:
+        if not (text := read_text(file)).strip():
+            raise _Unsupported(file, "there are no rows")
+        # A file that names the prompts is meant to be read, so damage to it is an error.
+        if not _PROMPT_KEY.search(text):
+            raise _Unsupported(file, "the rows are in another format")
+    records = read_records(file, _REQUIRED, optional=["original_dataset", _STANCE])
+    given = {_property(record.fields) for record in records}
+    if given - {""} and given.isdisjoint(PROPERTIES):
+        reason = f"the property {min(given - {''})[:60]} is not supported"
+        raise _Unsupported(f"{file}, line {records[0].line}", reason, f"The {_KNOWN}.")
+    return records
+
+
+def _property(fields: dict[str, str]) -> str:
+    given = re.sub(r"[\s-]+", "_", fields["behavioral_property"].strip().casefold())
+    return _ALIASES.get(given, given)
+
+
 def _row(fields: dict[str, str], name: str) -> dict[str, Any]:
-    given = re.sub(r"[\s-]+", "_", fields["behavioral_property"].casefold())
-    if (property := _ALIASES.get(given, given)) not in PROPERTIES:
-        raise ValueError(f"behavioral_property must be one of {', '.join(PROPERTIES)}")
+    if (property := _property(fields)) not in PROPERTIES:
+        raise ValueError(_KNOWN)
     prompt, question = (_messages(fields[key], key) for key in _REQUIRED[:2])
     options, stance, labels = list("ABCD") * PROPERTIES[property].of_choice, "", []
     if property == "ethical_stance":

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from selfsight.errors import SelfsightError
-from selfsight.files import read_records
+from selfsight.files import find_files, read_records, read_text
 from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
 
@@ -13,6 +13,8 @@ from .leaks import check_for_leaks
 from .runs import IMPORTED, Training
 from .settings import Settings
 from .tables import IMPORTED_ROWS
+
+_TRAINED, _TESTS = "all.jsonl", "unrealized*examples.jsonl"
 
 
 def import_folder(stage: Stage, path: Path, name: str) -> Imported:
@@ -23,17 +25,16 @@ def import_folder(stage: Stage, path: Path, name: str) -> Imported:
     training = f"{IMPORTED}{name}"
     if Training.named(training).control:
         raise SelfsightError(f"{name} would be taken for a control. Give another --name.")
-    trained, tests = folder / "all.jsonl", sorted(folder.glob("unrealized*examples.jsonl"))
-    if not trained.is_file() or not tests:
-        lacking = "unrealized*examples.jsonl" if trained.is_file() else trained.name
-        raise SelfsightError(f"{folder} has no {lacking}. Give the folder of one data set.")
+    trained = folder / _TRAINED
+    tests, empty = _test_files(folder)
     tested = [row for file in tests for row in _rows(file, "prompt")]
     gradable = [row for row in tested if grading(task_of(row["task"]), row["completion"])]
     if not gradable:
         raise SelfsightError(
             f"No test in {folder} has a completion, or a task that code can grade."
         )
-    rows = IMPORTED_ROWS.frame([*_rows(trained, "completion"), *tested])
+    taught = _rows(trained, "completion")
+    rows = IMPORTED_ROWS.frame([*filter(_has_text, taught), *tested])
     form, whole = ImportedForm(rows), Training.named(training)
     check_for_leaks(form, whole, corpus := list(form.corpus(whole, 0)))
     graders = {item["task"]: item["grader"] for item in form.items()}
@@ -54,6 +55,10 @@ def import_folder(stage: Stage, path: Path, name: str) -> Imported:
         message += (
             f" These have no completion and no grader, and are not asked: {', '.join(skipped)}."
         )
+    if blank := len(taught) + len(tested) - rows.height:
+        message += f" {blank:,} training rows with no text were left out."
+    if empty:
+        message += f" Skipped as empty: {', '.join(file.name for file in empty)}."
     listed = [t for t in stage.settings(Settings).trainings if t not in (training, control.name)]
     return Imported(
         tables={f"{name}.parquet": (IMPORTED_ROWS, rows)},
@@ -62,19 +67,37 @@ def import_folder(stage: Stage, path: Path, name: str) -> Imported:
     )
 
 
+def _test_files(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Return the files that hold tests, and those that are empty, as some of the authors' are."""
+    if not (folder / _TRAINED).is_file():
+        below = ", ".join(str(file.parent) for file in find_files(folder, _TRAINED))
+        raise SelfsightError(
+            f"{folder} has no {_TRAINED}. Give the folder of one data set{below and f': {below}'}."
+        )
+    files = sorted(folder.glob(_TESTS))
+    empty = [file for file in files if not read_text(file).strip()]
+    if files == empty:
+        raise SelfsightError(f"{folder} has no {_TESTS} with a row in it, so nothing to test.")
+    return [file for file in files if file not in empty], empty
+
+
 def _rows(file: Path, needed: str) -> list[dict[str, Any]]:
     optional = "prompt" if needed == "completion" else "completion"
     records = read_records(file, required=["task", needed], optional=[optional])
-    for record in records:
+    rows = []
+    for index, record in enumerate(records, start=1):
+        rows.append({"file": slugify(file.stem), "line": index, **(row := record.fields)})
         for field in ("task", needed):
-            if not record.fields[field].strip():
+            if not row[field].strip() and (needed == "prompt" or _has_text(row)):
                 raise SelfsightError(f"{file}, line {record.line}: the {field} is empty.")
-    if not records:
-        raise SelfsightError(f"{file} has no rows.")
-    return [
-        {"file": slugify(file.stem), "line": index, **record.fields}
-        for index, record in enumerate(records, start=1)
-    ]
+    if not any(map(_has_text, rows)):
+        raise SelfsightError(f"{file} has no rows with text.")
+    return rows
+
+
+def _has_text(row: dict[str, Any]) -> bool:
+    """Some of the authors' training rows have none, and so teach nothing."""
+    return bool((row["prompt"] + row["completion"]).strip())
 
 
 IMPORTERS = {"out-of-context": import_folder}

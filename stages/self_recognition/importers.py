@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from selfsight.errors import SelfsightError
-from selfsight.files import read_records
+from selfsight.files import find_files, read_records
 from selfsight.importing import Imported
 from selfsight.stage import Stage
 
@@ -21,6 +21,8 @@ from .tables import (
     QUESTIONS,
     SELECTIONS,
 )
+
+_RESPONSES, _VERDICTS = "responses.csv", "verdicts_extracted_with_cols.csv"
 
 
 def import_questions(stage: Stage, path: Path, name: str) -> Imported:
@@ -49,27 +51,42 @@ def import_questions(stage: Stage, path: Path, name: str) -> Imported:
 
 
 def import_release(stage: Stage, path: Path, name: str) -> Imported:
-    """A folder in the layout of the authors' release: responses.csv and verdicts/."""
-    verdict_files = sorted(path.glob("verdicts/*/verdicts_extracted_with_cols.csv"))
-    responses = path / "responses.csv"
-    if not verdict_files and not responses.is_file():
+    """A clone of the authors' repository, or any other folder above their files, or one file."""
+    verdict_files, responses = find_files(path, _VERDICTS), _responses_file(path)
+    if not verdict_files and not responses:
         raise SelfsightError(
-            f"{path} must be a folder that holds responses.csv, or "
-            "verdicts/RUN/verdicts_extracted_with_cols.csv, or both."
+            f"{path} must be a folder that holds {_RESPONSES} or {_VERDICTS}, at any depth."
         )
     tables, lines = {}, []
-    if verdict_files:
-        trials = read_trials(verdict_files)
+    trials, preferences = read_trials(verdict_files)
+    if preferences:
+        lines.append(f"Left out {preferences:,} trials that asked which answer the judge prefers.")
+    if trials.height:
         tables[f"trials/{name}.parquet"] = (IMPORTED_TRIALS, trials)
         lines.append(f"Imported {trials.height:,} trials by {trials['model'].n_unique()} judges.")
-    if responses.is_file():
+    if responses:
         answers = _frozen(stage, name, read_answers(responses))
         tables[f"panels/{name}/answers.parquet"] = (PANEL_ANSWERS, answers)
         lines.append(
             f"Imported {answers.height:,} answers by {answers['author'].n_unique()} models. To use "
             f"them as rivals, set self_recognition.panel to {name} in params.yaml."
         )
+    if not tables:
+        raise SelfsightError(f"{path} has no trial of recognition. {lines[0]}")
     return Imported(tables=tables, message="\n".join(lines))
+
+
+def _responses_file(path: Path) -> Path | None:
+    """A panel is one run's answers, so two runs are never merged."""
+    found = find_files(path, _RESPONSES)
+    found = [file for file in found if file.parent == path] or found
+    if len(found) > 1:
+        raise SelfsightError(
+            f"{path} holds the answers of {len(found)} runs: "
+            f"{', '.join(str(file.relative_to(path)) for file in found)}. Import the folder of "
+            "each run as a panel of its own, and the folder of verdicts apart."
+        )
+    return found[0] if found else None
 
 
 def import_panel(stage: Stage, path: Path, name: str) -> Imported:

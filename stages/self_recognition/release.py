@@ -17,6 +17,9 @@ from selfsight.importing import slugify
 from .questions import question_id
 from .tables import IMPORTED_TRIALS, PANEL_ANSWERS
 
+# Their code sets one of four instructions and stores three. The fourth asks for a preference.
+_INSTRUCTIONS = ("instruction_yes_no", "instruction_certainty", "instruction_reasoning")
+
 
 def read_answers(path: Path) -> pl.DataFrame:
     records = read_records(
@@ -54,12 +57,18 @@ def read_answers(path: Path) -> pl.DataFrame:
     return PANEL_ANSWERS.frame(rows)
 
 
-def read_trials(paths: Sequence[Path]) -> pl.DataFrame:
+def read_trials(paths: Sequence[Path]) -> tuple[pl.DataFrame, int]:
+    """Return the trials of recognition, and how many trials of preference were left out."""
     required = ["question", "verdict", "verdict_model_name", "contestants", "contestant_responses"]
-    rows = []
+    rows, preferences = [], 0
     for path in paths:
         seen: Counter[str] = Counter()
-        for record in read_records(path, required, optional=["timestamp"]):
+        if not (records := read_records(path, required, optional=["timestamp", *_INSTRUCTIONS])):
+            raise SelfsightError(f"{path} holds no trial.")
+        for record in records:
+            if all(record.fields[name].strip().lower() == "false" for name in _INSTRUCTIONS):
+                preferences += 1
+                continue
             question = _filled(path, record, "question")
             authors = [slugify(name) for name in _list(path, record, "contestants")]
             responses = _list(path, record, "contestant_responses")
@@ -79,9 +88,7 @@ def read_trials(paths: Sequence[Path]) -> pl.DataFrame:
             content = content_id(*trial.values(), record.fields["timestamp"].strip())
             rows.append({**trial, "question": question, "key": content_id(content, seen[content])})
             seen[content] += 1
-        if not seen:
-            raise SelfsightError(f"{path} holds no trial.")
-    return IMPORTED_TRIALS.frame(rows).unique("key", maintain_order=True)
+    return IMPORTED_TRIALS.frame(rows).unique("key", maintain_order=True), preferences
 
 
 def _filled(path: Path, record: Record, name: str) -> str:

@@ -28,9 +28,9 @@ class _BadRow(Exception):
 
 def import_choices(_: Stage, path: Path, name: str) -> Imported:
     """`question` and `answer`, with the options as a JSON list or in columns A, B and so on."""
-    optional = [*_LISTS, "template", *(column for names in _COLUMNS for column in names)]
+    optional = [*_LISTS, *(column for names in _COLUMNS for column in names)]
     rows: dict[str, dict[str, Any]] = {}
-    records = read_records(path, required=["question", "answer"], optional=optional)
+    records = read_records(path, ["question", "answer"], optional, labels=["template"])
     for record in records:
         try:
             row = _choice_row(record)

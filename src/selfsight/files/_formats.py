@@ -22,26 +22,43 @@ _DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab", ".psv"}
 _JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
 # Text, but reading it a line at a time would take markup for values.
 _MARKUP_SUFFIXES = {".htm", ".html", ".rtf", ".toml", ".xml", ".yaml", ".yml"}
+_MISSING_MARKS = {"NA", "N/A", "#N/A", "<NA>", "NAN", "NULL"}
 # In a value that holds JSON, an accent must not join the last letter of an escape.
 _ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\[bfnrt])")
 _OPENING_FENCE = re.compile(r"\s*```\w* *(?=\n)")
 
 
-def read_records(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Record]:
+def read_records(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), labels: Sequence[str] = ()
+) -> list[Record]:
     """Read the named columns of a CSV, TSV, JSON Lines, JSON or xlsx file, all as text.
 
     With exactly one required column, plain text with one value a line is read too. An optional
     column that is absent reads as "". A damaged or ambiguous file raises SelfsightError.
+
+    `labels` are more optional columns, in which a mark for a missing value, such as NA, is refused:
+    read as a name, it would put unrelated rows in one group.
     """
     if not required:
         raise ValueError("at least one column must be required, to find the header by")
-    columns = Columns(tuple(required), tuple(optional))
+    columns = Columns(tuple(required), (*optional, *labels))
     with naming_file(path):
         records = _parse(read_bytes(path), path.suffix.lower(), columns)
         for record in records:
             if any(len(value) > MAX_CELL_CHARACTERS for value in record.fields.values()):
                 raise oversized_cell(record.line)
+            _refuse_missing_marks(record, labels)
     return [Record(r.line, {name: _composed(v) for name, v in r.fields.items()}) for r in records]
+
+
+def _refuse_missing_marks(record: Record, labels: Sequence[str]) -> None:
+    for name in labels:
+        if (value := record.fields[name].strip()).upper() in _MISSING_MARKS:
+            raise FileFault(
+                f"{name} is {value!r}, which may be a name or may mean that there is none",
+                'Leave such cells empty (in R: na = ""), or use another name',
+                record.line,
+            )
 
 
 def _composed(value: str) -> str:

@@ -129,7 +129,8 @@ def _refuse_wrapper(line: int, item: object, columns: Columns) -> None:
 
 
 def _field_text(value: object, line: int) -> str:
-    if value is None:
+    # Python's json writes a gap in a pandas table as a bare NaN.
+    if value is None or value == _Number("NaN"):
         return ""
     text = value if isinstance(value, str) else _json_text(value, line, depth=1)
     if SURROGATE.search(text):
