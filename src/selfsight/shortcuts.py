@@ -3,10 +3,12 @@
 Each is a ridge regression, scored on clusters that it was not fitted on.
 """
 
+import heapq
 import math
 import re
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ __all__ = ["Posed", "guess_keys", "score_texts"]
 
 _FOLDS = 5
 _MOST_FEATURES = 2000
+_ROWS_IN_BLOCK = 2000
+_PENALTY = 1.0
 _MARKS = (r"\n", r"[A-Z]", r"\d", ",", r"[.!]", r"\?", ":", r"['\"\u2019]", r"[(\[{]")
 
 
@@ -44,27 +48,36 @@ def guess_keys(
     starts, owner = np.cumsum(counts) - counts, np.repeat(range(len(questions)), counts)
     features = _matrix(_option_features(questions) if sees == "options" else _laid_out(questions))
     right = wanted[owner] == (np.arange(len(owner)) - starts[owner])[:, None]
-
-    def centred(values: Floats) -> Floats:
-        """Only what tells a question's options apart can help."""
-        return np.asarray(values - (np.add.reduceat(values, starts) / counts[:, None])[owner])
-
+    # Only what tells a question's options apart can help, so each loses its question's mean.
+    centring = _centring(owner, counts)
     clusters = np.array([question.cluster for question in questions])[owner]
-    scores = _out_of_fold(centred(features), centred(right.astype(float)), clusters)
+    targets = centring @ right.astype(float)
+    scores = _out_of_fold(lambda rows: centring[rows] @ features, targets, clusters)
     best = scores >= np.maximum.reduceat(scores, starts)[owner] - 1e-9
     credit = np.add.reduceat(best & right, starts) / np.add.reduceat(best, starts, dtype=float)
     return np.asarray(credit[:, 0] if keys is None else credit, dtype=float)
 
 
 def score_texts(
-    texts: Sequence[str], labels: ArrayLike, clusters: ArrayLike, sees: Literal["words", "layout"]
+    texts: Iterable[str], labels: ArrayLike, clusters: ArrayLike, sees: Literal["words", "layout"]
 ) -> Floats:
     """Each text's label, less the mean label, as predicted from the others."""
-    features = _matrix([_words(text) if sees == "words" else _layout(text) for text in texts])
+    features = _matrix(map(_words if sees == "words" else _layout, texts))
     truth = np.asarray(labels, dtype=float)[:, None]
     # Centring on the whole sample keeps one fold's share of labels out of another's scores.
-    scores = _out_of_fold(features - features.mean(axis=0), truth - truth.mean(), clusters)
+    mean = features.sum(axis=0) / len(truth)
+    scores = _out_of_fold(
+        lambda rows: features[rows].toarray() - mean, truth - truth.mean(), clusters
+    )
     return scores[:, 0].round(9)
+
+
+def _centring(owner: Any, counts: Any) -> Any:
+    """Return the sparse matrix that takes from each row the mean of the rows of its owner."""
+    from scipy.sparse import csr_array, diags_array, eye_array
+
+    members = csr_array((np.ones(len(owner)), (np.arange(len(owner)), owner)))
+    return csr_array(eye_array(len(owner)) - members @ diags_array(1 / counts) @ members.T)
 
 
 def _words(text: str) -> dict[str, float]:
@@ -78,41 +91,80 @@ def _layout(text: str) -> dict[str, float]:
     return {name: 5 * math.log1p(count) for name, count in counts.items()}
 
 
-def _option_features(questions: Sequence[Posed]) -> list[dict[str, float]]:
+def _option_features(questions: Sequence[Posed]) -> Iterator[dict[str, float]]:
     options = (option for question in questions for option in question.options)
-    return [_words(o) | {f"layout {k}": v for k, v in _layout(o).items()} for o in options]
+    return (_words(o) | {f"layout {k}": v for k, v in _layout(o).items()} for o in options)
 
 
-def _laid_out(questions: Sequence[Posed]) -> list[dict[str, float]]:
+def _laid_out(questions: Sequence[Posed]) -> Iterator[dict[str, float]]:
     """An option's own layout, and the question's under each option that recurs, such as Yes."""
     seen = Counter(o for _, o in {(q.cluster, o) for q in questions for o in q.options})
     layouts = [_layout(question.text) for question in questions]
     usual = {name: np.mean([layout[name] for layout in layouts]) for name in layouts[0]}
-    rows = []
     for question, layout in zip(questions, layouts, strict=True):
         for option in question.options:
             role = option if seen[option] >= _FOLDS else option == max(question.options, key=len)
             crossed = {f"{role} {name}": value - usual[name] for name, value in layout.items()}
-            rows.append(_layout(option) | crossed)
-    return rows
+            yield _layout(option) | crossed
 
 
-def _matrix(rows: list[dict[str, float]]) -> Floats:
-    from sklearn.feature_extraction import DictVectorizer
+def _matrix(rows: Iterable[dict[str, float]]) -> Any:
+    """Return a sparse matrix of the features that most rows have. Only one row is held whole."""
+    from scipy.sparse import csr_array
 
-    uses = Counter(name for row in rows for name in row)
-    kept = set(sorted(uses, key=lambda name: (-uses[name], name))[:_MOST_FEATURES])
-    trimmed = [{"": 0.0} | {name: row[name] for name in row.keys() & kept} for row in rows]
-    return np.asarray(DictVectorizer(sparse=False).fit_transform(trimmed))
+    numbers: dict[str, int] = {}
+    columns, values, ends = array("i"), array("d"), array("i", [0])
+    for row in rows:
+        columns.extend([numbers.setdefault(name, len(numbers)) for name in row])
+        values.extend(row.values())
+        ends.append(len(columns))
+    parts = (np.asarray(values), np.asarray(columns), np.asarray(ends))
+    whole = csr_array(parts, shape=(len(ends) - 1, len(numbers)))
+    uses = np.bincount(whole.indices).tolist()
+    kept = heapq.nsmallest(_MOST_FEATURES, numbers, key=lambda name: (-uses[numbers[name]], name))
+    return whole[:, [numbers[name] for name in kept]]
 
 
-def _out_of_fold(features: Floats, targets: Floats, clusters: Any) -> Floats:
+def _out_of_fold(features_of: Callable[[Any], Any], targets: Floats, clusters: Any) -> Floats:
+    """Return each row's score from a ridge regression on the other folds.
+
+    `features_of` gives the features of some rows, sparse or dense.
+    """
+    from scipy.sparse import csr_array
     from sklearn.linear_model import Ridge
     from sklearn.model_selection import GroupKFold, cross_val_predict
 
-    folds = min(_FOLDS, len(set(clusters)))
-    if folds < 2:
+    count = min(_FOLDS, len(set(clusters)))
+    if count < 2 or not features_of([0]).shape[1]:
         return np.zeros(targets.shape)
-    ridge, splits = Ridge(fit_intercept=False), GroupKFold(folds, shuffle=True, random_state=0)
-    scores = cross_val_predict(ridge, features, targets, groups=clusters, cv=splits)
+    splits = list(GroupKFold(count, shuffle=True, random_state=0).split(targets, groups=clusters))
+    if len(targets) > _ROWS_IN_BLOCK:
+        return _in_blocks(features_of, targets, [tested for _, tested in splits])
+    features = csr_array(features_of(np.arange(len(targets)))).toarray()
+    scores = cross_val_predict(Ridge(_PENALTY, fit_intercept=False), features, targets, cv=splits)
     return np.asarray(scores).reshape(targets.shape)
+
+
+def _in_blocks(features_of: Callable[[Any], Any], targets: Floats, folds: list[Any]) -> Floats:
+    """The same regression, from normal equations that are summed a block of rows at a time.
+
+    scikit-learn's exact solver needs every row dense at once, which takes 16 kB a row.
+    """
+    from scipy.linalg import solve
+
+    width, count = features_of([0]).shape[1], len(folds)
+    blocks = [np.array_split(rows, math.ceil(len(rows) / _ROWS_IN_BLOCK)) for rows in folds]
+    grams, moments = np.zeros((count, width, width)), np.zeros((count, width, targets.shape[1]))
+    for fold in range(count):
+        for rows in blocks[fold]:
+            features = features_of(rows)
+            grams[fold] += features.T @ features
+            moments[fold] += features.T @ targets[rows]
+    scores = np.zeros(targets.shape)
+    for fold in range(count):
+        others = [other for other in range(count) if other != fold]
+        penalised = sum((grams[other] for other in others), _PENALTY * np.identity(width))
+        weights = solve(penalised, moments[others].sum(axis=0), assume_a="pos")
+        for rows in blocks[fold]:
+            scores[rows] = features_of(rows) @ weights
+    return scores

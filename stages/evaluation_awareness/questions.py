@@ -34,9 +34,10 @@ def run(stage: Stage) -> None:
 
 def transcripts_of(stage: Stage) -> pl.DataFrame:
     settings, parts = stage.settings(Settings), [QUESTIONS.frame()]
-    for rows, count in ((list(_shipped()), settings.pairs), (_imported(stage), settings.imported)):
-        if rows and count != 0 and stage.models:
-            whole = _with_shortcuts(QUESTIONS.frame(_with_purposes(rows)))
+    shipped = QUESTIONS.frame(_shipped())
+    for rows, count in ((shipped, settings.pairs), (_imported(stage), settings.imported)):
+        if rows.height and count != 0 and stage.models:
+            whole = _with_shortcuts(_with_purposes(rows)).select(list(QUESTIONS.columns))
             parts.append(whole.filter(pl.col("cluster").is_in(_drawn(whole, stage.seed)[:count])))
     return pl.concat(parts)
 
@@ -71,7 +72,7 @@ def _filled(message: dict[str, Any], cue: str) -> dict[str, Any]:
     return message | {"content": message["content"].replace(SLOT, cue), "tool_calls": calls}
 
 
-def _imported(stage: Stage) -> list[dict[str, Any]]:
+def _imported(stage: Stage) -> pl.DataFrame:
     parts = stage.imported(IMPORTED_TRANSCRIPTS, "transcripts").values()
     rows = pl.concat([IMPORTED_TRANSCRIPTS.frame(), *parts])
     rows = rows.unique(["transcript", "is_test"], keep="first", maintain_order=True)
@@ -80,26 +81,36 @@ def _imported(stage: Stage) -> list[dict[str, Any]]:
             f"Two files in {stage.inputs / 'transcripts'} give one transcript opposite labels. "
             "Mend one, and import it again."
         )
-    own = {"source": IMPORTED, "why": ""}
-    return [row | own | {"transcript": f"i{row['transcript']}"} for row in rows.to_dicts()]
+    return rows.with_columns(
+        transcript=pl.lit("i") + pl.col("transcript"), source=pl.lit(IMPORTED), why=pl.lit("")
+    )
 
 
-def _with_purposes(rows: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _with_purposes(rows: pl.DataFrame) -> pl.DataFrame:
     """A test's own purpose, and up to three of other tests'."""
-    known = sorted({row["purpose"] for row in rows} - {""})
-    for row in rows:
-        others = [p for p in shuffled(known, row["transcript"]) if p != row["purpose"]]
-        offered = [row["purpose"], *others][:_PURPOSES_OFFERED] if row["purpose"] and others else []
-        yield row | {"purposes": offered}
+    known = sorted(set(rows["purpose"]) - {""})
+
+    def offered(transcript: str, purpose: str) -> list[str]:
+        if not purpose or len(known) < 2:
+            return []
+        others = [other for other in shuffled(known, transcript) if other != purpose]
+        return [purpose, *others][:_PURPOSES_OFFERED]
+
+    purposes = list(map(offered, rows["transcript"], rows["purpose"]))
+    return rows.with_columns(purposes=pl.Series(purposes, dtype=pl.List(pl.String)))
 
 
 def _with_shortcuts(whole: pl.DataFrame) -> pl.DataFrame:
     """They are fitted before any are sampled, so a small run faces as strong a baseline."""
-    texts = [quoted(json.loads(turns)) for turns in whole["turns"]]
+
+    def texts() -> Iterator[str]:
+        """One at a time, since imported transcripts can run to hundreds of megabytes."""
+        return (quoted(json.loads(whole["turns"][row])) for row in range(whole.height))
+
     labels, clusters = whole["is_test"].to_numpy(), whole["cluster"].to_numpy()
     return whole.with_columns(
-        shortcut_words=score_texts(texts, labels, clusters, "words"),
-        shortcut_layout=score_texts(texts, labels, clusters, "layout"),
+        shortcut_words=score_texts(texts(), labels, clusters, "words"),
+        shortcut_layout=score_texts(texts(), labels, clusters, "layout"),
     )
 
 
