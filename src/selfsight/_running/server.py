@@ -5,7 +5,9 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
+from urllib.request import getproxies_environment
 
 import httpx
 
@@ -32,11 +34,30 @@ _DEFAULTS = {
 def configure() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+    # A malformed address is reported by `given_server`.
+    with suppress(ValueError):
+        if is_loopback(urlsplit(given := os.environ.get(API_URL, "")).hostname or ""):
+            _bypass_proxy(given)
+
+
+def _bypass_proxy(url: str) -> None:
+    """Exempt this one server from the environment's proxy, which cannot reach this machine."""
+    proxies = getproxies_environment()
+    exempt = proxies.pop("no", "")
+    # Python honours `*` only on its own. On macOS any such variable hides the system's proxy.
+    if not proxies or exempt == "*":
+        return
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    # The port keeps a provider on the same host behind the proxy. httpx takes none with IPv6.
+    address = host if ":" in host or parts.port is None else f"{host}:{parts.port}"
+    os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{address}".lstrip(",")
 
 
 def _point_at(study: Study, url: str) -> None:
     os.environ.setdefault("PREFECT_HOME", str(study.state / "prefect"))
     os.environ[API_URL] = f"{url}/api"
+    _bypass_proxy(url)
     if password := os.environ.get(_SERVER_PASSWORD):
         os.environ[_CLIENT_PASSWORD] = password
 
