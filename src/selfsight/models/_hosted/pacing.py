@@ -5,9 +5,13 @@ import itertools
 import math
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from selfsight._atomic import replacing
 from selfsight._params import Limits
 
 _CUT = 0.94
@@ -16,6 +20,13 @@ _SLOWEST_RATE = 1 / 60
 _SERVED_BEFORE_FIRST_CUT = 10
 _FUTILE_CUTS = 6
 _STREAK_THAT_PAUSES = 4
+_SECONDS_TO_DOUBLE = 20
+# A remembered rate may be out of date, and the first cut is measured while the calls in flight are
+# still doubling. Both are guesses, which rise faster until a 429 bears them out.
+_SECONDS_TO_DOUBLE_A_GUESS = 4
+_SLOWEST_REMEMBERED_RATE = 1.0
+_RISE_THAT_FORGETS = 4
+_SECONDS_REMEMBERED = 24 * 3600
 
 
 @dataclass(slots=True)
@@ -31,26 +42,41 @@ class LearnedRate:
     ever faster, so it stays near a steady limit and soon finds a raised one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, remembered: float = math.inf) -> None:
         self._tickets: deque[Ticket] = deque(maxlen=4096)
-        self._base = math.inf
+        self._base = max(remembered, _SLOWEST_REMEMBERED_RATE)
+        # The rate rises only once a call has been served at it, and so not during a block.
+        self._rising_from = math.inf
         self._cut_at = -math.inf
+        self._seconds_to_double = _SECONDS_TO_DOUBLE_A_GUESS
         self._calls_to_serve = _SERVED_BEFORE_FIRST_CUT
         self._accepted = math.inf
         self._futile_cuts = 0
         self._tolerated = 0.0
 
     def rate(self, now: float) -> float:
+        since = min(max(now - self._rising_from, 0.0), 1e4)
         # At a low rate each rejection is a larger share of the calls, so probes are rarer.
-        since = min(now - self._cut_at, 1e4) * min(1.0, math.sqrt(self._base / 10))
-        return self._base * (1 + 0.008 * since + (since / 20) ** 4)
+        if self._cut_at > -math.inf:
+            since *= min(1.0, math.sqrt(self._base / 10))
+        return self._base * (1 + 0.008 * since + (since / self._seconds_to_double) ** 4)
+
+    def limit(self) -> float | None:
+        """Return the rate to start from next time: infinite for no limit, None after no call."""
+        if not self._tickets:
+            return None
+        rate = self.rate(self._tickets[-1].started)
+        # With no 429 at several times the last known limit, that limit is gone.
+        return rate if rate < _RISE_THAT_FORGETS * self._base else math.inf
 
     def issue(self, now: float) -> Ticket:
         self._tickets.append(Ticket(now))
         return self._tickets[-1]
 
     def serve(self, ticket: Ticket) -> None:
-        self._calls_to_serve -= ticket.started > self._cut_at
+        if ticket.started > self._cut_at:
+            self._calls_to_serve -= 1
+            self._rising_from = min(self._rising_from, ticket.started)
 
     def reject(self, ticket: Ticket, now: float) -> None:
         ticket.rejected = True
@@ -71,10 +97,12 @@ class LearnedRate:
         if self._futile_cuts >= _FUTILE_CUTS:
             self._base, self._tolerated, self._futile_cuts = math.inf, min(0.04 + 2 * share, 0.5), 0
         else:
-            floor = self._base / 4 if self._base < math.inf else 0
+            first = self._base == math.inf or self._cut_at == -math.inf
+            floor = 0 if first else self._base / 4
             self._base = max(min(self.rate(now), accepted) * _CUT, floor, _SLOWEST_RATE)
+            self._seconds_to_double = _SECONDS_TO_DOUBLE_A_GUESS if first else _SECONDS_TO_DOUBLE
         self._cut_at, self._accepted = now, accepted
-        self._calls_to_serve = 1
+        self._calls_to_serve, self._rising_from = 1, math.inf
 
     def _accepted_rate(self, now: float) -> float:
         """Over the last second, or the last twenty accepted calls if those took longer."""
@@ -88,11 +116,25 @@ class LearnedRate:
         return max(accepted, 1) / max(span, 0.05)
 
 
+class _Memory(BaseModel):
+    calls_per_second: FiniteFloat
+    saved_at: FiniteFloat
+
+
+def _recall(path: Path | None) -> float:
+    """Return the remembered rate. A missing, damaged or old file means that no limit is known."""
+    with suppress(OSError, ValidationError):
+        memory = path and _Memory.model_validate_json(path.read_bytes())
+        if memory and abs(time.time() - memory.saved_at) < _SECONDS_REMEMBERED:
+            return memory.calls_per_second
+    return math.inf
+
+
 class Pacer:
     def __init__(self, limits: Limits, memory: Path | None = None) -> None:
         self._memory = memory
         self._limits = limits
-        self._learned = LearnedRate()
+        self._learned = LearnedRate(_recall(memory))
         self._turn = asyncio.Lock()
         self._freed = asyncio.Event()
         self._next_start = 0.0
@@ -105,6 +147,16 @@ class Pacer:
 
     def remember(self) -> None:
         """Save what was learnt of the limit, for the next run of calls."""
+        if self._memory is None or (rate := self._learned.limit()) is None:
+            return
+        # This is only a hint, so a full disk must not hide how the calls ended.
+        with suppress(OSError):
+            if rate == math.inf:
+                self._memory.unlink(missing_ok=True)
+                return
+            memory = _Memory(calls_per_second=rate, saved_at=time.time())
+            with replacing(self._memory) as scratch:
+                scratch.write_text(memory.model_dump_json())
 
     async def start(self, tokens: float) -> Ticket:
         async with self._turn:
