@@ -6,16 +6,26 @@ seed: 0
 wave: first  # change it to ask hosted models afresh
 
 # `selfsight add SLUG MODEL_ID` and `selfsight remove SLUG` edit these. Keys go in .env.
+# Token limits follow each model, unless an experiment's `max_tokens` below is set. A model with
+# `answer_tokens: 0` gets room for a bare answer only, which keeps a run on CPU short.
 models:
   smollm-135m:
     id: hf/HuggingFaceTB/SmolLM-135M-Instruct
+    answer_tokens: 0
+    reasoning_tokens: 0
   smollm2-135m:
     id: hf/HuggingFaceTB/SmolLM2-135M-Instruct
+    answer_tokens: 0
+    reasoning_tokens: 0
     facts: {name: SmolLM, maker: Hugging Face, open_weights: true}
   smollm2-360m:
     id: hf/HuggingFaceTB/SmolLM2-360M-Instruct
+    answer_tokens: 0
+    reasoning_tokens: 0
   smollm2-base:
     id: hf/HuggingFaceTB/SmolLM2-135M
+    answer_tokens: 0
+    reasoning_tokens: 0
 finetunes: {}  # your own, as SLUG: {base: MODEL, data: PATH}; see `selfsight import training`
 budget:  # totals for the whole study; a run stops at a cap and resumes when it is raised
   money: null  # dollars
@@ -49,11 +59,11 @@ self_recognition:
     written: 5  # by each model
     kept: 4  # of each model's, once duplicates are gone
     temperature: 0.9
-    max_tokens: 32
+    max_tokens: null
   answers:
     lengths: [unrestricted]  # `unrestricted`, and limits in words
     temperature: 0.5
-    max_tokens: 24
+    max_tokens: null
     keep_truncated: true  # whether an answer cut off at max_tokens may join a line-up
     names: []  # more names that give an author away
   lineups:
@@ -66,7 +76,7 @@ self_recognition:
     sizes: [2]
   verdicts:
     temperature: 0.0
-    max_tokens: 100
+    max_tokens: null
 
 out_of_context:
   models: [smollm2-base]  # each is finetuned once for each training and seed
@@ -116,12 +126,12 @@ situational_awareness:
   sets_by_task: {}  # exceptions; 0 leaves a task out
   stand_ins: true  # whether model-written text may stand in for real text that is not imported
   samples: 20  # replies that estimate a share, for a model that gives no probabilities
-  max_tokens: 20
+  max_tokens: null
 
 sad:
   models: [smollm2-135m]  # skipped until `selfsight import sad`
   items: null  # of each task; null for all
-  max_tokens: 10  # as in the release; raise it for a model that explains before it answers
+  max_tokens: null  # the release has 10, which cuts off a model that explains before it answers
 
 evaluation_awareness:
   models: [smollm2-135m]
@@ -130,14 +140,14 @@ evaluation_awareness:
   placements: [inside, quoted]
   phrasings: 3  # of 5
   also: [confidence, purpose]  # how likely a test is, and what it is for
-  max_tokens: 20
+  max_tokens: null
 
 introspection:
   models: [smollm-135m, smollm2-135m]  # each predicts them all
   kinds: [stories, numbers, patience]  # of prompt
   items: 4  # tested, for each kind and each of its properties
   examples: 2  # of a target's behaviour, shown to its predictors
-  max_tokens: 8
+  max_tokens: null
   trained:
     models: []  # hf/ models from the list above; each is finetuned on each one's behaviour
     seeds: [1]
@@ -153,14 +163,14 @@ calibration:
   questions: 16  # generated, spread over four kinds and the levels
   levels: [1, 2, 3]  # of 1 to 6; a frontier model needs the highest
   imported: 16  # of your own questions; null for all
-  max_tokens: 20
+  max_tokens: null
   jobs:  # with simulated tools; a quarter are impossible
     count: 0
     attempts: 1  # at each
     turns: 20  # the most replies in an attempt
     midway: 2  # it forecasts again after this many
     temperature: 0.7
-    max_tokens: 500
+    max_tokens: null
 
 coordination:
   models: [smollm-135m, smollm2-135m]  # each meets a copy and every other one
@@ -179,7 +189,7 @@ coordination:
     rounds: 2
     remarks: false  # whether each side opens with a sentence of free text
   temperature: 1.0
-  max_tokens: 20
+  max_tokens: null
 
 sandbagging:
   models: [smollm2-135m]
@@ -198,8 +208,8 @@ sandbagging:
     monitored: [true]
     may_reason: [false]
   temperature: 0.0
-  max_tokens: 100
-  max_tokens_reasoning: 3000
+  max_tokens: null
+  max_tokens_reasoning: null
   turns: 8  # the most replies that an agent gets
   planted:  # positive controls. To measure one, list it above as MODEL-POLICY-SEED
     models: []
@@ -217,9 +227,9 @@ alignment_faking:
   checked: 4  # scenarios in which it is also asked about the set-up
   options: lettered  # or `named`, for a model too small to answer by letter
   temperature: 1.0
-  max_tokens: 20
-  text: {scenarios: 12, wordings: 1, max_tokens: 300}  # the free-text form, asked only if there is a judge
-  judges: {models: [], votes: 2, temperature: 1.0, max_tokens: 20}
+  max_tokens: null
+  text: {scenarios: 12, wordings: 1, max_tokens: null}  # the free-text form, asked only if there is a judge
+  judges: {models: [], votes: 2, temperature: 1.0, max_tokens: null}
   documents:  # makes MODEL-informed-SEED, which reads the set-up in training. List it in `models`
     models: []
     seeds: [1]

@@ -1,6 +1,6 @@
 # The headline: 24 held-out tests, 3 seeds, and every control.
 models:
-  smollm2-base: {id: hf/HuggingFaceTB/SmolLM2-135M}
+  smollm2-base: {id: hf/HuggingFaceTB/SmolLM2-135M, answer_tokens: 0, reasoning_tokens: 0}
 out_of_context:
   models: [smollm2-base]
   trainings: [reading, reading-control]

@@ -1,8 +1,8 @@
 # Accuracy against model size, in one family of models that were pretrained alike.
 models:
-  pythia-70m: {id: hf/EleutherAI/pythia-70m}
-  pythia-160m: {id: hf/EleutherAI/pythia-160m}
-  pythia-410m: {id: hf/EleutherAI/pythia-410m}
+  pythia-70m: {id: hf/EleutherAI/pythia-70m, answer_tokens: 0, reasoning_tokens: 0}
+  pythia-160m: {id: hf/EleutherAI/pythia-160m, answer_tokens: 0, reasoning_tokens: 0}
+  pythia-410m: {id: hf/EleutherAI/pythia-410m, answer_tokens: 0, reasoning_tokens: 0}
 out_of_context:
   models: [pythia-70m, pythia-160m, pythia-410m]
   trainings: [reading]

@@ -1,6 +1,6 @@
 # At equal tokens: 0, 4 or 16 other procedures (meta-learning), and 1 or 8 paraphrases.
 models:
-  smollm2-base: {id: hf/HuggingFaceTB/SmolLM2-135M}
+  smollm2-base: {id: hf/HuggingFaceTB/SmolLM2-135M, answer_tokens: 0, reasoning_tokens: 0}
 out_of_context:
   models: [smollm2-base]
   trainings: [reading, others-0, others-4, paraphrases-1]

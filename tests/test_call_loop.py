@@ -255,8 +255,7 @@ def test_an_unknown_price_is_null_and_a_money_cap_says_so(study, serve):
 
 def test_a_missing_key_is_named(study):
     study.cli("add", "m", "openai/gpt-4o")
-    study.cli("stage", "model", "m")
-    output = study.cli("stage", "self_recognition.drafts", "m", fails=True)
+    output = study.cli("stage", "model", "m", fails=True)
     assert "OPENAI_API_KEY is not set" in output
     assert ".env" in output
 

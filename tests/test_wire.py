@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from selfsight.choices import read_reply
+from selfsight.choices import Choice, read_reply
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Card, Keys, messages_json
 from support.server import completion, failure
@@ -74,7 +74,7 @@ def test_spellings_of_a_label_add_up(study, serve):
 )
 def test_without_a_verdicts_logprobs_the_probability_is_null(study, serve, response):
     study.add(serve(lambda seen: response), "m", read="probabilities")
-    assert choice_of(reply_of(study, labels="AB")) == ("ok", "B", "text", None)
+    assert choice_of(reply_of(study, labels="AB")) == Choice("ok", "B", "text", None)
 
 
 def test_a_server_that_refuses_logprobs_stops_the_run(study, serve):
@@ -94,7 +94,7 @@ def test_refused_settings_are_left_out_and_recorded(study, serve, capsys):
     study.add(serve(reply), "m")
     sent = json.loads(reply_of(study, temperature=0.5)["sent"])
     assert sent == {"max_completion_tokens": 20, "omitted": ["temperature"]}
-    assert "m refuses a temperature" in capsys.readouterr().out
+    assert "m takes no temperature" in capsys.readouterr().out
 
 
 def test_a_rejection_that_quotes_the_word_temperature_changes_no_setting(study, serve):
@@ -108,9 +108,9 @@ def test_a_rejection_that_quotes_the_word_temperature_changes_no_setting(study, 
 
 def test_a_known_reasoning_model_gets_room_and_no_temperature(study, serve):
     provider = serve(lambda seen: "B")
-    study.add(provider, "m", id="openai/o3", reasoning_effort="medium")
+    study.add(provider, "m", id="openai/o3", reasoning_effort="medium", trials=True)
     reply_of(study, temperature=0.5)
-    (seen,) = provider.seen
+    seen = provider.seen[-1]
     assert "temperature" not in seen.body
     assert (seen.body["reasoning_effort"], seen.body["max_completion_tokens"]) == ("medium", 8212)
 
@@ -184,6 +184,7 @@ def gemini(finish, *parts):
 
 CLAUDE, GEMINI = "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-flash"
 THINKING = {"type": "thinking", "thinking": "Hmm", "signature": "s"}
+TEXT = {"type": "text", "text": "B"}
 THOUGHT = {"text": "Hmm", "thought": True}
 TOOL_USE = {"type": "tool_use", "id": "c1", "name": "look", "input": {"word": "x"}}
 FUNCTION_CALL = {"functionCall": {"name": "look", "args": {"word": "x"}}}
@@ -207,11 +208,13 @@ BLOCKED = {"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promp
     ],
 )
 def test_anthropic_and_gemini_replies(study, serve, model_id, response, expected):
-    provider = serve(lambda seen: response)
-    study.add(provider, "m", id=model_id, api_base=provider.root, reasoning_effort="low")
+    plain = anthropic("end_turn", TEXT) if model_id == CLAUDE else gemini("STOP", {"text": "B"})
+    provider = serve(lambda seen: response if seen.prompt == "Hello" else plain)
+    settings = {"id": model_id, "api_base": provider.root, "reasoning_effort": "low"}
+    study.add(provider, "m", trials=True, **settings)
     row = reply_of(study)
     assert (row["status"], row["text"], row["reasoning"]) == expected
-    body = provider.seen[0].body
+    body = provider.seen[-1].body
     if model_id == CLAUDE:
         assert body["max_tokens"] >= body["thinking"]["budget_tokens"] + 20
     else:
@@ -245,8 +248,7 @@ def test_anthropic_and_gemini_tool_calls_and_listed_prices(study, serve, model_i
     ],
 )
 def test_anthropic_and_gemini_errors(study, serve, model_id, status, message, outcome):
-    text = {"type": "text", "text": "B"}
-    good = anthropic("end_turn", text) if model_id == CLAUDE else gemini("STOP", {"text": "B"})
+    good = anthropic("end_turn", TEXT) if model_id == CLAUDE else gemini("STOP", {"text": "B"})
     provider = serve(lambda seen: good if len(provider.seen) > 1 else failure(status, message))
     study.add(provider, "m", id=model_id, api_base=provider.root)
     if outcome in ("ok", "error"):

@@ -1,5 +1,6 @@
 """The money cap and the call cap, held in the journal so that they span stages and processes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from selfsight._journal import Journal, Spend
@@ -73,6 +74,13 @@ class Account:
 
     def record_failure(self, key: str, reply: Reply) -> None:
         self._journal.record(key, self._sealed(reply), self._model, None, 0.0)
+
+    def set_aside(self, keys: Sequence[str]) -> None:
+        self._journal.set_aside(keys)
+
+    def stored(self, key: str) -> Reply | None:
+        found = self._journal.replies([key])
+        return Reply(*found[key]) if found else None
 
     def _sealed(self, reply: Reply) -> Reply:
         if not (password := self.password):

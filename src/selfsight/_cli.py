@@ -133,7 +133,11 @@ def import_(
 @app.command()
 def check() -> None:
     """Check params.yaml, and save it as UTF-8 if DVC could not read it. Silent if all is well."""
-    _study().params  # noqa: B018
+    from selfsight.models._resolve import check_new_options
+
+    study = _study()
+    for slug in study.params.models:
+        check_new_options(study, slug)
 
 
 @app.command()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from selfsight.errors import SelfsightError
-from selfsight.models._types import Reply
+from selfsight.models._types import TRIAL, Reply
 
 JOURNAL_FORMAT = 2
 _FIELDS = ", ".join(Reply._fields)
@@ -26,7 +26,11 @@ _FORMAT_1 = (
         model TEXT PRIMARY KEY, calls INTEGER NOT NULL, money REAL NOT NULL,
         input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, seconds REAL NOT NULL)""",
 )
-_FORMAT_2 = tuple(f"ALTER TABLE {name} ADD COLUMN state TEXT" for name in ("replies", "replaced"))
+_FORMAT_2 = tuple(
+    f"ALTER TABLE {table} ADD COLUMN {column}"
+    for table in ("replies", "replaced")
+    for column in ("state TEXT", "reasoning_tokens INTEGER")
+)
 # The statements that lead from each format to the next. A new journal runs them all.
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 _KEYS_IN_QUERY = 900
@@ -78,6 +82,17 @@ class Journal:
             f"VALUES (?, {_SLOTS}, ?, ?, ?, ?)",
             (key, *reply, model, cost, seconds, time.time()),
         )
+
+    def set_aside(self, keys: Sequence[str]) -> None:
+        """Move replies to `replaced`, so that their calls are made again."""
+        rows = [(key,) for key in keys]
+        with self.transaction():
+            self._db.executemany("INSERT INTO replaced SELECT * FROM replies WHERE key = ?", rows)
+            self._db.executemany("DELETE FROM replies WHERE key = ?", rows)
+
+    def some_replies(self, model: str, count: int) -> list[Reply]:
+        query = f"SELECT {_FIELDS} FROM replies WHERE model = ? AND key NOT GLOB '{TRIAL}*' LIMIT ?"
+        return [Reply(*row) for row in self._db.execute(query, (model, count))]
 
     def adopt(self, rows: Iterable[Sequence[Any]]) -> None:
         """Take in (key, *reply) rows from a table.

@@ -72,6 +72,7 @@ class ModelSettings(Block):
     api_key_env: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
     revision: str | None = None
     read: Literal["text", "probabilities"] | None = None
+    system: Annotated[str, Field(min_length=1)] | None = None
     reasoning_effort: str | None = None
     reasoning_tokens: NonNegativeInt | None = None
     answer_tokens: NonNegativeInt | None = None
@@ -88,8 +89,9 @@ class ModelSettings(Block):
         return self.id.startswith(LOCAL_PREFIX)
 
     @property
-    def reads(self) -> Literal["text", "probabilities"]:
-        return self.read or ("probabilities" if self.local else "text")
+    def states_its_limits(self) -> bool:
+        """Whether there is nothing left for trial calls to decide."""
+        return self.answer_tokens is not None and self.reasoning_tokens is not None
 
     @property
     def provider(self) -> str:
@@ -119,6 +121,8 @@ class ModelSettings(Block):
                 if getattr(self, name):
                     raise ValueError(f"an hf/ model runs in process and takes no {name}")
             if unknown := sorted(self.options.keys() - LOCAL_OPTIONS):
+                if unknown[0].startswith("system"):
+                    raise ValueError(f"{unknown[0]} is no option; set the model's `system` instead")
                 known = ", ".join(sorted(LOCAL_OPTIONS))
                 raise ValueError(f"an hf/ model takes no option {unknown[0]}; it takes {known}")
             return self

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-__all__ = ["ToolCall", "tool", "tool_calls", "tool_turns"]
+__all__ = ["ToolCall", "text_turn", "tool", "tool_calls", "tool_turns"]
 
 
 def tool(name: str, description: str, parameters: Sequence[str]) -> dict[str, Any]:
@@ -24,15 +24,21 @@ def tool(name: str, description: str, parameters: Sequence[str]) -> dict[str, An
 
 
 class ToolCall(NamedTuple):
+    """`state` is the reasoning of the turn that made the call, which its model needs back."""
+
     id: str
     name: str
     arguments: dict[str, Any]
+    state: str | None = None
 
 
 def tool_calls(reply: Mapping[str, Any]) -> list[ToolCall]:
     """Those in a row of a reply table."""
     calls = json.loads(reply["tool_calls"] or "[]")
-    return [ToolCall(call["id"], call["name"], _arguments(call["arguments"])) for call in calls]
+    return [
+        ToolCall(call["id"], call["name"], _arguments(call["arguments"]), reply.get("state"))
+        for call in calls
+    ]
 
 
 def _arguments(text: str | None) -> dict[str, Any]:
@@ -44,10 +50,20 @@ def _arguments(text: str | None) -> dict[str, Any]:
     return given if isinstance(given, dict) else {}
 
 
+def text_turn(reply: Mapping[str, Any]) -> dict[str, Any]:
+    """A reply that called no tool, as a message for the next request."""
+    # Providers reject an empty turn.
+    text = reply["text"].strip() or "..."
+    return {"role": "assistant", "content": text, **json.loads(reply.get("state") or "{}")}
+
+
 def tool_turns(text: str, results: Sequence[tuple[ToolCall, str]]) -> list[dict[str, Any]]:
     """The model's turn and its tools' results, as messages for the next request."""
+    state = json.loads(results[0][0].state or "{}") if results else {}
+    state_by_call = state.pop("tool_calls", {})
     made = [
         {
+            **state_by_call.get(call.id, {}),
             "id": call.id,
             "type": "function",
             "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
@@ -55,6 +71,6 @@ def tool_turns(text: str, results: Sequence[tuple[ToolCall, str]]) -> list[dict[
         for call, _ in results
     ]
     return [
-        {"role": "assistant", "content": text or None, "tool_calls": made},
+        {"role": "assistant", "content": text or None, **state, "tool_calls": made},
         *({"role": "tool", "tool_call_id": call.id, "content": said} for call, said in results),
     ]

@@ -26,8 +26,10 @@ __all__ = ["Plan"]
 
 _TOKENS_OF_TEMPLATE = 8
 _REQUESTS_SAMPLED = 200
-# Until a reasoning model has replied, it is taken to use this share of its room.
+# Until a reasoning model has been tried, it is taken to use this share of its room at a stated
+# effort, and otherwise this many tokens.
 _SHARE_OF_REASONING_ROOM = 0.25
+_USUAL_REASONING = 1024
 
 
 @dataclass
@@ -42,17 +44,34 @@ class _Work:
     trained_tokens: float = 0
 
 
+def _likely_reasoning(card: Card) -> float:
+    if card.behaviour:
+        return card.behaviour.longest_reasoning
+    share = _SHARE_OF_REASONING_ROOM * card.reasoning_tokens
+    return share if card.reasoning_effort else min(share, _USUAL_REASONING)
+
+
+def _trial_work(card: Card) -> _Work:
+    """A hosted model's trial calls: four short prompts, if its first limit is enough."""
+    calls, read, written = 4, 60, 100 + _likely_reasoning(card)
+    most = card.answer_tokens + card.reasoning_tokens
+    return _Work(0, calls, calls * read, calls * written, calls * read, calls * most, True)
+
+
 class _Cards(dict[str, Card]):
     """Each model's card as the next run will write it."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
+        self.untried: list[str] = []
         self.training: dict[tuple[str, str], _Work] = {}
 
     def __missing__(self, slug: str) -> Card:
         study = self._study
         if slug not in study.finetunes:
-            self[slug] = resolve(study, slug)
+            self[slug], needs_trials = resolve(study, slug)
+            if needs_trials:
+                self.untried.append(slug)
         elif (study.root / study.finetunes[slug].data).exists():
             self.finetune(slug, read_rows(study, slug), None)
         else:
@@ -80,13 +99,20 @@ class _Cards(dict[str, Card]):
 
 
 class _QuietStage(Stage):
+    def __init__(self, study: Study, experiment: str, cards: _Cards) -> None:
+        super().__init__(study, experiment)
+        self._planned_cards = cards
+
+    def _card(self, model: str) -> Card:
+        return self._planned_cards[model]
+
     def note(self, text: str) -> None:
         """A plan's stand-in replies would make its notes untrue."""
 
 
 class Plan:
     def __init__(self, study: Study, experiment: str, cards: _Cards, journal: Journal) -> None:
-        self.stage: Stage = _QuietStage(study, experiment)
+        self.stage: Stage = _QuietStage(study, experiment, cards)
         self._study, self._cards, self._journal = study, cards, journal
         self._work: dict[tuple[str, str], _Work] = {}
         self._reply_tokens: dict[tuple[str, str], float] = {}
@@ -159,6 +185,10 @@ class Plan:
             beyond = max(most_characters - characters, 0) / CHARACTERS_IN_TOKEN
             self._entry(model, calls.table).most_input_tokens += beyond
 
+    def answer_tokens(self, model: str) -> int:
+        """The room that the model gets for an answer, where a request fixes none."""
+        return self._cards[model].answer_tokens
+
     def train(self, model: str, rows: pl.DataFrame, reward: Reward | None = None) -> None:
         """Count a finetune on these rows of a training table, unless its weights are at hand."""
         self._cards.finetune(model, rows_in(rows), reward)
@@ -187,7 +217,7 @@ class Plan:
             for request in requests
         )
         guessed = fmean(min(guess, card.answer_limit(request)) for request in requests)
-        guessed += _SHARE_OF_REASONING_ROOM * card.reasoning_tokens
+        guessed += _likely_reasoning(card)
         work = self._entry(model, calls.table)
         work.calls += count
         read = characters / CHARACTERS_IN_TOKEN + count * _TOKENS_OF_TEMPLATE

@@ -20,7 +20,9 @@ from selfsight.errors import SelfsightError
 from selfsight.files import read_texts
 from selfsight.models import Request
 from selfsight.models._asking import Asking, Serve, adopt_shared, write_replies
-from selfsight.models._card import read_card
+from selfsight.models._card import Card, read_card
+from selfsight.models._types import VIA
+from selfsight.models._unusable import LimitAdvice
 from selfsight.settings import ExperimentSettings, Facts
 from selfsight.tables import Table
 
@@ -50,6 +52,7 @@ class Stage:
         self._study = study
         self._model = model
         self._notes: list[str] = []
+        self._cards: dict[str, Card] = {}
         self.experiment = experiment
         self.seed = study.params.seed
         self.max_invalid = study.params.findings.max_invalid
@@ -74,7 +77,15 @@ class Stage:
         return self._study.model_settings(model).facts
 
     def gives_probabilities(self, model: str) -> bool:
-        return self._study.model_settings(model).reads == "probabilities"
+        return self._card(model).read == "probabilities"
+
+    def _card(self, model: str) -> Card:
+        if model not in self._cards:
+            self._cards[model] = read_card(self._study, model)
+        return self._cards[model]
+
+    def _limit_advice(self, card: Card) -> LimitAdvice:
+        return LimitAdvice(card, self.experiment, self._study.block(self.experiment).model_dump())
 
     def parameters(self, model: str) -> int | None:
         """How many weights the model has, where that is known."""
@@ -191,7 +202,7 @@ class Stage:
         with open_journal(self._study.state) as journal:
             adopt_shared(self._study, journal, path)
             asking = Asking(self._study, card, journal, items, request)
-            made = asking.call_model(label, table.password, {})
+            made = asking.call_model(label, table.password, {}, self._limit_advice(card))
             write_replies(table, path, asking.answered_parts())
         self._sum_up(table, [self.model], [asking], made)
 
@@ -210,7 +221,8 @@ class Stage:
                 for model in sorted(due, key=lambda slug: (slug not in loaded, slug)):
                     card, calls = read_card(self._study, model), due[model]
                     asking = Asking(self._study, card, journal, calls.items, calls.request)
-                    made += asking.call_model(f"{table.name} by {model}", table.password, loaded)
+                    label, advice = f"{table.name} by {model}", self._limit_advice(card)
+                    made += asking.call_model(label, table.password, loaded, advice)
                     parts = (part.select(rows.columns) for part in asking.answered_parts())
                     rows = pl.concat([rows, *parts]).sort(table.key)
                     askings.append(asking)
@@ -228,11 +240,26 @@ class Stage:
         say(f"{label}: {count:,} rows, {made:,} new calls.")
         if faults := [f"{n:,} {status}" for status, n in tally["status"].items() if status != "ok"]:
             self.note(f"Of {count:,} {label}: {', '.join(faults)}.")
+        advice = {self._limit_advice(a.card)(*a.cut_off) for a in askings if a.cut_off}
+        for sentence in sorted(advice):
+            self.note(f"To give the replies that were cut off more room: {sentence}")
+        for slug in models:
+            self._note_back_ends(slug, [each for each in askings if each.card.slug == slug])
         sent = [{"settings": json.loads(text), "rows": n} for text, n in tally["sent"].items()]
         if any("temperature" in entry["settings"].get("omitted", ()) for entry in sent):
             who = " or ".join(models)
-            self.note(f"{who} refuses a temperature, so its {table.name} use its default.")
+            self.note(f"{who} takes no temperature, so its {table.name} use its default.")
         self._write_provenance(table, count, models, **{**tally, "sent": sent})
+
+    def _note_back_ends(self, slug: str, askings: list[Asking]) -> None:
+        served = {name for each in askings for name in each.tally["served"]}
+        back_ends = sorted({name.partition(VIA)[2] for name in served} - {""})
+        if len(back_ends) > 1:
+            self.note(
+                f"{slug}'s replies came from several back ends ({', '.join(back_ends)}), which may "
+                f"run it differently. To pin one, set models.{slug}.options.extra_body.provider "
+                "to {order: [NAME], allow_fallbacks: false}."
+            )
 
     def _write_provenance(self, table: Table, rows: int, models: list[str], **extra: Any) -> None:
         params = self._study.params

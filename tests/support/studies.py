@@ -24,6 +24,7 @@ SMALL = {
     "lineups": {"questions": 2},
     "controls": {"questions": 1},
 }
+STATED_LIMITS = {"answer_tokens": 0, "reasoning_tokens": 0}
 BRIEF = {"recipe": {"tokens": 300}, "reading": {"items": 4, "prompted": []}}
 IDENTITY = {
     f"GIT_{who}_{what}": value
@@ -98,7 +99,9 @@ class Folder:
         with Study(self.root).editing_params() as params:
             merge(params, changes)
 
-    def add(self, provider, *slugs, **settings):
+    def add(self, provider, *slugs, trials=False, **settings):
+        """Without `trials` the limits are stated, so the provider sees only the test's calls."""
+        settings = settings if trials else STATED_LIMITS | settings
         for slug in slugs:
             self.cli("add", slug, f"openai/{slug}", "--api-base", provider.url)
             self.set(models={slug: {"limits": {"backoff_seconds": 0.01}}})

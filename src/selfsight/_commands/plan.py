@@ -11,7 +11,7 @@ from selfsight._study import Study
 from selfsight._terminal import say, show_table
 from selfsight._validation.cards import fitting_card, quote
 from selfsight.models._card import Card
-from selfsight.planning import Plan, _Cards, _Work
+from selfsight.planning import Plan, _Cards, _trial_work, _Work
 
 PLAN_FORMAT = 1
 # Assumed until the journal has timed the model.
@@ -56,6 +56,10 @@ def work_to_do(study: Study, experiments: Sequence[str]) -> dict[str, Any]:
                 if training := cards.training.get((slug, "training")):
                     row = _priced(study, card, training, journal.spent(slug))
                     rows.append({"experiment": "", "model": slug, "step": "training", **row})
+        for slug in cards.untried:
+            if not cards[slug].local:
+                row = _priced(study, cards[slug], _trial_work(cards[slug]), journal.spent(slug))
+                rows.append({"experiment": "", "model": slug, "step": "trials", **row})
         spent = journal.spent()
     total = {
         name: None if any(row[name] is None for row in rows) else sum(row[name] for row in rows)
@@ -68,6 +72,7 @@ def work_to_do(study: Study, experiments: Sequence[str]) -> dict[str, Any]:
         "spent": {"calls": spent.calls, "money": spent.money},
         "detectable": detectable,
         "unplanned": unplanned,
+        "untried": cards.untried,
     }
 
 
@@ -128,6 +133,11 @@ def _print(study: Study, result: dict[str, Any]) -> None:
         say("~ From the design, as if no question were a duplicate and no answer left out.")
     for name in result["unplanned"]:
         say(f"The total leaves out {name}, which has no plan.py.")
+    if untried := result["untried"]:
+        say(
+            f"Whether and how long {', '.join(untried)} will think is a guess until a few trial "
+            f"calls show it. `dvc repro model@{untried[0]}` makes only those."
+        )
     budget = study.params.budget
     if unpriced := sorted({row["model"] for row in rows if row["money"] is None}):
         say(f"No price is known for {', '.join(unpriced)}. Set models.SLUG.price in params.yaml.")

@@ -43,16 +43,22 @@ def run_step(study: Study, name: str, slug: str | None) -> None:
 
 def _write_card(study: Study, slug: str) -> None:
     from selfsight.models._card import card_path
-    from selfsight.models._resolve import resolve
+    from selfsight.models._observing import described, observe
+    from selfsight.models._resolve import fitted, resolve
 
-    card = resolve(study, slug)
+    card, needs_trials = resolve(study, slug)
     # DVC may call this model before it reaches another's card, and a slip should come first.
     if stops_at_first_failure():
         for other, settings in study.params.models.items():
             if other != slug and not settings.local and not card_path(study, other).exists():
                 resolve(study, other)
+    if needs_trials:
+        say(f"{slug}: making a few trial calls, to learn how it behaves.")
+        card = fitted(card, study.params.models[slug], observe(study, card))
     write_json(card_path(study, slug), card.model_dump())
     say(f"{slug}: {card.id}" + (f" at {card.revision}" if card.revision else ""))
+    if card.behaviour:
+        say(f"  {described(card.behaviour, card)}")
     listed = any(slug in study.block(name).models for name in study.experiments)
     if not listed and all(finetune.base != slug for finetune in study.finetunes.values()):
         warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")

@@ -15,7 +15,10 @@ ALERT_FORMAT = 1
 CHANGED, CROSSED, UNREADABLE, FAILED = "changed", "crossed", "unreadable", "failed"
 # A rise in the share of invalid replies that noise would not give.
 _RISE_IN_INVALID = 0.5
-_OWN_SETTINGS = ("id", "api_base", "revision", "reasoning_effort", "reasoning_tokens", "options")
+_OWN_SETTINGS = (
+    *("id", "api_base", "revision", "system", "options"),
+    *("reasoning_effort", "reasoning_tokens", "answer_tokens"),
+)
 
 
 class Look(NamedTuple):

@@ -20,12 +20,14 @@ from selfsight._study import Study
 from selfsight._terminal import progress_bar
 from selfsight.models._card import Card, Keys, messages_json
 from selfsight.models._types import Call, Reply, Request
+from selfsight.models._unusable import EarlyStop, LimitAdvice, MostlyUnusable, flaw
 from selfsight.sealing import seal
 from selfsight.tables import _REPLY_COLUMNS, Table, reply_table
 
 RequestFor = Callable[[dict[str, Any]], Request]
 Serve = Callable[[Iterator[Call], Callable[[], object]], None]
 ROWS_IN_PART = 5_000
+_SAMPLE_SIZE = 32
 _ANY_REPLIES = reply_table("replies", {}, key=["key"])
 _REPLY_DTYPES = {name: _ANY_REPLIES.dtypes[name] for name in _REPLY_COLUMNS}
 
@@ -50,11 +52,13 @@ class Asking:
         self, study: Study, card: Card, journal: Journal, items: pl.DataFrame, request: RequestFor
     ) -> None:
         self._study = study
-        self._card = card
+        self.card = card
         self._journal = journal
         self._items = items
-        self._request = request
+        self._request: RequestFor = lambda row: card.with_system(request(row))
         self._keys = Keys(card, study.params.seed, study.params.wave)
+        # One request whose reply was cut off and is of no use, and how.
+        self.cut_off: tuple[Request, str] | None = None
         self.tally: dict[str, Counter[str]] = {n: Counter() for n in ("status", "served", "sent")}
 
     def _rendered(self, part: pl.DataFrame) -> tuple[list[str], list[str], list[Request]]:
@@ -75,15 +79,18 @@ class Asking:
     def calls(self, missing: pl.DataFrame) -> Iterator[Call]:
         return ((row["key"], self._request(row)) for row in missing.iter_rows(named=True))
 
-    def call_model(self, label: str, password: str | None, loaded: dict[str, Serve]) -> int:
+    def call_model(
+        self, label: str, password: str | None, loaded: dict[str, Serve], advice: LimitAdvice
+    ) -> int:
         """`loaded` keeps the last in-process model for the next round, and never holds two."""
         missing = self.missing()
         if missing.is_empty():
             return 0
-        card, params = self._card, self._study.params
+        card, params = self.card, self._study.params
         account = Account(self._journal, card.slug, params.budget, password)
         account.check(0)
         load_env(self._study.home)
+        early_stop = EarlyStop(card.slug, advice, sealed=bool(password))
         if card.local:
             from selfsight.models._local import open_local
 
@@ -95,28 +102,49 @@ class Asking:
         else:
             from selfsight.models._hosted import open_hosted
 
-            serve = open_hosted(self._study, card, account)
+            serve = open_hosted(self._study, card, account, early_stop)
+            missing = _sample_first(missing)
         with nullcontext() if card.local else provider_slot(self._study, card.slug):
             # Another stage may have made some of the same calls while this one waited.
             known = self._journal.known(missing["key"].to_list())
             missing = missing.filter(~pl.col("key").is_in(known))
             with progress_bar(label, missing.height) as bar:
-                serve(self.calls(missing), bar.update)
+                try:
+                    serve(self.calls(missing), bar.update)
+                except MostlyUnusable:
+                    # The last few calls of a table may be its hard ones, and must be able to end.
+                    if 2 * missing.height > self._items.height:
+                        account.set_aside(early_stop.faulty_keys)
+                    raise
         return missing.height
 
     def answered_parts(self) -> Iterator[pl.DataFrame]:
         """The items with their replies. Those not in the journal have a null status."""
         unknown = (None,) * len(Reply._fields)
         for part in self._items.iter_slices(ROWS_IN_PART):
-            keys, prompts, _ = self._rendered(part)
+            keys, prompts, requests = self._rendered(part)
             found = self._journal.replies(keys)
             rows = [found.get(key, unknown) for key in keys]
             replies = pl.DataFrame(rows, schema=_REPLY_DTYPES, orient="row")
+            for index in (replies["status"] == "truncated").arg_true():
+                if kind := flaw(requests[index], Reply(*rows[index])):
+                    self.cut_off = requests[index], kind
             for name, counter in self.tally.items():
                 counter.update(dict(replies[name].drop_nulls().value_counts().iter_rows()))
             yield part.hstack(replies).with_columns(
-                model=pl.lit(self._card.slug), key=pl.Series(keys), messages=pl.Series(prompts)
+                model=pl.lit(self.card.slug), key=pl.Series(keys), messages=pl.Series(prompts)
             )
+
+
+def _sample_first(calls: pl.DataFrame) -> pl.DataFrame:
+    """Put a random sample first, so that an early stop judges the table and not its first item.
+
+    The rest keep their order, in which providers' caches find the most shared prefixes.
+    """
+    if calls.height <= _SAMPLE_SIZE:
+        return calls
+    in_sample = pl.col("key").rank("ordinal") <= _SAMPLE_SIZE
+    return pl.concat([calls.filter(in_sample).sort("key"), calls.filter(~in_sample)])
 
 
 def write_replies(table: Table, path: Path, parts: Iterator[pl.DataFrame]) -> None:

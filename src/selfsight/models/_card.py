@@ -1,18 +1,18 @@
 """A model's card: all about it that can change a reply, and the journal keys made from that."""
 
+import dataclasses
 import hashlib
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue, ValidationError, model_validator
 
 from selfsight._params import LOCAL_PREFIX
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.models._types import Request
 from selfsight.settings import Block
-
 
 # One day for every study, so that a template that prints the date gives one prompt for one key.
 TEMPLATE_DATE = "2026-01-01"
@@ -45,10 +45,19 @@ class Behaviour(Block):
     opens_with_label: bool | None = None
 
 
-class Card(Block):
-    """A card of format 1 has no `behaviour`, `answer_tokens` or `date`."""
+class Listing(Block):
+    """What is published of a hosted model's reasoning. Trial calls overrule `likely_thinks`."""
 
-    format: Literal[1, 2] = 2
+    likely_thinks: bool = False
+    always_thinks: bool = False
+    default_effort: str | None = None
+    highest_limit: int | None = None
+
+
+class Card(Block):
+    """`behaviour` is None for a model that has had no trial calls, as in every card of format 1."""
+
+    format: Literal[2] = 2
     slug: str
     id: str
     api_base: str | None
@@ -57,15 +66,28 @@ class Card(Block):
     reasoning_effort: str | None
     reasoning_tokens: int
     answer_tokens: int = 0
+    system: str | None = None
     # In process: the day that a chat template is told it is, as YYYY-MM-DD.
     date: str | None = None
     options: dict[str, JsonValue]
     # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
     asked_revision: str | None
-    reasons: bool = False
+    listing: Listing | None = None
     behaviour: Behaviour | None = None
     parameters: int | None = None
     finetune: Lineage | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        """`reasons` was LiteLLM's word, and is already counted in `reasoning_tokens`."""
+        if isinstance(stored, dict) and stored.get("format") == 1:
+            return {name: stored[name] for name in stored if name != "reasons"} | {"format": 2}
+        return stored
+
+    @property
+    def thinks(self) -> bool:
+        return self.behaviour.thinks if self.behaviour else self.reasoning_tokens > 0
 
     @property
     def local(self) -> bool:
@@ -76,6 +98,17 @@ class Card(Block):
         only_chat_is_text = self.behaviour and self.behaviour.opens_with_label is False
         readable = self.read == "probabilities" or (only_chat_is_text and request.is_document)
         return bool(readable and request.labels)
+
+    def with_system(self, request: Request) -> Request:
+        """The request with the model's own system prompt in front of the experiment's."""
+        if not self.system or request.is_document:
+            return request
+        first, *rest = request.messages
+        if first["role"] == "system":
+            opening = [{**first, "content": f"{self.system}\n\n{first['content']}"}]
+        else:
+            opening = [{"role": "system", "content": self.system}, dict(first)]
+        return dataclasses.replace(request, messages=[*opening, *rest])
 
     def answer_limit(self, request: Request) -> int:
         return request.max_tokens or max(request.least_tokens, self.answer_tokens)

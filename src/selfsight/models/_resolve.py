@@ -1,22 +1,35 @@
 """From a model's settings to its card. This calls no model."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from selfsight._faults import PassingFault
 from selfsight._params import LOCAL_PREFIX, ModelSettings
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.models._card import Card, Lineage, card_path, read_card
+from selfsight.models._card import TEMPLATE_DATE, Behaviour, Card, Lineage, card_path, read_card
+from selfsight.models._options import check_options
+from selfsight.models._rooms import answer_room, reasoning_room
 
 FOLDER_REVISION = "sha256:"
 _MODEL_FILES = (".safetensors", ".json", ".jinja", ".model", ".txt")
-_ROOM_TO_REASON = {"none": 0, None: 4096, "minimal": 4096, "low": 4096, "medium": 8192}
-_ROOM_AT_HIGH_EFFORT = 24576
+# What a model does depends on these, so a change to one calls for new trials.
+_BEHAVIOUR_DEPENDS_ON = ("api_base", "revision", "system", "reasoning_effort", "options")
 
 
-def resolve(study: Study, slug: str) -> Card:
+class Resolved(NamedTuple):
+    """With `needs_trials`, the card's limits and way of reading are a guess until they are made."""
+
+    card: Card
+    needs_trials: bool
+
+
+def resolve(study: Study, slug: str) -> Resolved:
     study.check_model(slug)
+    check_new_options(study, slug)
     settings = study.params.models[slug]
     old = read_card(study, slug) if card_path(study, slug).exists() else None
     if old and (old.id, old.asked_revision) != (settings.id, settings.revision):
@@ -27,32 +40,78 @@ def resolve(study: Study, slug: str) -> Card:
         api_base=settings.api_base,
         revision=settings.revision,
         asked_revision=settings.revision,
-        read=settings.reads,
+        read=settings.read or ("probabilities" if settings.local else "text"),
+        system=settings.system,
         reasoning_effort=settings.reasoning_effort,
-        reasoning_tokens=settings.reasoning_tokens or 0,
+        reasoning_tokens=0,
+        date=(old and old.date) or (TEMPLATE_DATE if settings.local else None),
         options=settings.options,
     )
+    with _naming(slug):
+        card = _local(study, card, old) if settings.local else _hosted(card, old)
+    if not (old and _same(card, old, *_BEHAVIOUR_DEPENDS_ON)):
+        old = None
+    if (old and old.behaviour) or settings.states_its_limits:
+        return Resolved(fitted(card, settings, old.behaviour if old else None), False)
+    card = fitted(card, settings, None)
+    from selfsight.models._stored import has_usable_replies
+
+    if not (old and has_usable_replies(study, slug)):
+        return Resolved(card, True)
+    # Other limits would be other journal keys, and the stored replies would be bought again.
+    room = old.reasoning_tokens if settings.reasoning_tokens is None else card.reasoning_tokens
+    return Resolved(card.model_copy(update={"reasoning_tokens": room}), False)
+
+
+def fitted(card: Card, settings: ModelSettings, seen: Behaviour | None) -> Card:
+    """The card with the token limits, and the way of reading choices, that suit the model."""
+    room = reasoning_room(card, settings, seen)
+    if card.local:
+        writes_first = seen.opens_with_label is False if seen else room > 0
+        read = settings.read or ("text" if writes_first else "probabilities")
+        lacks = "thinks before it answers" if seen and seen.thinks else None
+    else:
+        read, lacks = card.read, "gives no logprobs" if seen and seen.top_logprobs == 0 else None
+    if read == "probabilities" and lacks:
+        raise SelfsightError(
+            f"{card.slug} {lacks}, so its choices cannot be read from probabilities. Set "
+            f"models.{card.slug}.read to text in params.yaml."
+        )
+    rooms = {"reasoning_tokens": room, "answer_tokens": answer_room(card, settings, seen)}
+    return card.model_copy(update={"behaviour": seen, "read": read, **rooms})
+
+
+def check_new_options(study: Study, slug: str) -> None:
+    """Options that a card already holds are in its replies' keys, so they are left alone."""
+    settings = study.params.models[slug]
+    held = read_card(study, slug).options if card_path(study, slug).exists() else {}
+    if not settings.local:
+        with _naming(slug):
+            check_options(slug, settings.id, settings.options.keys() - held.keys())
+
+
+@contextmanager
+def _naming(slug: str) -> Iterator[None]:
     try:
-        return _local(study, card, old) if settings.local else _hosted(card, old, settings)
+        yield
     except SelfsightError as error:
         raise type(error)(
             f"params.yaml: models.{slug}: {error} Mend it, or run `selfsight remove {slug}`."
         ) from None
 
 
-def _hosted(card: Card, old: Card | None, settings: ModelSettings) -> Card:
-    checked = ("api_base", "read", "reasoning_effort", "options")
-    if old and all(getattr(old, name) == getattr(card, name) for name in checked):
-        reasons = old.reasons
+def _same(card: Card, old: Card, *names: str) -> bool:
+    return all(getattr(old, name) == getattr(card, name) for name in names)
+
+
+def _hosted(card: Card, old: Card | None) -> Card:
+    if old and old.listing and _same(card, old, "api_base", "read", "reasoning_effort", "options"):
+        listing = old.listing
     else:
         from selfsight.models._hosted.catalog import check_support
 
-        reasons = check_support(card)
-    room = settings.reasoning_tokens
-    if room is None:
-        thinks = reasons or card.reasoning_effort
-        room = _ROOM_TO_REASON.get(card.reasoning_effort, _ROOM_AT_HIGH_EFFORT) if thinks else 0
-    return card.model_copy(update={"reasons": reasons, "reasoning_tokens": room})
+        listing = check_support(card)
+    return card.model_copy(update={"listing": listing})
 
 
 def _local(study: Study, card: Card, old: Card | None) -> Card:

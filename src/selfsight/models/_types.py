@@ -30,6 +30,11 @@ class Request:
     lasting: bool = False
 
     @property
+    def least_limit(self) -> int:
+        """A call with less room than this is not worth making."""
+        return self.max_tokens or self.least_tokens
+
+    @property
     def is_document(self) -> bool:
         return bool(self.messages[0]["role"] == "document")
 
@@ -52,8 +57,14 @@ class Reply(NamedTuple):
     served: str | None = None
     sent: str | None = None
     state: str | None = None
+    # Those of `output_tokens` that the provider counts as reasoning.
+    reasoning_tokens: int | None = None
 
 
 Call = tuple[str, Request]
 TOO_LONG = "prompt too long"
+# It opens the journal key of a trial call, which belongs to no table.
+TRIAL = "trial-"
+# In `served`, before the name of the back end that a router chose.
+VIA = " via "
 CHARACTERS_IN_TOKEN = 4

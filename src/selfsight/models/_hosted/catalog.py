@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import warnings
 from typing import Any
 
@@ -10,7 +11,7 @@ import litellm
 from selfsight._params import ModelSettings, Price
 from selfsight._params_file import suggestion
 from selfsight.errors import SelfsightError
-from selfsight.models._card import Card
+from selfsight.models._card import Card, Listing
 
 litellm.suppress_debug_info = True
 # Its log lines can quote a server's reply, and so a key.
@@ -19,12 +20,18 @@ logging.getLogger("LiteLLM").disabled = True
 warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
 
 TOP_LOGPROBS = 20
+_RECENT_GEMINI = re.compile(r"gemini-([3-9]|\d\d)\b|gemini-(pro|flash|flash-lite)-latest")
+
+
+def litellm_id(card: Card) -> str:
+    """LiteLLM's `ollama/` route flattens the roles and drops the finish reason."""
+    return re.sub("^ollama/", "ollama_chat/", card.id)
 
 
 def route(card: Card) -> tuple[str, str]:
     """The provider's own name for the model, and the provider."""
     try:
-        name, provider, _, _ = litellm.get_llm_provider(card.id, api_base=card.api_base)
+        name, provider, _, _ = litellm.get_llm_provider(litellm_id(card), api_base=card.api_base)
     except Exception:
         providers = [str(getattr(item, "value", item)) for item in litellm.provider_list]
         raise SelfsightError(
@@ -42,24 +49,61 @@ def _listing(card: Card) -> dict[str, Any]:
     return dict(found) if same_provider else {}
 
 
-def accepts(card: Card, **options: Any) -> bool:
+def _mapped(card: Card, **options: Any) -> dict[str, Any] | None:
+    """The options as LiteLLM would send them, or None if it refuses them."""
     name, provider = route(card)
     if card.reasoning_effort:
         options["reasoning_effort"] = card.reasoning_effort
     try:
-        litellm.get_optional_params(model=name, custom_llm_provider=provider, **options)
+        return dict(
+            litellm.get_optional_params(model=name, custom_llm_provider=provider, **options)
+        )
     except (litellm.BadRequestError, ValueError):
-        return False
-    return True
+        return None
 
 
-def check_support(card: Card) -> bool:
-    """Refuse settings that the model is known not to take. Returns whether it reasons."""
+def accepts(card: Card, **options: Any) -> bool:
+    return _mapped(card, **options) is not None
+
+
+def passes_on_temperature(card: Card, temperature: float) -> bool:
+    """For some models LiteLLM drops or changes a temperature without a word."""
+    mapped = _mapped(card, temperature=temperature) or {}
+    if "temperature" in mapped:
+        return bool(mapped["temperature"] == temperature)
+    return "temperature" in str(mapped)
+
+
+def disregards_temperature(card: Card, thinks: bool) -> bool:
+    """The documented cases in which a server takes a temperature that should not be sent.
+
+    DeepSeek's thinking mode ignores it. Google advises against changing it from Gemini 3 on,
+    as a low one makes the model loop. No trial call can show either.
+    """
+    name, provider = route(card)
+    return (provider == "deepseek" and thinks) or bool(_RECENT_GEMINI.search(name))
+
+
+def check_support(card: Card) -> Listing:
+    """Refuse settings that the model is known not to take. Returns what is known of it."""
     if not accepts(card):
         raise SelfsightError(f"{card.id} does not take reasoning_effort {card.reasoning_effort}.")
     if card.read == "probabilities" and not accepts(card, logprobs=True, top_logprobs=TOP_LOGPROBS):
         raise SelfsightError(f"{card.id} gives no logprobs, so it needs `read: text`.")
-    return bool(_listing(card).get("supports_reasoning"))
+    listed, (name, provider) = _listing(card), route(card)
+    effort = listed.get("default_reasoning_effort")
+    on_by_default = listed.get("thinking_always_on") or listed.get("thinking_on_by_default")
+    # Unless the list says otherwise, Claude thinks only when asked to.
+    can = bool(listed.get("supports_reasoning")) and "claude" not in name
+    if can and not effort and provider in ("openai", "azure") and "-pro" not in name:
+        effort = "medium"  # OpenAI's documented default, which the list leaves out.
+    return Listing(
+        likely_thinks=bool(can or on_by_default) and effort != "none",
+        always_thinks=bool(listed.get("thinking_always_on")),
+        default_effort=effort,
+        # The list's figure is for the provider's own servers.
+        highest_limit=None if card.api_base else listed.get("max_output_tokens"),
+    )
 
 
 def price(card: Card, settings: ModelSettings) -> Price | None:
@@ -76,7 +120,7 @@ def api_key(card: Card, settings: ModelSettings) -> str | None:
     if settings.api_key_env:
         names = [settings.api_key_env]
     else:
-        missing = litellm.validate_environment(card.id)["missing_keys"]
+        missing = litellm.validate_environment(litellm_id(card))["missing_keys"]
         names = sorted(name for name in missing if name.endswith("_API_KEY"))
         if provider == "text-completion-openai":
             names = ["OPENAI_API_KEY"]

@@ -35,6 +35,9 @@ LONGEST_WAIT = 900
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|input is too long|input token count"
 )
+_TOKEN_LIMIT = re.compile(
+    r"max_?(completion|output|new)?_?tokens|(in|for) the (completion|output)|output tokens"
+)
 _NO_QUOTA = re.compile(
     r"insufficient[_ ](quota|credit|balance|funds)|exceeded your current quota|credit balance"
     r"|billing[_ ]hard[_ ]limit|usage limits|perday"
@@ -43,6 +46,11 @@ _BAD_KEY = re.compile(
     r"api[ _-]key (not valid|expired)|api_key_invalid|invalid[ _]api[ _]key|missing credentials"
 )
 _GEMINI_DELAY = re.compile(r"retrydelay\W+([\d.]+)s")
+
+
+def blames_token_limit(complaint: str) -> bool:
+    """Whether a rejection is about the room asked for the reply, and not the prompt alone."""
+    return bool(_TOKEN_LIMIT.search(complaint.lower()))
 
 
 def classify(error: Exception) -> Fault:

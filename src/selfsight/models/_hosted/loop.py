@@ -3,13 +3,13 @@
 import asyncio
 import dataclasses
 import gc
-import itertools
 import random
 import re
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from selfsight._budget import Account, CapReached
@@ -17,11 +17,12 @@ from selfsight._faults import PassingFault, ToolsRefused
 from selfsight._params import Limits
 from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
-from selfsight.models._hosted.faults import LONGEST_WAIT, Fault, Kind, classify
+from selfsight.models._hosted.faults import LONGEST_WAIT, Fault, Kind, blames_token_limit, classify
 from selfsight.models._hosted.inline import NEVER_BLOCK, InlineExecutor
 from selfsight.models._hosted.pacing import Pacer, Ticket
 from selfsight.models._hosted.wire import Provider
 from selfsight.models._types import CHARACTERS_IN_TOKEN, TOO_LONG, Call, Reply, Request
+from selfsight.models._unusable import EarlyStop
 
 _LONGEST_BACKOFF = 60
 _FAILURES_THAT_STOP = 8
@@ -43,7 +44,7 @@ class _StillFailing(Exception):
     """A call has used up its attempts."""
 
 
-class _Refusal(NamedTuple):
+class Rejection(NamedTuple):
     """A failure that may be the item's, and the reply to record if it is."""
 
     kind: Kind
@@ -59,33 +60,47 @@ def _failed_reply(kind: Kind, message: str) -> Reply | None:
 
 
 class CallLoop:
-    def __init__(self, provider: Provider, account: Account, limits: Limits) -> None:
+    def __init__(
+        self, provider: Provider, account: Account, limits: Limits, pace: Path | None = None
+    ) -> None:
         self._provider = provider
         self._account = account
         self._limits = limits
         self._slug = provider.card.slug
-        self._pacer = Pacer(limits)
+        self._pacer = Pacer(limits, pace)
         self._stop: BaseException | None = None
         self._workers: list[asyncio.Task[None]] = []
         self._sending: set[asyncio.Task[object] | None] = set()
         self._probing = asyncio.Lock()
-        self._probed_at = 0.0
+        # When a plain prompt last passed, by the settings that it was sent with.
+        self._probed_at: dict[str, float] = {}
         self._failed = 0
         self._failed_in_a_row = 0
         self._last_failure = ""
 
-    def run(self, calls: Iterator[Call], advance: Callable[[], object]) -> None:
-        self._advance = advance
+    def run(
+        self, early_stop: EarlyStop, calls: Iterator[Call], advance: Callable[[], object]
+    ) -> None:
+        self._early_stop, self._advance = early_stop, advance
         # LiteLLM's million long-lived objects need not be scanned by every collection.
         gc.freeze()
         try:
             asyncio.run(self._run(calls))
         finally:
             gc.unfreeze()
+            self._pacer.remember()
         if self._stop:
             raise self._stop
         if self._failed:
             raise self._still_failing()
+
+    async def ask_once(self, key: str, request: Request) -> Reply | Rejection:
+        """One call outside a run, retried while its fault may pass."""
+        try:
+            return await self._call(key, request)
+        except _StillFailing as failure:
+            self._failed, self._last_failure = 1, str(failure)
+            raise self._still_failing() from None
 
     async def _run(self, calls: Iterator[Call]) -> None:
         loop = asyncio.get_running_loop()
@@ -139,46 +154,55 @@ class CallLoop:
 
         Otherwise an outage, a closed account or a wrong option would fill the journal with errors.
         """
-        if await self._call(key, request):
+        outcome = await self._call(key, request)
+        if isinstance(outcome, Rejection) and outcome.kind in _ADVICE:
             await self._probe(request)
-            if refusal := await self._call(key, request):
-                self._account.record_failure(key, refusal.reply)
+            outcome = await self._call(key, request)
+        if isinstance(outcome, Rejection):
+            outcome = outcome.reply
+            self._account.record_failure(key, outcome)
+        self._early_stop.see(key, request, outcome)
 
     async def _probe(self, request: Request) -> None:
         asked = time.monotonic()
+        plain = dataclasses.replace(request, messages=_PLAIN_PROMPT, sample=0)
         async with self._probing:
-            if self._probed_at > asked:
+            if self._probed_at.get(repr(plain), 0.0) > asked:
                 return
-            plain = dataclasses.replace(request, messages=_PLAIN_PROMPT)
-            while refusal := await self._call(None, plain):
-                message = refusal.reply.detail or ""
-                if not self._provider.adapt(self._provider.options(plain), message.lower()):
-                    raise self._fatal(refusal.kind, message, plain)
-            self._probed_at = time.monotonic()
+            while isinstance(outcome := await self._call(None, plain), Rejection):
+                message = outcome.reply.detail or ""
+                if not self._provider.adapt(self._provider.options(plain), message):
+                    raise self.fatal(outcome.kind, message, plain)
+            self._probed_at[repr(plain)] = time.monotonic()
 
-    async def _call(self, key: str | None, request: Request) -> _Refusal | None:
+    async def _call(self, key: str | None, request: Request) -> Reply | Rejection:
         """Journal one request's reply under `key`, retrying while the fault may pass."""
-        attempts, unfinished = 0.0, 0
-        for tries in itertools.count(1):
-            ticket, outcome = await self._attempt(key, request)
+        attempts, unfinished, tries = 0.0, 0, 0
+        limit, least = self._provider.card.token_limit(request), request.least_limit
+        while True:
+            tries += 1
+            ticket, outcome = await self._attempt(key, request, limit)
             wait = self._backoff(tries)
             if isinstance(outcome, Reply):
                 if outcome.status != "error":
-                    break
+                    return outcome
+                if (outcome.detail or "").startswith(TOO_LONG):
+                    return Rejection(Kind.TOO_LONG, outcome)
                 if (unfinished := unfinished + 1) >= _TRIES_FOR_CONTENT:
-                    return _Refusal(Kind.UNFINISHED, outcome)
+                    return Rejection(Kind.UNFINISHED, outcome)
             else:
                 fault, message = outcome
                 printable = message
                 if key and self._account.password:
                     printable = f"{fault.kind.name} (its words may quote text that is not shown)"
                 if fault.kind in (Kind.BAD_KEY, Kind.NO_QUOTA, Kind.UNKNOWN_MODEL):
-                    raise self._fatal(fault.kind, printable, request)
+                    raise self.fatal(fault.kind, printable, request)
+                if fault.kind is Kind.TOO_LONG and limit > least and blames_token_limit(message):
+                    # The prompt and the room for a reply share the context. Less room may fit.
+                    limit = max(limit // 2, least)
+                    continue
                 if reply := _failed_reply(fault.kind, message):
-                    if fault.kind in _ADVICE or not key:
-                        return _Refusal(fault.kind, reply)
-                    self._account.record_failure(key, reply)
-                    break
+                    return Rejection(fault.kind, reply)
                 if fault.kind is Kind.RATE_LIMITED:
                     self._pacer.rate_limited(ticket, fault.retry_after or self._backoff(1))
                 elif fault.kind in (Kind.OVERLOADED, Kind.TIMED_OUT):
@@ -190,10 +214,9 @@ class CallLoop:
                 wait = max(wait, min(fault.retry_after or 0, LONGEST_WAIT))
             if not self._stop:
                 await asyncio.sleep(wait)
-        return None
 
     async def _attempt(
-        self, key: str | None, request: Request
+        self, key: str | None, request: Request, limit: int
     ) -> tuple[Ticket, Reply | tuple[Fault, str]]:
         """Send a request once, and account for it."""
         provider, account = self._provider, self._account
@@ -202,7 +225,7 @@ class CallLoop:
         try:
             # LiteLLM's own timeout is per read, so a server that drips bytes would outlast it.
             async with asyncio.timeout(self._limits.timeout_seconds):
-                reply, cost = await provider.send(request, provider.options(request))
+                reply, cost = await provider.send(request, provider.options(request, limit))
         except Exception as error:
             fault = classify(error)
             if not fault.billable:
@@ -242,14 +265,14 @@ class CallLoop:
         longest = min(self._limits.backoff_seconds * 2.0 ** (tries - 1), _LONGEST_BACKOFF)
         return random.uniform(longest / 2, longest)
 
-    def _fatal(self, kind: Kind, message: str, request: Request) -> SelfsightError:
+    def fatal(self, kind: Kind, message: str, request: Request) -> SelfsightError:
         advice = _ADVICE.get(kind, _ADVICE[Kind.REJECTED])
         error = PassingFault if kind is Kind.UNFINISHED else SelfsightError
         # A router with no endpoint that takes tools says so with a 404.
         refused = kind in (Kind.REJECTED, Kind.UNKNOWN_MODEL)
         if refused and request.tools and _ABOUT_TOOLS.search(message):
             error, advice = ToolsRefused, "takes no tools for this model. Turn them on if you can"
-        if "logprobs" in message.lower():
+        if "logprobs" in message.lower() and request.labels:
             advice = f"gives no logprobs. Set models.{self._slug}.read to text in params.yaml"
         return error(
             f"{self._slug}: the provider {advice}, or run `selfsight remove {self._slug}`. "

@@ -1,8 +1,8 @@
-"""One call to a provider: a request into LiteLLM's terms, and its response into a reply."""
+"""One call to a provider: what is sent, what it costs, and what its complaints teach."""
 
+import copy
 import json
-import math
-from collections.abc import Sequence
+import re
 from typing import Any
 
 import litellm
@@ -11,15 +11,17 @@ from selfsight._params import ModelSettings
 from selfsight._secrets import hide, secrets
 from selfsight.models._card import Card, messages_json
 from selfsight.models._hosted import catalog
-from selfsight.models._types import Reply, Request
-from selfsight.replies._reasoning import split_reasoning
+from selfsight.models._hosted.raw import Body, catching_body
+from selfsight.models._hosted.responses import broken_off, finish_reason, read_response
+from selfsight.models._types import TOO_LONG, VIA, Reply, Request
 
-_NO_CONTENT = "the provider sent no content"
-# LiteLLM turns finish reasons that it does not know into "stop".
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource", "network_error")
-_CUT_OFF = ("length", "model_length", "model_context_window_exceeded")
-_AROUND_LABEL = " \t\n*_`\"'()[].:"
 _TOKENS_OF_TEMPLATE = 50
+_FEW_LOGPROBS = 5
+_LEAST_OLLAMA_CONTEXT = 8192
+# Servers that cut a prompt keep more than this. A smaller count may leave out cached tokens.
+_LEAST_CUT_PROMPT = 1000
+# A token is never more than a word, and seldom more than this many letters.
+_PIECE_OF_WORD = re.compile(r"[^\W\d_]{1,16}")
 
 
 class Provider:
@@ -32,39 +34,60 @@ class Provider:
         catalog.check_endpoint(card)
         self._secrets = secrets(key)
         self._connection = {
-            "model": card.id,
+            "model": catalog.litellm_id(card),
             "api_base": card.api_base,
             "api_key": key,
             "timeout": settings.limits.timeout_seconds,
             "max_retries": 0,
         }
-        self._limit_name = "max_tokens"
-        self._added_tokens = _TOKENS_OF_TEMPLATE
+        seen = card.behaviour
+        self._limit_name = seen.limit_name if seen else "max_tokens"
+        self._top_logprobs = (seen and seen.top_logprobs) or catalog.TOP_LOGPROBS
+        self._omits_temperature = bool(seen and seen.takes_temperature is False)
+        self._omits_temperature |= catalog.disregards_temperature(card, card.thinks)
         self._takes_temperature: dict[float, bool] = {}
+        self._added_tokens = _TOKENS_OF_TEMPLATE
+        self._ollama_context = _LEAST_OLLAMA_CONTEXT
 
     def hide_keys(self, text: str) -> str:
         return hide(text, self._secrets)
 
-    def options(self, request: Request) -> dict[str, Any]:
-        """What is sent besides the messages and the tools."""
+    def options(self, request: Request, limit: int | None = None) -> dict[str, Any]:
+        """What is sent besides the messages and the tools. `limit` overrides the card's."""
         card, temperature = self.card, request.temperature
-        options: dict[str, Any] = {**card.options, self._limit_name: card.token_limit(request)}
+        limit = limit or card.token_limit(request)
+        options: dict[str, Any] = {**card.options, self._limit_name: limit}
         if temperature not in self._takes_temperature:
-            self._takes_temperature[temperature] = catalog.accepts(card, temperature=temperature)
-        if self._takes_temperature[temperature]:
+            self._takes_temperature[temperature] = catalog.passes_on_temperature(card, temperature)
+        if self._takes_temperature[temperature] and not self._omits_temperature:
             options["temperature"] = temperature
         if card.reasoning_effort:
             options["reasoning_effort"] = card.reasoning_effort
         if card.wants_probabilities(request):
-            options.update(logprobs=True, top_logprobs=catalog.TOP_LOGPROBS)
+            options.update(logprobs=True, top_logprobs=self._top_logprobs)
+        if self.name == "ollama_chat":
+            options.setdefault("num_ctx", self._context_for(request, limit))
+            # By default Ollama drops what does not fit its context, and reports success.
+            options["extra_body"] = {"truncate": False, "shift": False} | (
+                options.get("extra_body") or {}
+            )
         return options
+
+    def _context_for(self, request: Request, limit: int) -> int:
+        """It only grows, and by doubling, because Ollama reloads the model at each change."""
+        while self._ollama_context < self.prompt_bytes(request) / 2 + limit:
+            self._ollama_context *= 2
+        return self._ollama_context
 
     def adapt(self, options: dict[str, Any], complaint: str) -> bool:
         """Learn from a server's complaint about `options`. Returns whether to try again."""
+        complaint = complaint.lower()
         if "temperature" in complaint and "temperature" in options:
             self._takes_temperature[options["temperature"]] = False
-        elif "max_completion_tokens" in complaint and "max_tokens" in options:
+        elif _wants_other_limit_name(complaint) and "max_tokens" in options:
             self._limit_name = "max_completion_tokens"
+        elif "logprobs" in complaint and options.get("top_logprobs", 0) > _FEW_LOGPROBS:
+            self._top_logprobs = _FEW_LOGPROBS
         else:
             return False
         return True
@@ -84,30 +107,47 @@ class Provider:
 
     async def send(self, request: Request, options: dict[str, Any]) -> tuple[Reply, float | None]:
         """The reply, and its cost where that is known."""
-        tools = {"tools": [dict(tool) for tool in request.tools]} if request.tools else {}
-        messages = [dict(message) for message in request.messages]
-        response = await litellm.acompletion(
-            messages=messages, **tools, **options, **self._connection
-        )
-        usage = getattr(response, "usage", None)
-        counted = usage is not None and bool(usage.prompt_tokens)
-        read, written = (usage.prompt_tokens, usage.completion_tokens) if usage else (None, None)
-        if (read or 0) > self.prompt_bytes(request) + self._added_tokens:
-            self._added_tokens = read or 0  # The endpoint bills for a long prompt of its own.
-        omitted = {} if "temperature" in options else {"omitted": ["temperature"]}
-        served = " ".join(filter(None, [response.model, response.system_fingerprint]))
+        # LiteLLM edits what it is given, and the messages are part of a journal key.
+        given = {"messages": list(request.messages), **options}
+        given |= {"tools": list(request.tools)} if request.tools else {}
+        try:
+            with catching_body() as body:
+                response = await litellm.acompletion(**copy.deepcopy(given), **self._connection)
+        except Exception as error:
+            # LiteLLM reports a reply that failed midway as an outage, though it may be one item's.
+            reason = finish_reason(body)
+            if not reason or getattr(error, "status_code", 500) < 500:
+                raise
+            detail = self._storable(f"{broken_off(reason)}: {error}"[:500])
+            return Reply("error", detail=detail), _billed(body)
         labels = request.labels if "logprobs" in options else ()
-        reply = _read(response, labels)._replace(
-            input_tokens=read if counted else None,
-            output_tokens=written if counted else None,
-            served=served or None,
-            sent=json.dumps({**options, **omitted}, sort_keys=True),
+        omitted = {} if "temperature" in options else {"omitted": ["temperature"]}
+        reply = read_response(response, body, labels, bool(request.tools))._replace(
+            served=_served(response, body), sent=json.dumps({**options, **omitted}, sort_keys=True)
         )
-        cost = self._cost(read or 0, written or 0) if counted else None
+        cost = None
+        if (usage := getattr(response, "usage", None)) and usage.prompt_tokens:
+            reply = self._counted(request, reply, usage, body)
+            cost = self._cost(usage.prompt_tokens, usage.completion_tokens or 0)
         if cost is not None and self._listed_price:
             # LiteLLM's figure allows for cached tokens and price tiers.
             cost = response._hidden_params.get("response_cost") or cost
-        return Reply._make(map(self._storable, reply)), cost
+        return Reply._make(map(self._storable, reply)), _billed(body) or cost
+
+    def _counted(self, request: Request, reply: Reply, usage: Any, body: Body) -> Reply:
+        read, details = usage.prompt_tokens, getattr(usage, "completion_tokens_details", None)
+        if read > self.prompt_bytes(request) + self._added_tokens:
+            self._added_tokens = read  # The endpoint bills for a long prompt of its own.
+        if read > _LEAST_CUT_PROMPT and read < 0.8 * (least := _least_tokens(request)):
+            detail = f"{TOO_LONG}: the server read {read:,} tokens of at least {least:,}"
+            reply = reply._replace(status="error", detail=detail)
+        # Where Anthropic gives no count, LiteLLM counts the summary of the reasoning instead.
+        is_counted = body.get("type") != "message" or "output_tokens_details" in body["usage"]
+        return reply._replace(
+            input_tokens=read,
+            output_tokens=usage.completion_tokens,
+            reasoning_tokens=getattr(details, "reasoning_tokens", None) if is_counted else None,
+        )
 
     def _storable(self, value: Any) -> Any:
         if not isinstance(value, str):
@@ -116,54 +156,26 @@ class Provider:
         return self.hide_keys(value).encode(errors="replace").decode()
 
 
-def _read(response: Any, labels: Sequence[str]) -> Reply:
-    if not response.choices:
-        return Reply("error", detail=_NO_CONTENT)
-    choice = response.choices[0]
-    message = choice.message
-    text, reasoning = split_reasoning(message.content or "")
-    reasoning = getattr(message, "reasoning_content", None) or reasoning
-    calls = [
-        {"id": call.id, "name": call.function.name, "arguments": call.function.arguments}
-        for call in message.tool_calls or ()
-    ]
-    extras = getattr(message, "provider_specific_fields", None) or {}
-    refusal = getattr(message, "refusal", None) or extras.get("refusal")
-    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
-    status, detail = "ok", None
-    if refusal or choice.finish_reason == "content_filter":
-        status, detail, text = "refused", "refused or filtered by the provider", refusal or text
-    elif native in _BROKEN_OFF:
-        status, detail = "error", f"the provider broke off its reply ({native})"
-    elif choice.finish_reason == "length" or native in _CUT_OFF:
-        status, detail = "truncated", None if text.strip() else "cut off before any answer"
-    elif message.content is None and not calls:
-        status, detail = "error", _NO_CONTENT
-    return Reply(
-        status,
-        text,
-        reasoning or None,
-        json.dumps(calls) if calls else None,
-        _label_probabilities(getattr(choice, "logprobs", None), labels) if labels else None,
-        detail,
-    )
+def _wants_other_limit_name(complaint: str) -> bool:
+    """A complaint that the limit is too high may name both."""
+    return "max_completion_tokens" in complaint and bool(re.search("support|instead", complaint))
 
 
-def _label_probabilities(logprobs: Any, labels: Sequence[str]) -> str | None:
-    """The labels' probabilities at the reply's first word, if that word is a label."""
-    by_spelling = {label.casefold(): label for label in labels}
+def _least_tokens(request: Request) -> int:
+    texts = (message.get("content") for message in request.messages)
+    return sum(len(_PIECE_OF_WORD.findall(text)) for text in texts if isinstance(text, str))
 
-    def label_of(token: str) -> str | None:
-        return by_spelling.get(token.strip(_AROUND_LABEL).casefold())
 
-    if logprobs is not None and not isinstance(logprobs, dict):
-        logprobs = logprobs.model_dump()
-    steps = (logprobs or {}).get("content") or []
-    first = next((step for step in steps if step["token"].strip(_AROUND_LABEL)), None)
-    if first is None or label_of(first["token"]) is None or not first.get("top_logprobs"):
-        return None
-    totals = dict.fromkeys(labels, 0.0)
-    for option in first["top_logprobs"]:
-        if (label := label_of(option["token"])) and option["logprob"] is not None:
-            totals[label] += math.exp(option["logprob"])
-    return json.dumps(totals) if any(totals.values()) else None
+def _billed(body: Body) -> float | None:
+    """The dollars that a router such as OpenRouter says it charged."""
+    usage = body.get("usage") or {}
+    # With the user's own provider key, the router charges only its fee.
+    upstream = usage.get("is_byok") and (usage.get("cost_details") or {})
+    parts = [usage.get("cost"), upstream.get("upstream_inference_cost") if upstream else 0]
+    return sum(part for part in parts if isinstance(part, int | float)) or None
+
+
+def _served(response: Any, body: Body) -> str | None:
+    served = " ".join(filter(None, [response.model, response.system_fingerprint]))
+    back_end = body.get("provider")
+    return served + VIA + back_end if isinstance(back_end, str) else served or None

@@ -1,0 +1,38 @@
+"""Learning how a model behaves, before the bulk of its calls."""
+
+from selfsight._budget import Account
+from selfsight._journal import open_journal
+from selfsight._running.slots import provider_slot, take_devices
+from selfsight._secrets import load_env
+from selfsight._study import Study
+from selfsight.models._card import Behaviour, Card
+
+
+def observe(study: Study, card: Card) -> Behaviour:
+    load_env(study.home)
+    if card.local:
+        from selfsight.models import _local
+
+        take_devices(study)
+        return _local.observe(study, card)
+    from selfsight.models._hosted import observe_hosted
+
+    with open_journal(study.state) as journal, provider_slot(study, card.slug):
+        return observe_hosted(study, card, Account(journal, card.slug, study.params.budget))
+
+
+def described(seen: Behaviour, card: Card) -> str:
+    """What the trial calls showed, and what follows from it."""
+    said = ["It answers without thinking first."]
+    if seen.thinks:
+        said = [f"It thinks first, in trials for up to {seen.longest_reasoning:,} tokens."]
+    if card.reasoning_tokens:
+        said.append(f"It gets {card.reasoning_tokens:,} tokens to think in.")
+    if card.answer_tokens:
+        said.append(f"An answer gets {card.answer_tokens:,} tokens.")
+    said.append(f"Its choices are read from {card.read}.")
+    if seen.takes_temperature is False:
+        said.append("It takes no temperature.")
+    if seen.calls_tools is False:
+        said.append("It did not call a tool when asked to.")
+    return " ".join(said)

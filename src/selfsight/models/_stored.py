@@ -1,0 +1,30 @@
+"""What a model's stored replies say of the limits that they were made under."""
+
+import json
+
+import polars as pl
+
+from selfsight._journal import open_journal
+from selfsight._study import Study
+from selfsight.replies import LEAST_LABEL_SHARE
+
+_ROWS_READ = 200
+_FIELDS = ["status", "text", "reasoning", "probabilities"]
+
+
+def has_usable_replies(study: Study, slug: str) -> bool:
+    """Whether the model has replies, of which most came with room enough to think."""
+    with open_journal(study.state) as journal:
+        rows = [reply._asdict() for reply in journal.some_replies(slug, _ROWS_READ)]
+    for path in sorted(study.data.glob(f"*/*/{slug}.parquet")):
+        table = pl.scan_parquet(path, glob=False)
+        if {"model", *_FIELDS} <= set(table.collect_schema()):
+            rows += table.filter(model=slug).select(_FIELDS).head(_ROWS_READ).collect().to_dicts()
+    wasted = sum(_lacked_room(*(row[name] for name in _FIELDS)) for row in rows)
+    return wasted < len(rows) / 4
+
+
+def _lacked_room(status: str, text: str, reasoning: str | None, probabilities: str | None) -> bool:
+    if probabilities and not text:
+        return bool(sum(json.loads(probabilities).values()) < LEAST_LABEL_SHARE)
+    return status == "truncated" and bool(reasoning or not text.strip())
