@@ -140,8 +140,9 @@ def test_logprobs_capped_at_five_are_read(study, serve, trials_first):
     assert choice.probabilities["B"] == pytest.approx(0.8)
 
 
-def test_probabilities_that_a_model_cannot_give_are_refused_before_the_study(study, serve):
-    add_vendor(study, serve, OpenAIChat(says_b), read="probabilities")
+@pytest.mark.parametrize("kind", [OpenAIChat, OpenRouter], ids=["refuses", "ignores"])
+def test_probabilities_that_a_model_cannot_give_are_refused_before_the_study(study, serve, kind):
+    add_vendor(study, serve, kind(says_b), read="probabilities")
     assert "Set models.m.read to text" in study.cli("stage", "model", "m", fails=True)
 
 

@@ -56,7 +56,7 @@ def resolve(study: Study, slug: str) -> Resolved:
     card = fitted(card, settings, None)
     from selfsight.models._stored import has_usable_replies
 
-    if not (old and has_usable_replies(study, slug)):
+    if not (old and has_usable_replies(study, old)):
         return Resolved(card, True)
     # Other limits would be other journal keys, and the stored replies would be bought again.
     room = old.reasoning_tokens if settings.reasoning_tokens is None else card.reasoning_tokens

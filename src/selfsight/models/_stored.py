@@ -6,20 +6,25 @@ import polars as pl
 
 from selfsight._journal import open_journal
 from selfsight._study import Study
+from selfsight.models._card import Card
 from selfsight.replies import LEAST_LABEL_SHARE
 
 _ROWS_READ = 200
 _FIELDS = ["status", "text", "reasoning", "probabilities"]
 
 
-def has_usable_replies(study: Study, slug: str) -> bool:
+def has_usable_replies(study: Study, card: Card) -> bool:
     """Whether the model has replies, of which most came with room enough to think."""
+    slug = card.slug
     with open_journal(study.state) as journal:
         rows = [reply._asdict() for reply in journal.some_replies(slug, _ROWS_READ)]
     for path in sorted(study.data.glob(f"*/*/{slug}.parquet")):
         table = pl.scan_parquet(path, glob=False)
         if {"model", *_FIELDS} <= set(table.collect_schema()):
             rows += table.filter(model=slug).select(_FIELDS).head(_ROWS_READ).collect().to_dicts()
+    # A local model that thinks is read and finetuned in another way, which only a trial sets up.
+    if card.local and not card.thinks and any(row["reasoning"] for row in rows):
+        return False
     wasted = sum(_lacked_room(*(row[name] for name in _FIELDS)) for row in rows)
     return wasted < len(rows) / 4
 

@@ -113,7 +113,8 @@ def _state(message: Any, body: Body) -> dict[str, Any]:
     # An empty `reasoning_content` counts: DeepSeek wants the field, whatever it holds.
     state = {name: sent[name] for name in _CHAT_STATE if sent.get(name) is not None}
     if split_reasoning(sent.get("content") or "")[1]:
-        state["content"] = sent["content"]
+        # Calls that were written in the text go back as `tool_calls`, and must not go twice.
+        state["content"] = split_written_calls(sent["content"])[0]
     by_call = {
         call.get("id"): fields
         for call in sent.get("tool_calls") or ()

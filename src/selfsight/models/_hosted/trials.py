@@ -121,7 +121,10 @@ class Trials:
         if not catalog.accepts(self._card, logprobs=True, top_logprobs=catalog.TOP_LOGPROBS):
             return 0
         reply = await self._ask(self._request(EASY_CHOICE, limit, labels="AB"))
-        return 0 if isinstance(reply, Rejection) else json.loads(reply.sent or "")["top_logprobs"]
+        # Some servers take the option and send nothing for it.
+        if isinstance(reply, Rejection) or (reply.text in ("A", "B") and not reply.probabilities):
+            return 0
+        return int(json.loads(reply.sent or "")["top_logprobs"])
 
     def _request(self, prompt: str, limit: int, **more: Any) -> Request:
         messages = [{"role": "user", "content": prompt}]
