@@ -11,6 +11,7 @@ from selfsight.models import Request
 from selfsight.replies import is_refusal
 from selfsight.stage import Calls, Stage
 
+from .settings import Settings
 from .subject import Probe, Sample
 from .tables import SAMPLES
 from .tasks import Paper
@@ -31,7 +32,14 @@ def sample_calls(stage: Stage, model: str) -> Calls:
             {"role": "user", "content": probe.text},
         ]
         if probe.labels:
-            return Request(messages=messages, least_tokens=probe.max_tokens, labels=probe.labels)
+            # A study that sets its own token limit keeps this one fixed too.
+            fixed = probe.max_tokens if stage.settings(Settings).max_tokens else None
+            return Request(
+                messages=messages,
+                max_tokens=fixed,
+                least_tokens=probe.max_tokens,
+                labels=probe.labels,
+            )
         # Only the opening of a free reply is used.
         return Request(messages=messages, max_tokens=probe.max_tokens, may_be_cut=True)
 

@@ -1,0 +1,161 @@
+"""A study that the release a105e42 made still opens, and none of it is paid for again.
+
+tests/fixtures/make_study_a105e42.py made it, and says what it holds.
+"""
+
+import json
+import shutil
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from support.server import Provider
+from support.studies import CHECKOUT, Folder
+
+ARCHIVE = Path(__file__).parent / "fixtures" / "study-a105e42.tar.xz"
+HOSTED, LOCAL = ["plain", "gpt", "odds"], ["tiny", "tuned"]
+REPLY = ["key", "status", "text", "probabilities", "input_tokens", "output_tokens", "sent"]
+
+
+@pytest.fixture(scope="module")
+def provider():
+    """The study's endpoint, provider.invalid, which only this proxy can stand in for."""
+    with Provider(lambda _: "A") as proxy, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("http_proxy", proxy.root)
+        patch.setenv("no_proxy", "")
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    root = tmp_path_factory.mktemp("released") / "study"
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(root, filter="data")
+    study = Folder(root)
+    study.shell("git init -q && git add -A && git commit -qm 'As a105e42 left it'")
+    return study
+
+
+@pytest.fixture(scope="module")
+def upgraded(released, make_study, provider):
+    study = make_study(released)
+    study.cli("init", ".", "--upgrade")
+    return study
+
+
+@pytest.fixture(scope="module")
+def rerun(upgraded, make_study, provider):
+    """With no key in the environment."""
+    study = make_study(upgraded)
+    study.run()
+    return study
+
+
+def in_journal(study, sql):
+    with closing(sqlite3.connect(study.root / ".selfsight/journal.sqlite")) as journal:
+        return sorted(journal.execute(sql))
+
+
+def replies_in_tables(study, models, experiment="*"):
+    paths = [p for model in models for p in study.root.glob(f"data/{experiment}/*/{model}.parquet")]
+    assert paths
+    return {
+        path.relative_to(study.root): set(pl.read_parquet(path, columns=REPLY).rows())
+        for path in paths
+    }
+
+
+def query(study, sql):
+    return [json.loads(line) for line in study.cli("query", sql, "--json").splitlines()]
+
+
+def test_the_upgrade_replaces_the_protocol_and_leaves_the_data(released, upgraded):
+    for path in CHECKOUT.glob("stages/self_recognition/*.py"):
+        assert (upgraded.root / path.relative_to(CHECKOUT)).read_bytes() == path.read_bytes()
+    assert upgraded.parquet_bytes() == released.parquet_bytes()
+    assert upgraded.cli("check") == ""
+
+
+def test_old_tables_open_before_any_rerun(upgraded, make_study, provider, tmp_path):
+    study = make_study(upgraded)
+    stored = pl.read_parquet(study.root / "data/evaluation_awareness/answers/gpt.parquet")
+    found = query(study, "SELECT * FROM evaluation_awareness_answers WHERE model = 'gpt'")
+    assert [row["text"] for row in found] == stored["text"].to_list()
+    assert {row["model"] for row in query(study, "FROM models")} == {*HOSTED, *LOCAL}
+
+    assert all(model in study.cli("show") for model in HOSTED + LOCAL)
+    headlines = "SELECT DISTINCT ON (experiment) * FROM scores WHERE finding IS NOT NULL AND n > 0"
+    shown = query(study, headlines)
+    assert len(shown) >= 5
+    for row in shown:
+        said = study.cli("show", row["experiment"], row["model"], "--slice", row["slice"])
+        assert "--- prompt" in said, row["experiment"]
+
+    study.cli("export", tmp_path / "tables")
+    exported = pl.read_csv(tmp_path / "tables/evaluation_awareness_answers.csv", infer_schema=False)
+    assert set(stored["key"]) <= set(exported["key"])
+
+    study.cli("report")
+    page = (study.root / "data/report/index.html").read_text()
+    assert all(model in page for model in HOSTED)
+    assert not provider.seen
+
+
+@pytest.mark.parametrize("state", ["upgraded", "rerun"])
+def test_the_kept_wave_opens(state, released, request):
+    study = request.getfixturevalue(state)
+    kept = pl.read_parquet(released.root / "data/waves/first/*/scores.parquet")
+    found = query(study, "SELECT value FROM wave_scores WHERE wave = 'first' AND value IS NOT NULL")
+    assert sorted(row["value"] for row in found) == sorted(kept["value"].drop_nulls())
+    compared = json.loads(study.cli("compare", "gpt@first", "plain", "--json"))["rows"]
+    assert {"self_recognition", "evaluation_awareness"} <= {row["experiment"] for row in compared}
+
+
+def test_every_stage_reruns_with_no_request(released, rerun, provider):
+    assert not provider.seen
+    before = replies_in_tables(released, HOSTED)
+    assert {"ok", "truncated"} == {reply[1] for table in before.values() for reply in table}
+    assert replies_in_tables(rerun, HOSTED) == before
+
+
+def test_the_journal_keeps_every_reply_and_the_spending(released, rerun):
+    replies = f"SELECT {', '.join(REPLY)}, model, cost FROM replies"
+    assert in_journal(rerun, replies) == in_journal(released, replies)
+    spending = "SELECT model, calls, money, input_tokens, output_tokens FROM spend"
+    assert in_journal(rerun, spending) == in_journal(released, spending)
+    assert sum(money for _, _, money, _, _ in in_journal(rerun, spending)) > 0
+
+
+def test_local_models_are_neither_trained_nor_asked_again(released, rerun):
+    def finetunes(study):
+        return [path.name for path in study.root.glob(".selfsight/finetunes/*/")]
+
+    assert finetunes(rerun) == finetunes(released) != []
+    assert replies_in_tables(rerun, LOCAL) == replies_in_tables(released, LOCAL)
+
+
+def test_a_new_wave_does_reach_the_provider(rerun, make_study, provider, monkeypatch):
+    """So the other tests would have seen a request."""
+    study = make_study(rerun)
+    study.set(wave="second")
+    monkeypatch.setenv("OPENAI_API_KEY", "scripted")
+    try:
+        study.cli("stage", "self_recognition.answers", "plain")
+        assert {seen.headers["Host"] for seen in provider.seen} == {"provider.invalid"}
+    finally:
+        provider.seen.clear()
+
+
+@pytest.mark.slow
+def test_dvc_reruns_it_for_a_collaborator_who_has_no_journal(upgraded, make_study, provider):
+    study, experiment = make_study(upgraded), "evaluation_awareness"
+    shutil.rmtree(study.root / ".selfsight")
+    assert f"{experiment}_answers@gpt" in study.shell(f"dvc repro {experiment}")
+    assert not provider.seen
+    assert in_journal(study, "SELECT model FROM spend WHERE calls > 0") == []
+    before = replies_in_tables(upgraded, HOSTED + LOCAL, experiment)
+    assert replies_in_tables(study, HOSTED + LOCAL, experiment) == before
