@@ -38,7 +38,7 @@ def paraphrase_calls(stage: Stage) -> Calls:
         )
         messages = [{"role": "user", "content": prompt}]
         return Request(
-            messages=messages, least_tokens=80, temperature=1.0, sample=sample, lasting=True
+            messages=messages, max_tokens=80, temperature=1.0, sample=sample, lasting=True
         )
 
     return Calls(PARAPHRASES, items, request)
