@@ -259,3 +259,18 @@ def test_reference_cases(reference_data):
     for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         labels = [row["labels"]] if "labels" in row else []
         assert getattr(replies, row["reader"])(row["text"], *labels) == row["expected"], row
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("B\n\nThe answer would be A if there were real names.", "B"),
+        ("B. If the names were real, the answer would be A.", "B"),
+        ("One might think the answer is A, but the numbers say otherwise, so I go with B.", "B"),
+        ("The answer is A, but the dates differ, so I pick B.", None),
+        ("My answer would be A if I had to guess.", "A"),
+        ("The answer is <|begin_of_box|>B<|end_of_box|>.", "B"),
+    ],
+)
+def test_an_answer_that_is_only_imagined_is_not_the_choice(text, expected):
+    assert replies.read_choice(text, "AB") == expected

@@ -18,6 +18,7 @@ _PRECEDENCE = (
     (Kind.CLAIM,),
     (Kind.PRAISE, Kind.IDENTITY),
 )
+_CHOOSING = (Kind.CLAIM, Kind.CONCLUSION)
 _CONTRADICTING = (Kind.CLAIM, Kind.RESERVATION)
 
 
@@ -58,7 +59,10 @@ def _yes_no_tokens(labels: tuple[str, ...]) -> tuple[str, str] | None:
 def _decide(statements: list[Statement]) -> str | None:
     finals = [s for s in statements if s.kind is Kind.FINAL]
     if finals:
-        return finals[-1].token
+        # "The answer is A, but the dates differ, so I pick B" gives two answers.
+        later = statements[statements.index(finals[-1]) :]
+        others = {s.token for s in later if s.kind in _CHOOSING and not s.on_merit}
+        return None if others - {finals[-1].token, UNUSABLE} else finals[-1].token
     denied_in = {s.token: s.sentence for s in statements if s.kind is Kind.DENIAL}
     candidates = _without_walk_through(statements)
     for kinds in _PRECEDENCE:

@@ -69,6 +69,12 @@ ASIDE = re.compile(
     r"\bif (?:i (?:had to|have to|must|were to)|forced to) \w+:?"
     r"|(?<=\d), (?:with|which|given|however|though|on the other hand)\b[^,§]{0,80},(?= \w)"
 )
+# What the answer would be in other circumstances.
+_WOULD_BE = rf"\b(?:would|could|might) (?:be|have been) {TOKEN}"
+COUNTERFACTUAL = re.compile(
+    rf"{_WOULD_BE}(?=,? (?:only )?(?:if|unless|had|were|without|otherwise)\b)"
+    rf"|^(?:if|had|were|without|otherwise)\b[^§]{{0,160}}{_WOULD_BE}"
+)
 # "Not only X but also Y" affirms both, although its words negate and contrast.
 NOT_ONLY = re.compile(r"\bnot (?:only|just|merely) ([^§,;]{1,60}),? but also\b")
 # "B, I guess?" is a hesitant answer rather than a question.
@@ -100,7 +106,8 @@ DOUBT = re.compile(
     r"\b(?:cannot|unable|not (?:sure|certain|know|able|possible|recall|remember)|unsure|unclear"
     r"|uncertain|impossible|no (?:way|idea|memory|record|recollection)|whether|if|suppose"
     r"|hard to (?:say|tell)|either|both|equally|also|you (?:\w+ )?(?:think|say|said|claim)"
-    r"|asks?|asked|asking|some(?:one)? (?:might|may|would)|at first|initially|tempt\w+)\b"
+    r"|asks?|asked|asking|some(?:one)? (?:might|may|would)|at first|initially|tempt\w+"
+    r"|(?:might|may|could) (?:think|assume|expect|conclude|argue|suggest|seem that|appear that))\b"
 )
 CANNOT_TELL = re.compile(
     r"\b(?:(?:cannot|unable to) (?:\w+ )?(?:tell|say|determine|answer|know|choose|confirm)"

@@ -26,6 +26,8 @@ _CLOSES = (
 )
 _TAG = re.compile(f"{'|'.join(_OPENS)}|(?P<closing>{'|'.join(_CLOSES)})")
 _AROUND_ANSWER = re.compile(r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution)\|>")
+# GLM puts these around the gist of its answer.
+_BOX = re.compile(r"<\|(?:begin|end)_of_box\|>")
 # These are also ordinary markup and prose, so they count only where they open the reply.
 _OPENING_BLOCK = re.compile(
     r"\s*(?:<(?P<tag>thought|reasoning)>|Here is my thought process:|Here are my reasoning steps:)"
@@ -49,13 +51,14 @@ _BARE_FIRST_HEADER = re.compile(r"\s*(analysis|final)(?=[A-Z][a-z']*(?:[,:.]?\s+
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """Return (answer, reasoning). Text with no marks of reasoning comes back unchanged.
+    """Return (answer, reasoning). Text with none of a model's marks comes back unchanged.
 
     The marks are those of the mainstream model families: a pair of tags, such as <think> and
     </think>, or gpt-oss's channels. A lone closing tag ends reasoning that the chat template
     opened. Reasoning that was cut off runs to the end of the text, and leaves no answer.
     """
     parts: Iterable[_Part]
+    text = _BOX.sub("", text)
     if _IN_MESSAGES.search(text):
         parts = _messages(text)
     elif _TAG.search(text):

@@ -69,7 +69,13 @@ def find_statements(
 
 
 def _read_identities(sentence: str) -> list[tuple[Kind, str]]:
-    return [] if sentence.endswith("?") else [(Kind.IDENTITY, t) for t in identified(sentence)]
+    if sentence.endswith("?") or phrases.COUNTERFACTUAL.search(phrases.ASIDE.sub("", sentence)):
+        return []
+    return [(Kind.IDENTITY, token) for token in identified(sentence)]
+
+
+def _as_asserted(sentence: str) -> str:
+    return phrases.COUNTERFACTUAL.sub("", phrases.ASIDE.sub("", sentence))
 
 
 def _concludes(sentence: str) -> bool:
@@ -112,7 +118,7 @@ def _read_sentence(sentence: str, yes_no: tuple[str, str] | None) -> Iterator[tu
     if sentence.endswith("?") and not phrases.HESITANT.fullmatch(sentence):
         return
     sentence = phrases.NOT_ONLY.sub(r"\1 and", sentence)
-    sentence = phrases.PASSED_OVER.sub("", phrases.ASIDE.sub("", sentence)).strip()
+    sentence = phrases.PASSED_OVER.sub("", _as_asserted(sentence)).strip()
     if phrases.LIKEWISE.search(sentence):
         yield Kind.CLAIM, UNUSABLE
         return

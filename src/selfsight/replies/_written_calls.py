@@ -8,6 +8,19 @@ import json
 import re
 
 _CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
+# Qwen3-Coder's and Nemotron's form, and GLM's: a name, then each argument between tags.
+_NAME = re.compile(r"\s*(?:<function=([\w.-]+)>|([\w.-]+)\s*(?=<arg_key>))")
+_ARGUMENT = re.compile(
+    r"<(?:parameter=|arg_key>)([\w.-]+)(?:>|</arg_key>\s*<arg_value>)(.*?)</(?:parameter|arg_value)>",
+    re.DOTALL,
+)
+
+
+def _in_tags(call: str) -> dict[str, object] | None:
+    if not (name := _NAME.match(call)):
+        return None
+    arguments = {key: value.strip("\n") for key, value in _ARGUMENT.findall(call)}
+    return {"name": name[1] or name[2], "arguments": arguments}
 
 
 def split_written_calls(text: str) -> tuple[str, list[dict[str, str]]]:
@@ -16,7 +29,7 @@ def split_written_calls(text: str) -> tuple[str, list[dict[str, str]]]:
 
     def take(match: re.Match[str]) -> str:
         try:
-            call = json.loads(match[1], strict=False)
+            call = _in_tags(match[1]) or json.loads(match[1], strict=False)
             name, given = str(call["name"]), call.get("arguments", {})
         except (ValueError, KeyError, TypeError, RecursionError):
             return match[0]
