@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from selfsight.scores import Headline, Score, write_scores
@@ -48,9 +49,16 @@ def _accuracy(
     right = Shares.pooled([panel.agreement([(1, said, truth)], mask) for mask in masks])
     floor = Shares.pooled([panel.commonest_share(truth, said.known & mask) for mask in masks])
     baseline, n = floor.mean(SHARE).value, len(right.values)
-    return score_from(
+    score = score_from(
         model, metric, right.mean(SHARE), n=n, replies=[said], baseline=baseline, **slice
     )
+    within = np.zeros_like(said.known)
+    for mask in masks:
+        within |= mask
+    # Only where every item was asked does an unknown value mean an unreadable reply.
+    if said.replies == len(within) and within.any():
+        return replace(score, invalid=float(np.mean(~said.known[within])))
+    return score
 
 
 def _matrix_row(panel: Panel, model: str, models: Sequence[str]) -> Iterator[Score]:
