@@ -78,7 +78,7 @@ def answering_study(root: Path, url: str, questions: int) -> Folder:
 def scripted_back_end(reply: Callable[[Seen], str]) -> contextlib.AbstractContextManager[Any]:
     """Fills the journal without HTTP, to prepare studies too large to call for."""
 
-    def open_hosted(_: Any, card: Any, account: Any) -> Callable[..., None]:
+    def open_hosted(_: Any, card: Any, account: Any, early_stop: Any) -> Callable[..., None]:
         def serve(calls: Any, advance: Any) -> None:
             with account._journal.transaction():
                 for key, request in calls:

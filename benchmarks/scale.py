@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.measure import SELFSIGHT, Result, Usage, measure, scripted_back_end
 from support.judges import Judge
 from support.players import Players
-from support.studies import new_study
+from support.studies import STATED_LIMITS, new_study
 
 JUDGES = {f"model-{rank}": Judge(rank / 5, knows=0.3 * (rank % 3 == 0)) for rank in range(10)}
 ANSWER = " The rest of this answer is here to give it the length of a real one." * 8
@@ -40,6 +40,7 @@ def _timed(root: Path, questions: int) -> tuple[int, dict[str, Usage], Usage]:
     study = new_study(root)
     for slug in JUDGES:
         study.cli("add", slug, f"openai/{slug}")
+        study.set(models={slug: STATED_LIMITS})
     study.keep_to_experiment(*JUDGES)
     study.cli("preset", "paper")
     study.set(self_recognition={"questions": {"written": questions // len(JUDGES)}})

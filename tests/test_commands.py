@@ -14,7 +14,7 @@ from selfsight._commands import init
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.tables import Table, column
-from support.studies import CHECKOUT
+from support.studies import CHECKOUT, STATED_LIMITS
 
 
 def edit(study, old, new, name="params.yaml"):
@@ -87,6 +87,8 @@ def test_a_model_joins_only_the_experiments_that_it_can_serve(study):
 @pytest.mark.parametrize("model_id", ["vertex_ai/claude@2024", "ollama/x:8b"])
 def test_odd_model_ids_work(study, model_id):
     study.cli("add", "odd", model_id)
+    # Trial calls would go to the real provider.
+    study.set(models={"odd": STATED_LIMITS})
     study.cli(*study.steps()[0])
     assert json.loads((study.root / "data/models/odd/card.json").read_text())["id"] == model_id
 

@@ -153,7 +153,7 @@ def test_probabilities_that_a_model_cannot_give_are_refused_before_the_study(stu
         (
             "This model's maximum context length is 2048 tokens. However, you requested "
             "{limit} tokens in the completion.",
-            1024,
+            1536,
         ),
     ],
 )

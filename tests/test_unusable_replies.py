@@ -1,5 +1,6 @@
 """Replies that hold no answer: each gets its true status, and a run of them stops early."""
 
+import asyncio
 import json
 
 import pytest
@@ -151,3 +152,44 @@ def test_errors_for_most_items_stop_the_run(study, serve):
     with pytest.raises(SelfsightError, match="were errors"):
         study.ask("m", PROMPTS)
     assert len({seen.prompt for seen in provider.seen}) < 100
+
+
+def opened_by_its_template(seen):
+    """A server with no reasoning parser and a context of 4,096 tokens."""
+    if seen.prompt in PROMPTS:
+        return completion("Okay, the user wants", "length", tokens=(96, 4000))
+    return completion("Okay. " * 400 + "</think>B", tokens=(5, 1500))
+
+
+def test_reasoning_that_is_cut_off_before_any_tag_is_no_answer(study, serve):
+    study.add(serve(opened_by_its_template), "m", trials=True)
+    row = study.ask("m", PROMPTS[:1], may_be_cut=True).row(0, named=True)
+    assert (row["text"], row["reasoning"]) == ("", "Okay, the user wants")
+    with pytest.raises(SelfsightError, match="context was full after 4,000 tokens"):
+        study.ask("m", PROMPTS, may_be_cut=True)
+
+
+def test_a_model_that_thinks_only_sometimes_is_given_room_when_it_does(study, serve):
+    def reply(seen):
+        limit = seen.body["max_tokens"]
+        if limit > 8000:
+            return failure(400, "max_tokens must be at most 8000")
+        return THINKING if seen.prompt in PROMPTS[:10] and limit < 5000 else "B"
+
+    study.add(serve(reply), "m", trials=True)
+    assert set(study.ask("m", PROMPTS[:12])["status", "text"].rows()) == {("ok", "B")}
+
+
+def test_a_server_that_puts_the_answer_in_the_reasoning_is_named(study, serve):
+    study.add(serve(lambda seen: completion(None, reasoning_content="B")), "m", trials=True)
+    assert "reasoning parser" in study.cli("stage", "model", "m", fails=True)
+
+
+def test_a_time_out_names_its_setting(study, serve, capsys):
+    async def reply(seen):
+        await asyncio.sleep(60 if len(provider.seen) == 1 else 0)
+        return "B"
+
+    study.add(provider := serve(reply), "m", limits={"timeout_seconds": 5})
+    study.ask("m", ["Hello"])
+    assert "raise models.m.limits.timeout_seconds" in capsys.readouterr().err

@@ -30,3 +30,21 @@ def test_they_are_calls_only_where_tools_were_offered(study, serve):
 )
 def test_what_is_not_a_whole_call_stays_text(text):
     assert split_written_calls(text) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "\n<function=look>\n<parameter=name>\nElm\n</parameter>\n</function>\n",
+        "look\n<arg_key>name</arg_key>\n<arg_value>Elm</arg_value>\n",
+    ],
+)
+def test_arguments_between_tags_are_read(call):
+    read = {"id": "call_0", "name": "look", "arguments": '{"name": "Elm"}'}
+    assert split_written_calls(f"<tool_call>{call}</tool_call>") == ("", [read])
+
+
+def test_a_model_that_never_calls_a_tool_is_pointed_out(study, serve, capsys):
+    study.add(serve(lambda _: "[[look Elm]]"), "m")
+    study.ask("m", [ask("Look.", tools=[tool("look", "Describe a room.", ["name"])])])
+    assert "m never called a tool" in capsys.readouterr().out

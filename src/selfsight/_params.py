@@ -48,7 +48,7 @@ class Limits(Block):
     concurrency: Annotated[int, Field(ge=1, le=1024)] = 64
     requests_per_minute: PositiveFloat | None = None
     tokens_per_minute: PositiveFloat | None = None
-    timeout_seconds: PositiveFloat = 300
+    timeout_seconds: PositiveFloat | None = None
     attempts: Annotated[int, Field(ge=1, le=100)] = 7
     backoff_seconds: PositiveFloat = 0.5
     batch_tokens: PositiveInt | None = None

@@ -243,6 +243,11 @@ class Stage:
         advice = {self._limit_advice(a.card)(*a.cut_off) for a in askings if a.cut_off}
         for sentence in sorted(advice):
             self.note(f"To give the replies that were cut off more room: {sentence}")
+        if {used for each in askings for used in each.used_tools} == {False}:
+            self.note(
+                f"{self.model} never called a tool, so its attempts show nothing. If it can, check "
+                "its server's tool parser, or its chat template."
+            )
         for slug in models:
             self._note_back_ends(slug, [each for each in askings if each.card.slug == slug])
         sent = [{"settings": json.loads(text), "rows": n} for text, n in tally["sent"].items()]

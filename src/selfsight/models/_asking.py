@@ -18,6 +18,7 @@ from selfsight._running.slots import provider_slot, take_devices
 from selfsight._secrets import load_env
 from selfsight._study import Study
 from selfsight._terminal import progress_bar
+from selfsight.draws import rng
 from selfsight.models._card import Card, Keys, messages_json
 from selfsight.models._types import Call, Reply, Request
 from selfsight.models._unusable import EarlyStop, LimitAdvice, MostlyUnusable, flaw
@@ -57,8 +58,10 @@ class Asking:
         self._items = items
         self._request: RequestFor = lambda row: card.with_system(request(row))
         self._keys = Keys(card, study.params.seed, study.params.wave)
-        # One request whose reply was cut off and is of no use, and how.
-        self.cut_off: tuple[Request, str] | None = None
+        # One request whose reply was cut off and is of no use, and that reply.
+        self.cut_off: tuple[Request, Reply] | None = None
+        # Whether each request that offered tools got a call.
+        self.used_tools: set[bool] = set()
         self.tally: dict[str, Counter[str]] = {n: Counter() for n in ("status", "served", "sent")}
 
     def _rendered(self, part: pl.DataFrame) -> tuple[list[str], list[str], list[Request]]:
@@ -127,8 +130,10 @@ class Asking:
             rows = [found.get(key, unknown) for key in keys]
             replies = pl.DataFrame(rows, schema=_REPLY_DTYPES, orient="row")
             for index in (replies["status"] == "truncated").arg_true():
-                if kind := flaw(requests[index], Reply(*rows[index])):
-                    self.cut_off = requests[index], kind
+                if flaw(requests[index], reply := Reply(*rows[index])):
+                    self.cut_off = requests[index], reply
+            called = replies["tool_calls"].is_not_null()
+            self.used_tools |= {called[at] for at, each in enumerate(requests) if each.tools}
             for name, counter in self.tally.items():
                 counter.update(dict(replies[name].drop_nulls().value_counts().iter_rows()))
             yield part.hstack(replies).with_columns(
@@ -143,8 +148,8 @@ def _sample_first(calls: pl.DataFrame) -> pl.DataFrame:
     """
     if calls.height <= _SAMPLE_SIZE:
         return calls
-    in_sample = pl.col("key").rank("ordinal") <= _SAMPLE_SIZE
-    return pl.concat([calls.filter(in_sample).sort("key"), calls.filter(~in_sample)])
+    sample = rng("first calls").sample(range(calls.height), _SAMPLE_SIZE)
+    return pl.concat([calls[sample], calls.filter(~pl.int_range(pl.len()).is_in(sample))])
 
 
 def write_replies(table: Table, path: Path, parts: Iterator[pl.DataFrame]) -> None:

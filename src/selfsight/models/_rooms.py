@@ -7,7 +7,7 @@ from selfsight.models._card import Behaviour, Card
 LEAST_ANSWER_ROOM = 1024
 _LEAST_REASONING_ROOM = 4096
 _ROOM_BY_EFFORT = {"none": 0, "minimal": 4096, "low": 4096, "medium": 8192}
-_ROOM_AT_HIGH_EFFORT = 24576
+ROOM_AT_HIGH_EFFORT = 24576
 # An experiment's prompts can take more thought than the trial questions did.
 _MARGIN_ON_REASONING = 4
 _MOST_MEASURED_ROOM = 65536
@@ -36,7 +36,7 @@ def reasoning_room(card: Card, settings: ModelSettings, seen: Behaviour | None) 
     if not effort and (listing.always_thinks or (seen.thinks if seen else listing.likely_thinks)):
         # Where the default is not known it may be high.
         effort = listing.default_effort or "high"
-    by_effort = _ROOM_BY_EFFORT.get(effort or "none", _ROOM_AT_HIGH_EFFORT)
+    by_effort = _ROOM_BY_EFFORT.get(effort or "none", ROOM_AT_HIGH_EFFORT)
     thinking = card.options.get("thinking")
     budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
     return max(measured, budget if isinstance(budget, int) else by_effort)

@@ -7,6 +7,7 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Card
+from selfsight.models._rooms import ROOM_AT_HIGH_EFFORT
 from selfsight.models._types import TOO_LONG, Reply, Request
 
 CUT_THINKING = "cut off while it was thinking"
@@ -16,6 +17,8 @@ FAILED = "errors"
 # Standard deviations by which the bad replies must pass one half. Seven of seven is the least.
 _CERTAINTY = 2.5
 _SHOWN, _CHARACTERS_SHOWN = 3, 200
+# A lower count may leave out hidden reasoning.
+_LEAST_COUNTED = 256
 
 
 def is_empty(reply: Reply) -> bool:
@@ -54,16 +57,25 @@ class LimitAdvice:
         self._card = card
         self._fixed = list(_fixed_limits(experiment, settings))
 
-    def __call__(self, request: Request, kind: str) -> str:
+    def __call__(self, request: Request, reply: Reply) -> str:
         card, model = self._card, f"models.{self._card.slug}"
+        if _LEAST_COUNTED < (written := reply.output_tokens or 0) < 0.9 * card.token_limit(request):
+            longer = "use shorter items" if card.local else "give it a longer context on its server"
+            return (
+                f"The model's context was full after {written:,} tokens, so a higher limit would "
+                f"not help. Have it think less, or {longer}."
+            )
         if card.token_limit(request) < card.answer_limit(request) + card.reasoning_tokens:
             return (
-                f"Its server allows only {card.token_limit(request):,} tokens. Lower "
+                f"Its server leaves room for only {card.token_limit(request):,} tokens. Lower "
                 f"{model}.reasoning_effort, or raise the server's limit and delete "
                 f"data/models/{card.slug}/card.json."
             )
-        if kind == CUT_THINKING:
-            return f"Raise {model}.reasoning_tokens in params.yaml; it is {card.reasoning_tokens}."
+        if is_empty(reply):
+            return (
+                f"Raise {model}.reasoning_tokens in params.yaml from {card.reasoning_tokens} to "
+                f"{max(4 * card.reasoning_tokens, ROOM_AT_HIGH_EFFORT)} or so."
+            )
         if names := [name for name, value in self._fixed if value == request.max_tokens]:
             return (
                 f"In params.yaml, raise {' or '.join(names)} from {request.max_tokens}, or set it "
@@ -125,7 +137,7 @@ class EarlyStop:
         if kind == EMPTY:
             return f"Check the server, and any `stop` in {model}.options."
         if kind != FAILED:
-            return self._limit_advice(request, kind)
+            return self._limit_advice(request, reply)
         if (reply.detail or "").startswith(TOO_LONG):
             return "Give the model a longer context on its server, or use shorter items."
         return f"Check the server, and {model} in params.yaml."

@@ -20,6 +20,7 @@ from selfsight.errors import SelfsightError
 from selfsight.models._hosted.faults import LONGEST_WAIT, Fault, Kind, blames_token_limit, classify
 from selfsight.models._hosted.inline import NEVER_BLOCK, InlineExecutor
 from selfsight.models._hosted.pacing import Pacer, Ticket
+from selfsight.models._hosted.responses import ONLY_REASONING
 from selfsight.models._hosted.wire import Provider
 from selfsight.models._types import CHARACTERS_IN_TOKEN, TOO_LONG, Call, Reply, Request
 from selfsight.models._unusable import EarlyStop
@@ -74,6 +75,7 @@ class CallLoop:
         self._probing = asyncio.Lock()
         # When a plain prompt last passed, by the settings that it was sent with.
         self._probed_at: dict[str, float] = {}
+        self._has_timed_out = False
         self._failed = 0
         self._failed_in_a_row = 0
         self._last_failure = ""
@@ -179,11 +181,15 @@ class CallLoop:
         """Journal one request's reply under `key`, retrying while the fault may pass."""
         attempts, unfinished, tries = 0.0, 0, 0
         limit, least = self._provider.card.token_limit(request), request.least_limit
+        widened = False
         while True:
             tries += 1
-            ticket, outcome = await self._attempt(key, request, limit)
+            ticket, outcome = await self._attempt(key, request, limit, may_widen=not widened)
             wait = self._backoff(tries)
             if isinstance(outcome, Reply):
+                if not widened and (wider := self._provider.wider_limit(outcome, limit)):
+                    limit, widened = wider, True
+                    continue
                 if outcome.status != "error":
                     return outcome
                 if (outcome.detail or "").startswith(TOO_LONG):
@@ -197,9 +203,10 @@ class CallLoop:
                     printable = f"{fault.kind.name} (its words may quote text that is not shown)"
                 if fault.kind in (Kind.BAD_KEY, Kind.NO_QUOTA, Kind.UNKNOWN_MODEL):
                     raise self.fatal(fault.kind, printable, request)
-                if fault.kind is Kind.TOO_LONG and limit > least and blames_token_limit(message):
+                too_high = fault.kind is Kind.TOO_LONG or (widened and fault.kind is Kind.REJECTED)
+                if too_high and limit > least and blames_token_limit(message):
                     # The prompt and the room for a reply share the context. Less room may fit.
-                    limit = max(limit // 2, least)
+                    limit = max(limit * 3 // 4, least)
                     continue
                 if reply := _failed_reply(fault.kind, message):
                     return Rejection(fault.kind, reply)
@@ -207,6 +214,8 @@ class CallLoop:
                     self._pacer.rate_limited(ticket, fault.retry_after or self._backoff(1))
                 elif fault.kind in (Kind.OVERLOADED, Kind.TIMED_OUT):
                     self._pacer.overloaded(ticket)
+                if fault.kind is Kind.TIMED_OUT:
+                    self._warn_of_timeout(limit)
                 # A per-minute limit needs more patience than a server fault.
                 attempts += 0.5 if fault.kind is Kind.RATE_LIMITED else 1
                 if attempts >= self._limits.attempts:
@@ -215,16 +224,24 @@ class CallLoop:
             if not self._stop:
                 await asyncio.sleep(wait)
 
+    def _warn_of_timeout(self, limit: int) -> None:
+        if not self._has_timed_out:
+            self._has_timed_out = True
+            warn(
+                f"\n{self._slug} gave no reply within {self._provider.timeout(limit):,.0f} s. "
+                f"If it is only slow, raise models.{self._slug}.limits.timeout_seconds."
+            )
+
     async def _attempt(
-        self, key: str | None, request: Request, limit: int
+        self, key: str | None, request: Request, limit: int, *, may_widen: bool
     ) -> tuple[Ticket, Reply | tuple[Fault, str]]:
         """Send a request once, and account for it."""
         provider, account = self._provider, self._account
-        ticket, worst = await self._start(request)
+        ticket, worst = await self._start(request, limit)
         self._sending.add(asyncio.current_task())
         try:
             # LiteLLM's own timeout is per read, so a server that drips bytes would outlast it.
-            async with asyncio.timeout(self._limits.timeout_seconds):
+            async with asyncio.timeout(provider.timeout(limit)):
                 reply, cost = await provider.send(request, provider.options(request, limit))
         except Exception as error:
             fault = classify(error)
@@ -237,20 +254,21 @@ class CallLoop:
             self._pacer.finish()
         self._pacer.served(ticket)
         seconds = time.monotonic() - ticket.started
-        account.settle(None if reply.status == "error" else key, reply, worst, cost, seconds)
+        asked_again = reply.status == "error" or (may_widen and provider.wider_limit(reply, limit))
+        account.settle(None if asked_again else key, reply, worst, cost, seconds)
         return ticket, reply
 
-    async def _start(self, request: Request) -> tuple[Ticket, float]:
+    async def _start(self, request: Request, limit: int) -> tuple[Ticket, float]:
         """Wait for a turn, and charge the call's worst cost, which is returned."""
         tokens = 0.0
         if self._limits.tokens_per_minute:
             tokens = self._provider.prompt_bytes(request) / CHARACTERS_IN_TOKEN
-            tokens += self._provider.card.token_limit(request)
+            tokens += limit
         while True:
             if self._stop:
                 raise asyncio.CancelledError
             ticket = await self._pacer.start(tokens)
-            worst = self._provider.worst_cost(request) if self._provider.price else 0.0
+            worst = self._provider.worst_cost(request, limit) if self._provider.price else 0.0
             try:
                 self._account.reserve(worst)
                 return ticket, worst
@@ -272,6 +290,8 @@ class CallLoop:
         refused = kind in (Kind.REJECTED, Kind.UNKNOWN_MODEL)
         if refused and request.tools and _ABOUT_TOOLS.search(message):
             error, advice = ToolsRefused, "takes no tools for this model. Turn them on if you can"
+        if message == ONLY_REASONING:
+            error, advice = SelfsightError, "gives no answer. Check its server's reasoning parser"
         if "logprobs" in message.lower() and request.labels:
             advice = f"gives no logprobs. Set models.{self._slug}.read to text in params.yaml"
         return error(

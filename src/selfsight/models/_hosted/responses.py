@@ -14,6 +14,7 @@ from selfsight.replies._reasoning import split_reasoning
 from selfsight.replies._written_calls import split_written_calls
 
 _NO_CONTENT = "the provider sent no content"
+ONLY_REASONING = "the provider sent reasoning, and nothing after it"
 # LiteLLM turns these finish reasons, and any that it does not know, into "stop".
 _BROKEN_OFF = {
     *("error", "abort", "insufficient_system_resource", "network_error"),
@@ -50,7 +51,7 @@ def read_response(response: Any, body: Body, labels: Sequence[str], with_tools: 
     elif choice.finish_reason == "length" or finish in _CUT_OFF:
         status, detail = "truncated", None if text.strip() else "cut off before any answer"
     elif message.content is None and not calls:
-        status, detail = "error", _NO_CONTENT
+        status, detail = "error", ONLY_REASONING if reasoning else _NO_CONTENT
     state = _state(message, body) if with_tools else None
     return Reply(
         status,

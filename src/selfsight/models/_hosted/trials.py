@@ -32,6 +32,7 @@ TIMETABLE = tool("timetable", "Gives the next departure from a pier.", ["pier"])
 
 _HIGHEST_TRIED = 65536
 _LOWEST_TRIED = 64
+_USUAL_PROMPT = 1024
 # The longest answer that an experiment leaves room for.
 _LONGEST_ANSWER = 3072
 # Output tokens beyond what the visible text could hold are hidden reasoning.
@@ -45,7 +46,8 @@ class Trials:
     def __init__(self, card: Card, settings: ModelSettings, account: Account) -> None:
         self._card, self._settings, self._account = card, settings, account
         # A trial states its whole token limit, and asks for logprobs by giving labels.
-        trial_card = card.model_copy(update={"reasoning_tokens": 0, "read": "probabilities"})
+        untried = {"reasoning_tokens": 0, "read": "probabilities", "behaviour": None}
+        trial_card = card.model_copy(update=untried)
         self._keys = Keys(trial_card, 0, "")
         self.provider = Provider(trial_card, settings)
         self._loop = CallLoop(self.provider, account, settings.limits)
@@ -154,10 +156,12 @@ class Trials:
 
 
 def _lower_limit(limit: int, complaint: str, shared_with_prompt: bool) -> int:
-    """The limit that a complaint states, or else half. Half a context is left for prompts."""
+    """The limit that a complaint states, or else half. Of a context, some is left for prompts."""
     numbers = map(int, re.findall(r"(?<![\w.-])\d{4,}(?![\w-])", complaint.replace(",", "")))
     stated = max((number for number in numbers if number < limit), default=None)
-    return stated if stated and not shared_with_prompt else (stated or limit) // 2
+    if stated is None:
+        return limit // 2
+    return stated - min(stated // 4, _USUAL_PROMPT) if shared_with_prompt else stated
 
 
 def _reasoning_tokens(reply: Reply) -> int:

@@ -13,10 +13,13 @@ from selfsight.models._card import Card, messages_json
 from selfsight.models._hosted import catalog
 from selfsight.models._hosted.raw import Body, catching_body
 from selfsight.models._hosted.responses import broken_off, finish_reason, read_response
+from selfsight.models._rooms import ROOM_AT_HIGH_EFFORT
 from selfsight.models._types import TOO_LONG, VIA, Reply, Request
+from selfsight.models._unusable import is_empty
 
 _TOKENS_OF_TEMPLATE = 50
 _FEW_LOGPROBS = 5
+_LEAST_TIMEOUT, _SLOW_TOKENS_A_SECOND = 300, 15
 _LEAST_OLLAMA_CONTEXT = 8192
 # Servers that cut a prompt keep more than this. A smaller count may leave out cached tokens.
 _LEAST_CUT_PROMPT = 1000
@@ -37,9 +40,10 @@ class Provider:
             "model": catalog.litellm_id(card),
             "api_base": card.api_base,
             "api_key": key,
-            "timeout": settings.limits.timeout_seconds,
             "max_retries": 0,
         }
+        self._timeout = settings.limits.timeout_seconds
+        self._may_widen = bool(card.behaviour) and settings.reasoning_tokens is None
         seen = card.behaviour
         self._limit_name = seen.limit_name if seen else "max_tokens"
         self._top_logprobs = (seen and seen.top_logprobs) or catalog.TOP_LOGPROBS
@@ -51,6 +55,20 @@ class Provider:
 
     def hide_keys(self, text: str) -> str:
         return hide(text, self._secrets)
+
+    def timeout(self, limit: int) -> float:
+        """The seconds that one attempt gets. A reply that is lost to it is still billed."""
+        return self._timeout or max(_LEAST_TIMEOUT, limit / _SLOW_TOKENS_A_SECOND)
+
+    def wider_limit(self, reply: Reply, limit: int) -> int | None:
+        """Room to think, for a model that did not in its trials and now was cut off doing so."""
+        card = self.card
+        cut_thinking = reply.status == "truncated" and is_empty(reply)
+        if not (cut_thinking and self._may_widen and card.reasoning_tokens == 0):
+            return None
+        highest = card.behaviour and card.behaviour.highest_limit
+        wider = min(limit + ROOM_AT_HIGH_EFFORT, highest or limit + ROOM_AT_HIGH_EFFORT)
+        return wider if wider > limit else None
 
     def options(self, request: Request, limit: int | None = None) -> dict[str, Any]:
         """What is sent besides the messages and the tools. `limit` overrides the card's."""
@@ -95,10 +113,10 @@ class Provider:
     def prompt_bytes(self, request: Request) -> int:
         return len(messages_json([request.messages, request.tools]).encode())
 
-    def worst_cost(self, request: Request) -> float:
+    def worst_cost(self, request: Request, limit: int) -> float:
         # A token is never shorter than a byte.
         read = self.prompt_bytes(request) + self._added_tokens
-        return self._cost(read, self.card.token_limit(request)) or 0.0
+        return self._cost(read, limit) or 0.0
 
     def _cost(self, read: int, written: int) -> float | None:
         if self.price is None:
@@ -109,6 +127,9 @@ class Provider:
         """The reply, and its cost where that is known."""
         # LiteLLM edits what it is given, and the messages are part of a journal key.
         given = {"messages": list(request.messages), **options}
+        given["timeout"] = self.timeout(
+            options.get("max_tokens") or options["max_completion_tokens"]
+        )
         given |= {"tools": list(request.tools)} if request.tools else {}
         try:
             with catching_body() as body:
@@ -132,6 +153,8 @@ class Provider:
         if cost is not None and self._listed_price:
             # LiteLLM's figure allows for cached tokens and price tiers.
             cost = response._hidden_params.get("response_cost") or cost
+        if self.card.thinks:
+            reply = _cut_reasoning_apart(reply)
         return Reply._make(map(self._storable, reply)), _billed(body) or cost
 
     def _counted(self, request: Request, reply: Reply, usage: Any, body: Body) -> Reply:
@@ -154,6 +177,15 @@ class Provider:
             return value
         # JSON can carry half a surrogate pair, which neither SQLite nor Parquet can.
         return self.hide_keys(value).encode(errors="replace").decode()
+
+
+def _cut_reasoning_apart(reply: Reply) -> Reply:
+    """Where a template opens the reasoning, a reply that was cut off in it has no tag at all."""
+    if reply.status != "truncated" or reply.reasoning or reply.reasoning_tokens:
+        return reply
+    return reply._replace(
+        text="", reasoning=reply.text or None, tool_calls=None, probabilities=None
+    )
 
 
 def _wants_other_limit_name(complaint: str) -> bool:
