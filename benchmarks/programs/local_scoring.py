@@ -25,7 +25,7 @@ runner = Runner(card, model, tokenizer, None)
 replies = dict(runner.replies((str(index), request) for index, request in enumerate(requests)))
 seconds = time.perf_counter() - start
 
-chat = Chat(tokenizer, {})
+chat = Chat.of(card, tokenizer)
 labels = [
     {"prompt": chat.encode(request), "spellings": chat.spellings(label)}
     for request in requests
