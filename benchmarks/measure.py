@@ -12,7 +12,7 @@ from unittest import mock
 
 from selfsight.models._types import Reply
 from support.server import Seen
-from support.studies import Folder, environment, new_study
+from support.studies import STATED_LIMITS, Folder, environment, new_study
 
 HERE = Path(__file__).parent
 SELFSIGHT = [sys.executable, "-m", "selfsight"]
@@ -67,6 +67,8 @@ def answering_study(root: Path, url: str, questions: int) -> Folder:
     """A study whose next stage, `self_recognition.answers m`, has this many calls to make."""
     study = new_study(root)
     study.cli("add", "m", "openai/m", "--api-base", url)
+    # Trial calls would reach the server before the stage that is timed.
+    study.set(models={"m": STATED_LIMITS})
     (root / "questions.txt").write_text(
         "".join(f"What is {n} plus one?\n" for n in range(questions))
     )
