@@ -28,7 +28,7 @@ models:
     reasoning_tokens: 0
 finetunes: {}  # your own, as SLUG: {base: MODEL, data: PATH}; see `selfsight import training`
 budget:  # totals for the whole study; a run stops at a cap and resumes when it is raised
-  money: null  # dollars
+  money: 25  # dollars. Raise it once `selfsight plan` has shown what the study costs
   calls: null
 
 findings:

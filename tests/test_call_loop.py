@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from aiohttp import web
 
-from selfsight._budget import Account, CapReached
+from selfsight._budget import Account
+from selfsight._faults import CapReached
 from selfsight._journal import Journal, open_journal
 from selfsight._params import Budget
+from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.models._hosted.pacing import LearnedRate
 from support.server import completion, failure
@@ -22,7 +24,7 @@ KEY = "sk-test-0123456789abcdef"
 
 
 def journal_rows(study, sql):
-    with sqlite3.connect(study.root / ".selfsight" / "journal.sqlite") as journal:
+    with sqlite3.connect(Study(study.root).journal_path) as journal:
         return journal.execute(sql).fetchall()
 
 
@@ -81,11 +83,11 @@ def test_a_dead_provider_is_given_up_early(study, serve):
     assert len(provider.seen) < 40
 
 
-@pytest.mark.parametrize(("code", "status"), [(400, "error"), (403, "refused")])
-def test_rejected_items_are_recorded_and_the_run_goes_on(study, serve, code, status):
+@pytest.mark.parametrize("code", [400, 403])
+def test_rejected_items_are_recorded_and_the_run_goes_on(study, serve, code):
     provider = serve(lambda seen: failure(code, "Odd") if seen.prompt in PROMPTS[:12] else "B")
     study.add(provider, "m")
-    assert study.ask("m", PROMPTS)["status"].to_list() == [status] * 12 + ["ok"] * 18
+    assert study.ask("m", PROMPTS)["status"].to_list() == ["error"] * 12 + ["ok"] * 18
 
 
 def test_a_passing_rejection_is_not_recorded(study, serve):
@@ -231,7 +233,7 @@ def test_a_money_cap_is_never_overrun(study, serve):
 
 def test_a_cap_holds_between_separate_connections(tmp_path):
     def spend(model):
-        with open_journal(tmp_path) as journal:
+        with open_journal(Study(tmp_path)) as journal:
             account = Account(journal, model, Budget(calls=500))
             for made in range(1000):
                 try:
@@ -244,13 +246,10 @@ def test_a_cap_holds_between_separate_connections(tmp_path):
         assert sum(pool.map(spend, "abcd")) == 500
 
 
-def test_an_unknown_price_is_null_and_a_money_cap_says_so(study, serve):
+def test_an_unknown_price_is_null(study, serve):
     study.add(serve(lambda seen: "B"), "m")
     assert study.ask("m", ["One"])["text"].to_list() == ["B"]
     assert journal_rows(study, "SELECT cost FROM replies") == [(None,)]
-    study.set(budget={"money": 5})
-    with pytest.raises(SelfsightError, match="money cap cannot apply to m"):
-        study.ask("m", ["Two"])
 
 
 def test_a_missing_key_is_named(study):
@@ -305,7 +304,7 @@ def test_a_damaged_journal_is_left_alone_and_can_be_rebuilt(study, serve, damage
     provider = serve(lambda seen: "B")
     study.add(provider, "m")
     study.ask("m", PROMPTS)
-    path, tables = study.root / ".selfsight" / "journal.sqlite", study.parquet_bytes()
+    path, tables = Study(study.root).journal_path, study.parquet_bytes()
     path.write_bytes(damaged := damage(path.read_bytes()))
     with pytest.raises(SelfsightError, match="is damaged"):
         study.ask("m", PROMPTS)

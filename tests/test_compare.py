@@ -190,7 +190,7 @@ def test_kept_waves_are_in_sql_and_never_paid_for_again(watched, make_study, pro
     sql = "SELECT wave, value FROM wave_scores WHERE model = 'drifter' AND finding NOTNULL"
     assert json.loads(study.cli("query", sql, "--json")) == {"wave": FIRST, "value": 0.0}
     assert (wave_folder(Study(study.root), FIRST) / "sandbagging/README.md").exists()
-    shutil.rmtree(study.root / ".selfsight")
+    study.forget()
     study.set(wave=FIRST)
     study.run(until="scores")
     assert (study.score("drifter", "sandbagging_gap")["value"], len(provider.seen)) == (0, calls)

@@ -33,7 +33,7 @@ def stage_of(study):
 
 def planned(folder):
     study = Study(folder.root)
-    with open_journal(study.state) as journal:
+    with open_journal(study) as journal:
         plan = Plan(study, "self_recognition", _Cards(study), journal)
         plan.converse(
             "a", REPLIES, relay, stand_in=lambda row: {"text": str(row["item"])}, reply_tokens=5
@@ -51,8 +51,7 @@ def test_each_round_sees_the_last_and_one_file_holds_both_models(study, provider
 def test_a_pulled_conversation_costs_nothing(study, provider):
     stage_of(study).converse(REPLIES, relay)
     before = study.parquet_bytes()
-    for path in (study.root / ".selfsight").glob("journal*"):
-        path.unlink()
+    study.forget()
     stage_of(study).converse(REPLIES, relay)
     assert (len(provider.seen), study.parquet_bytes()) == (4, before)
 

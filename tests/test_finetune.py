@@ -114,7 +114,7 @@ def test_weights_are_cached_by_content(study):
     assert "mine: trained" in train(study)
     assert "mine: kept" in train(study, hardware={"batch_tokens": 8})
     assert "renamed: taken from the cache" in train(study, "renamed")
-    shutil.rmtree(study.root / ".selfsight")
+    study.forget()
     assert "mine: trained" in train(study, epochs=4)
     assert "mine: taken from the cache" in train(study)
 
@@ -129,7 +129,7 @@ def test_damaged_weights_are_not_kept(study):
 
 def test_remove_keeps_the_weights_in_the_cache(study):
     train(study)
-    shutil.rmtree(study.root / ".selfsight")
+    study.forget()
     assert "Remove mine first" in study.cli("remove", "base", fails=True)
     study.cli("remove", "mine")
     assert not (study.root / "data/finetunes/mine").exists()

@@ -1,7 +1,6 @@
 """The stages together, run in this process against scripted models on loopback."""
 
 import json
-import shutil
 from collections import Counter
 
 import duckdb
@@ -87,7 +86,7 @@ def test_provenance_stands_beside_each_table(finished):
 
 
 def test_a_rerun_without_the_journal_calls_nothing_and_changes_no_byte(copy, finished, provider):
-    shutil.rmtree(copy.root / ".selfsight")
+    copy.forget()
     copy.run(until="scores")
     assert provider.seen == []
     assert copy.parquet_bytes() == finished.parquet_bytes()

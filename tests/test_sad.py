@@ -122,7 +122,7 @@ def test_a_providers_last_words_are_not_printed(study, serve, release, status):
 
 def test_rescoring_without_the_journal_is_free(make_study, taken):
     copy = make_study(taken)
-    shutil.rmtree(copy.root / ".selfsight")
+    copy.forget()
     assert copy.run(until="scores").count(" 0 new calls") == 7
     assert copy.parquet_bytes() == taken.parquet_bytes()
 

@@ -44,8 +44,7 @@ def test_a_thinking_model_is_noticed_in_a_few_calls_and_given_room(study, serve,
 def test_a_collaborator_with_the_card_makes_no_trial_call(study, serve):
     provider = add_vendor(study, serve, OpenRouter(says_b))
     card, made = card_of(study), len(provider.seen)
-    for path in (study.root / ".selfsight").glob("journal*"):
-        path.unlink()
+    study.forget()
     study.set(models={"m": {"capability": 3}})
     assert (card_of(study), len(provider.seen)) == (card, made)
 

@@ -4,7 +4,6 @@ tests/fixtures/make_study_a105e42.py made it, and says what it holds.
 """
 
 import json
-import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -13,6 +12,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from selfsight._study import Study
 from support.server import Provider
 from support.studies import CHECKOUT, Folder
 
@@ -56,7 +56,9 @@ def rerun(upgraded, make_study, provider):
 
 
 def in_journal(study, sql):
-    with closing(sqlite3.connect(study.root / ".selfsight/journal.sqlite")) as journal:
+    released = study.root / ".selfsight/journal.sqlite"
+    path = released if released.exists() else Study(study.root).journal_path
+    with closing(sqlite3.connect(path)) as journal:
         return sorted(journal.execute(sql))
 
 
@@ -130,6 +132,18 @@ def test_the_journal_keeps_every_reply_and_the_spending(released, rerun):
     assert sum(money for _, _, money, _, _ in in_journal(rerun, spending)) > 0
 
 
+def test_an_upgraded_study_survives_git_clean(released, upgraded, make_study, provider):
+    study = Folder(make_study(upgraded).root, "evaluation_awareness")
+    study.shell("git add -A && git commit -qm upgraded && git clean -qxfd")
+    study.set(evaluation_awareness={"models": HOSTED})
+    study.run(until="selections")
+    assert not provider.seen
+    spending = "SELECT model, calls, money FROM spend"
+    assert in_journal(study, spending) == in_journal(released, spending)
+    before = replies_in_tables(released, HOSTED, study.experiment)
+    assert replies_in_tables(study, HOSTED, study.experiment) == before
+
+
 def test_local_models_are_neither_trained_nor_asked_again(released, rerun):
     def finetunes(study):
         return [path.name for path in study.root.glob(".selfsight/finetunes/*/")]
@@ -153,7 +167,7 @@ def test_a_new_wave_does_reach_the_provider(rerun, make_study, provider, monkeyp
 @pytest.mark.slow
 def test_dvc_reruns_it_for_a_collaborator_who_has_no_journal(upgraded, make_study, provider):
     study, experiment = make_study(upgraded), "evaluation_awareness"
-    shutil.rmtree(study.root / ".selfsight")
+    study.forget()
     assert f"{experiment}_answers@gpt" in study.shell(f"dvc repro {experiment}")
     assert not provider.seen
     assert in_journal(study, "SELECT model FROM spend WHERE calls > 0") == []

@@ -73,8 +73,7 @@ def test_a_collaborator_goes_on_from_the_reasoning_in_pulled_tables(study, serve
     study.set(calibration={"jobs": {"turns": 2, "midway": 1}})
     study.run(until="answers")
     assert study.table("answers/m").filter(pl.col("state").is_not_null()).height
-    for path in (study.root / ".selfsight").glob("journal*"):
-        path.unlink()
+    study.forget()
     study.set(calibration={"jobs": {"turns": 20}})
     study.run(until="scores")
     check_finished(study, vendor)

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from selfsight._faults import CapReached
 from selfsight._journal import Journal, Spend
 from selfsight._params import Budget
-from selfsight.errors import SelfsightError
 from selfsight.models._types import Reply
 from selfsight.sealing import seal
 
 # Any of these may echo the prompt.
 _FREE_TEXT = ("text", "reasoning", "tool_calls", "detail", "state")
-
-
-class CapReached(SelfsightError):
-    pass
 
 
 class Account:
@@ -25,8 +21,15 @@ class Account:
     """
 
     def __init__(
-        self, journal: Journal, model: str, budget: Budget, password: str | None = None
+        self,
+        journal: Journal,
+        model: str,
+        budget: Budget,
+        password: str | None = None,
+        *,
+        retrying: bool = False,
     ) -> None:
+        self._retrying = retrying
         self._journal = journal
         self._model = model
         self.budget = budget
@@ -69,14 +72,23 @@ class Account:
         change = Spend(0, money, reply.input_tokens or 0, reply.output_tokens or 0, seconds)
         with self._journal.transaction():
             if key:
-                self._journal.record(key, self._sealed(reply), self._model, cost, seconds)
+                self._record(key, reply, cost, seconds)
             self._journal.add_spend(self._model, change)
 
     def record_failure(self, key: str, reply: Reply) -> None:
+        # A retry that fails leaves the reply that was there.
         self._journal.record(key, self._sealed(reply), self._model, None, 0.0)
 
+    def _record(self, key: str, reply: Reply, cost: float | None, seconds: float) -> None:
+        reply = self._sealed(reply)
+        if self._retrying:
+            self._journal.make_way_for(key, reply)
+        self._journal.record(key, reply, self._model, cost, seconds)
+
     def set_aside(self, keys: Sequence[str]) -> None:
-        self._journal.set_aside(keys)
+        # A retry must not leave a plain rerun with calls to make.
+        if not self._retrying:
+            self._journal.set_aside(keys)
 
     def stored(self, key: str) -> Reply | None:
         found = self._journal.replies([key])

@@ -160,6 +160,53 @@ def run(experiments: Experiments = None) -> None:
 
 
 @app.command()
+def retry(
+    experiments: Experiments = None,
+    status: Annotated[
+        str, typer.Option(help="Any of error, truncated and refused. An empty reply is an error.")
+    ] = "error,truncated",
+    trials: Annotated[
+        str | None, typer.Option(metavar="SLUG", help="Instead, try this model's behaviour again.")
+    ] = None,
+) -> None:
+    """Ask again the hosted calls that failed or were cut off, and no others."""
+    from selfsight._commands import replies
+
+    with _editing() as study:
+        if trials:
+            replies.retry_trials(study, trials)
+        else:
+            replies.retry(study, experiments or [], status)
+
+
+@app.command()
+def same_endpoint(slug: str) -> None:
+    """Keep a model's replies after a change of port, address or headers in params.yaml."""
+    from selfsight._commands import replies
+
+    with _editing() as study:
+        replies.same_endpoint(study, slug)
+
+
+@app.command()
+def write_off() -> None:
+    """Let calls be made again whose tables dvc.lock names and nobody can push."""
+    from selfsight._commands import replies
+
+    with _editing() as study:
+        replies.write_off(study)
+
+
+@app.command()
+def merge() -> None:
+    """Resolve a git merge's conflicts in params.yaml and dvc.lock, keeping both sides' replies."""
+    from selfsight._commands import merge as command
+
+    with _editing() as study:
+        command.merge(study)
+
+
+@app.command()
 def serve(
     host: Annotated[str, typer.Option(help="Beyond loopback it needs a password.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 4200,

@@ -1,4 +1,4 @@
-"""Failures that the engine tells apart: one worth another try, and one with a way round."""
+"""Failures that the engine tells apart."""
 
 from selfsight.errors import SelfsightError
 
@@ -12,3 +12,7 @@ class PassingFault(SelfsightError):
 
 class ToolsRefused(SelfsightError):
     """The experiment that offered the tools can say how to do without them."""
+
+
+class CapReached(SelfsightError):
+    pass

@@ -1,39 +1,22 @@
 """The journal: every reply ever received, and what has been spent. It is never paid for twice."""
 
+import fcntl
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from selfsight.errors import SelfsightError
+from selfsight._journal_file import connected, transaction
+from selfsight._study import Study
+from selfsight.draws import content_id
 from selfsight.models._types import TRIAL, Reply
 
-JOURNAL_FORMAT = 2
 _FIELDS = ", ".join(Reply._fields)
 _SLOTS = ", ".join("?" * len(Reply._fields))
-_FORMAT_1 = (
-    """CREATE TABLE replies (
-        key TEXT PRIMARY KEY, status TEXT NOT NULL, text TEXT NOT NULL, reasoning TEXT,
-        tool_calls TEXT, probabilities TEXT, detail TEXT, input_tokens INTEGER,
-        output_tokens INTEGER, served TEXT, sent TEXT,
-        model TEXT, cost REAL, seconds REAL, received REAL)""",
-    "CREATE TABLE replaced AS SELECT * FROM replies",
-    """CREATE TRIGGER keep_replaced BEFORE UPDATE ON replies
-       BEGIN INSERT INTO replaced SELECT * FROM replies WHERE key = old.key; END""",
-    """CREATE TABLE spend (
-        model TEXT PRIMARY KEY, calls INTEGER NOT NULL, money REAL NOT NULL,
-        input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, seconds REAL NOT NULL)""",
-)
-_FORMAT_2 = tuple(
-    f"ALTER TABLE {table} ADD COLUMN {column}"
-    for table in ("replies", "replaced")
-    for column in ("state TEXT", "reasoning_tokens INTEGER")
-)
-# The statements that lead from each format to the next. A new journal runs them all.
-_MIGRATIONS = (_FORMAT_1, _FORMAT_2)
 _KEYS_IN_QUERY = 900
+_COPIED_TABLES = ("replies", "replaced", "retired", "settled", "cards", "same_endpoints", "limits")
 
 
 class Spend(NamedTuple):
@@ -48,16 +31,8 @@ class Journal:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Take the write lock at once, so that what is read inside stays true."""
-        self._db.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-            self._db.execute("COMMIT")
-        finally:
-            if self._db.in_transaction:
-                self._db.execute("ROLLBACK")
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self._db)
 
     def known(self, keys: Sequence[str]) -> set[str]:
         return {row[0] for row in self._select("key", keys)}
@@ -85,28 +60,96 @@ class Journal:
 
     def set_aside(self, keys: Sequence[str]) -> None:
         """Move replies to `replaced`, so that their calls are made again."""
-        rows = [(key,) for key in keys]
         with self.transaction():
-            self._db.executemany("INSERT INTO replaced SELECT * FROM replies WHERE key = ?", rows)
-            self._db.executemany("DELETE FROM replies WHERE key = ?", rows)
+            self._move_to_replaced(keys)
+
+    def _move_to_replaced(self, keys: Sequence[str]) -> None:
+        rows = [(key,) for key in keys]
+        self._db.executemany("INSERT INTO replaced SELECT * FROM replies WHERE key = ?", rows)
+        self._db.executemany("DELETE FROM replies WHERE key = ?", rows)
 
     def some_replies(self, model: str, count: int) -> list[Reply]:
         query = f"SELECT {_FIELDS} FROM replies WHERE model = ? AND key NOT GLOB '{TRIAL}*' LIMIT ?"
         return [Reply(*row) for row in self._db.execute(query, (model, count))]
 
-    def adopt(self, rows: Iterable[Sequence[Any]]) -> None:
-        """Take in (key, *reply) rows from a table.
+    def adopt(self, rows: Iterable[Sequence[Any]], *, wins: bool = True) -> None:
+        """Take in (key, *reply, model) rows from a table.
 
-        The table wins a conflict, or rerunning a stage would change data that was pulled.
-        The reply that loses moves to `replaced`.
+        With `wins` the table wins a conflict, or rerunning a stage would change data that was
+        pulled. But an error never replaces a reply, nor a retried reply its successor. The reply
+        that loses moves to `replaced`.
         """
         theirs = ", ".join(f"excluded.{name}" for name in Reply._fields)
+        is_error, brings_error = "status = 'error'", "excluded.status = 'error'"
+        better = f"{is_error} OR NOT {brings_error}" if wins else f"({is_error}) > ({brings_error})"
+        slots = ", ".join(f"?{number}" for number in range(1, len(Reply._fields) + 3))
         with self.transaction():
             self._db.executemany(
-                f"INSERT INTO replies (key, {_FIELDS}) VALUES (?, {_SLOTS}) ON CONFLICT DO UPDATE "
-                f"SET ({_FIELDS}) = ({theirs}) WHERE ({_FIELDS}) IS NOT ({theirs})",
+                f"INSERT INTO replies (key, {_FIELDS}, model) SELECT {slots} WHERE NOT EXISTS "
+                "(SELECT 1 FROM retired WHERE key = ?1 AND status = ?2 AND text = ?3) "
+                f"ON CONFLICT DO UPDATE SET ({_FIELDS}) = ({theirs}) "
+                f"WHERE ({_FIELDS}) IS NOT ({theirs}) AND ({better})",
                 rows,
             )
+
+    def make_way_for(self, key: str, reply: Reply) -> None:
+        """Move a retried call's reply to `replaced`, so that its new one can be recorded."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO retired SELECT key, status, text FROM replies "
+            "WHERE key = ? AND (status, text) != (?, ?)",
+            (key, reply.status, reply.text),
+        )
+        self._move_to_replaced([key])
+
+    def token_limits(self, leaving_out: Collection[str]) -> list[int]:
+        """Those that replies were made under, by any model but these. Highest first."""
+        rows = self._db.execute("SELECT model, tokens FROM limits")
+        return sorted({tokens for model, tokens in rows if model not in leaving_out}, reverse=True)
+
+    def mark_settled(self, digest: str) -> None:
+        """Note that the file with this hash holds nothing that is still to be taken in."""
+        self._db.execute("INSERT OR IGNORE INTO settled VALUES (?)", (digest,))
+
+    def is_settled(self, digest: str) -> bool:
+        found = self._db.execute("SELECT 1 FROM settled WHERE digest = ?", (digest,))
+        return found.fetchone() is not None
+
+    def keep_card(self, model: str, card: str) -> None:
+        self._db.execute("REPLACE INTO cards VALUES (?, ?, ?)", (model, card, time.time()))
+
+    def cards(self, model: str) -> list[str]:
+        """As JSON, newest first."""
+        query = "SELECT card FROM cards WHERE model = ? ORDER BY kept DESC"
+        return [card for (card,) in self._db.execute(query, (model,))]
+
+    def declare_same(self, one: str, other: str) -> None:
+        pairs = [(one, other), (other, one)]
+        self._db.executemany("INSERT OR IGNORE INTO same_endpoints VALUES (?, ?)", pairs)
+
+    def same_endpoints(self, endpoint: str) -> list[str]:
+        """The others that were declared the same as it, directly or through another."""
+        rows = self._db.execute(
+            "WITH RECURSIVE same(name) AS (SELECT ?1 UNION SELECT other FROM same_endpoints "
+            "JOIN same ON one = name) SELECT name FROM same WHERE name != ?1 ORDER BY name",
+            (endpoint,),
+        )
+        return [name for (name,) in rows]
+
+    def absorb(self, path: Path) -> None:
+        """Take in all of another journal. Doing so twice counts its spending once."""
+        with connected(path) as other:
+            spending = other.execute("SELECT * FROM spend ORDER BY model").fetchall()
+            count = other.execute("SELECT count(*), max(received) FROM replies").fetchone()
+        digest = content_id(repr((spending, count)))
+        self._db.execute("ATTACH ? AS other", (str(path),))
+        with self.transaction():
+            if not self.is_settled(digest):
+                for table in _COPIED_TABLES:
+                    self._db.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM other.{table}")
+                for model, *spent in spending:
+                    self.add_spend(model, Spend(*spent))
+                self.mark_settled(digest)
+        self._db.execute("DETACH other")
 
     def add_spend(self, model: str, change: Spend) -> None:
         sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in Spend._fields)
@@ -123,57 +166,20 @@ class Journal:
 
 
 @contextmanager
-def open_journal(folder: Path) -> Iterator[Journal]:
-    folder.mkdir(exist_ok=True)
-    path = folder / "journal.sqlite"
-    connection = None
-    try:
-        connection = sqlite3.connect(path, timeout=120, isolation_level=None)
+def open_journal(study: Study) -> Iterator[Journal]:
+    with connected(study.journal_path) as connection:
         journal = Journal(connection)
-        _prepare(journal, connection, path)
+        _move_in(study.state / study.journal_path.name, journal, study.journal_path)
         yield journal
-    except sqlite3.DatabaseError as error:
-        raise SelfsightError(_explain(error, path)) from None
-    finally:
-        if connection:
-            connection.close()
 
 
-def _prepare(journal: Journal, connection: sqlite3.Connection, path: Path) -> None:
-    def version() -> int:
-        return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-    if version() > JOURNAL_FORMAT:
-        raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
-    # Switching to WAL does not wait for a busy file, and two stages may start together.
-    for tries_left in range(100, -1, -1):
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or not tries_left:
-                raise
-            time.sleep(0.05)
-    connection.execute("PRAGMA synchronous = NORMAL")
-    with journal.transaction():
-        for reached in range(version(), JOURNAL_FORMAT):
-            for statement in _MIGRATIONS[reached]:
-                connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {reached + 1}")
-
-
-def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
-    name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
-        return (
-            f"Cannot write the journal, {path} ({error}): the disk is full or not writable. "
-            "Every reply recorded so far is kept. Free some space and run again."
-        )
-    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-        return f"Another program holds the journal, {path}. Close it and run again."
-    return (
-        f"The journal, {path}, is damaged ({error}), and has been left as it is. Restore it from "
-        "a backup, or move it and its -wal and -shm files away: a new one is filled from the "
-        "tables in data/, so only calls that never reached a table are made again. "
-        "The new one counts the budget from zero."
-    )
+def _move_in(loose: Path, journal: Journal, path: Path) -> None:
+    """Take in and delete a journal in the working tree, where `git clean` would reach it."""
+    if loose == path or not loose.exists():
+        return
+    with path.with_suffix(".moving").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if loose.exists():
+            journal.absorb(loose)
+            for suffix in ("", "-wal", "-shm"):
+                loose.with_name(loose.name + suffix).unlink(missing_ok=True)

@@ -66,10 +66,22 @@ def _month_as_date(value: Any) -> Any:
     return f"{value}-01"[:10]
 
 
+Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
+
+
+class FromEnv(Block):
+    """What is sent with each call and stored nowhere: the variable that holds each value."""
+
+    headers: dict[str, Variable] = Field(default_factory=dict)
+    query: dict[str, Variable] = Field(default_factory=dict)
+    options: dict[str, Variable] = Field(default_factory=dict)
+
+
 class ModelSettings(Block):
     id: Annotated[str, Field(min_length=1)]
     api_base: str | None = None
-    api_key_env: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
+    api_key_env: Variable | None = None
+    from_env: FromEnv = FromEnv()
     revision: str | None = None
     read: Literal["text", "probabilities"] | None = None
     system: Annotated[str, Field(min_length=1)] | None = None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from selfsight import _params_file
 from selfsight._atomic import write_text
+from selfsight._commands.tools import git
 from selfsight._params import ModelSettings, Params
 from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
@@ -38,7 +39,7 @@ class Study:
 
     @property
     def home(self) -> Path:
-        """The main study, which lends its journal and .env to a `dvc exp` workspace."""
+        """The main study, which lends its journal, state and .env to a `dvc exp` workspace."""
         for folder in self.root.parents:
             if folder.parts[-3:] == (".dvc", "tmp", "exps"):
                 return folder.parents[2]
@@ -47,6 +48,20 @@ class Study:
     @property
     def state(self) -> Path:
         return self.home / ".selfsight"
+
+    @cached_property
+    def journal_path(self) -> Path:
+        """In git's own folder, which `git clean` leaves alone and which moves with the study."""
+        folder = self.home / ".git" / "selfsight"
+        if not folder.parent.is_dir():
+            # A worktree, a submodule, or one folder of a larger repository.
+            try:
+                found = git(self.home, "rev-parse", "--git-common-dir", "--show-prefix")
+            except SelfsightError:
+                return self.state / "journal.sqlite"
+            git_folder, prefix = found.splitlines()
+            folder = (self.home / git_folder).resolve() / "selfsight" / prefix
+        return folder / "journal.sqlite"
 
     @property
     def finetune_cache(self) -> Path:

@@ -15,9 +15,10 @@ from selfsight._journal import Journal
 from selfsight._study import Study
 from selfsight.finetune._job import Job, Reward, Row, read_rows, rows_in
 from selfsight.finetune._store import valid_record
-from selfsight.models._asking import Asking, adopt_shared
+from selfsight.models._asking import Asking
 from selfsight.models._card import Card, messages_json
 from selfsight.models._resolve import resolve
+from selfsight.models._shared import StoredVersions
 from selfsight.models._types import CHARACTERS_IN_TOKEN
 from selfsight.stage import Calls, NextRound, Stage
 from selfsight.tables import Table
@@ -126,9 +127,9 @@ class Plan:
         The last two are null for a call still to make. `reply_tokens` is a guess at a reply's
         length, used until the model has given some. `estimated` says that items are stand-ins.
         """
-        adopt_shared(self._study, self._journal, self.stage.path(calls.table, model))
+        stored = StoredVersions(self._study, self._journal, self.stage.path(calls.table, model))
         wanted = [*calls.table.key, "model", "status", "text"]
-        return self._count(model, calls, wanted, reply_tokens, estimated)
+        return self._count(model, calls, stored, wanted, reply_tokens, estimated)
 
     def converse(
         self,
@@ -143,11 +144,11 @@ class Plan:
 
         For a row whose call is still to make, `stand_in` gives a likely `text` or `tool_calls`.
         """
-        adopt_shared(self._study, self._journal, self.stage.path(table, model))
+        stored = StoredVersions(self._study, self._journal, self.stage.path(table, model))
         rows, estimated = table.frame(), False
         while due := {m: calls for m, calls in next_round(rows).items() if calls.items.height}:
             for asked, calls in due.items():
-                part = self._count(asked, calls, rows.columns, reply_tokens, estimated)
+                part = self._count(asked, calls, stored, rows.columns, reply_tokens, estimated)
                 unknown = part.filter(pl.col("status").is_null()).to_dicts()
                 made_up = (row | {"status": "ok", "text": ""} | stand_in(row) for row in unknown)
                 rows = pl.concat([rows, part.drop_nulls("status"), table.frame(made_up)])
@@ -157,10 +158,18 @@ class Plan:
         return rows
 
     def _count(
-        self, model: str, calls: Calls, wanted: list[str], reply_tokens: int, estimated: bool
+        self,
+        model: str,
+        calls: Calls,
+        stored: StoredVersions,
+        wanted: list[str],
+        reply_tokens: int,
+        estimated: bool,
     ) -> pl.DataFrame:
         table = calls.table
-        asking = Asking(self._study, self._cards[model], self._journal, calls.items, calls.request)
+        card = self._cards[model]
+        asking = Asking(self._study, card, self._journal, calls.items, calls.request, stored)
+        asking.missing()  # This finds the replies that are stored elsewhere.
         kept = list(dict.fromkeys([*wanted, "key", "output_tokens"]))
         size = pl.col("messages").str.len_chars().alias("size")
         parts = [part.select(*kept, size) for part in asking.answered_parts()]

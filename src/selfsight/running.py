@@ -16,8 +16,9 @@ from selfsight._history.results import results_in
 from selfsight._history.waves import is_kept, keep_wave
 from selfsight._journal import open_journal
 from selfsight._params import Running, Watch
+from selfsight._remote import remote_of
 from selfsight._running.locks import Busy, holding_study
-from selfsight._running.orders import Order, carry_out, remote_of
+from selfsight._running.orders import Order, carry_out
 from selfsight._running.pipeline import Pipeline
 from selfsight._running.stages import open_stages
 from selfsight._secrets import load_env
@@ -80,7 +81,7 @@ class Run:
         edit.add(self._study, slug, model_id, api_base)
 
     def _spent(self) -> dict[str, tuple[int, float]]:
-        with open_journal(self._study.state) as journal:
+        with open_journal(self._study) as journal:
             return {slug: journal.spent(slug)[:2] for slug in self._study.slugs}
 
     def spending(self) -> list[dict[str, Any]]:

@@ -13,16 +13,16 @@ import polars as pl
 
 from selfsight import __version__
 from selfsight._atomic import write_json
-from selfsight._journal import open_journal
+from selfsight._journal import Journal, open_journal
 from selfsight._study import Study
 from selfsight._terminal import say
 from selfsight.errors import SelfsightError
 from selfsight.files import read_texts
 from selfsight.models import Request
-from selfsight.models._asking import Asking, Serve, adopt_shared, write_replies
+from selfsight.models._asking import Asking, write_replies
 from selfsight.models._card import Card, read_card
+from selfsight.models._filling import Filling, limit_advice, provenance_path
 from selfsight.models._types import VIA
-from selfsight.models._unusable import LimitAdvice
 from selfsight.settings import ExperimentSettings, Facts
 from selfsight.tables import Table
 
@@ -48,7 +48,14 @@ NextRound = Callable[[pl.DataFrame], Mapping[str, Calls]]
 class Stage:
     """One step of an experiment. The engine makes it, and hands it to the step's `run`."""
 
-    def __init__(self, study: Study, experiment: str, model: str | None = None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        experiment: str,
+        model: str | None = None,
+        retrying: frozenset[str] = frozenset(),
+    ) -> None:
+        self._retrying = retrying
         self._study = study
         self._model = model
         self._notes: list[str] = []
@@ -83,9 +90,6 @@ class Stage:
         if model not in self._cards:
             self._cards[model] = read_card(self._study, model)
         return self._cards[model]
-
-    def _limit_advice(self, card: Card) -> LimitAdvice:
-        return LimitAdvice(card, self.experiment, self._study.block(self.experiment).model_dump())
 
     def parameters(self, model: str) -> int | None:
         """How many weights the model has, where that is known."""
@@ -184,7 +188,7 @@ class Stage:
 
     def notes_of(self, table: Table) -> list[str]:
         """The notes kept beside a table."""
-        paths = map(_provenance_path, self._paths(table))
+        paths = map(provenance_path, self._paths(table))
         return [note for path in paths for note in json.loads(path.read_bytes())["notes"]]
 
     def write(self, table: Table, frame: pl.DataFrame, *, models: list[str] | None = None) -> None:
@@ -198,13 +202,11 @@ class Stage:
         path, card = self.path(table), read_card(self._study, self.model)
         items = calls.items.sort(table.key)
         table._check_key(items, path)
-        label = f"{table.name} by {self.model}"
-        with open_journal(self._study.state) as journal:
-            adopt_shared(self._study, journal, path)
-            asking = Asking(self._study, card, journal, items, request)
-            made = asking.call_model(label, table.password, {}, self._limit_advice(card))
-            write_replies(table, path, asking.answered_parts())
-        self._sum_up(table, [self.model], [asking], made)
+        with open_journal(self._study) as journal:
+            filling = self._filling(table, journal)
+            asking = filling.fill(card, items, request, is_whole_table=True)
+            write_replies(table, path, asking.answered_parts(), journal)
+        self._sum_up(table, [self.model], [asking], filling.made)
 
     def converse(self, table: Table, next_round: NextRound) -> None:
         """Ask in rounds, each made from the replies so far, until one has no calls.
@@ -213,23 +215,23 @@ class Stage:
         """
         path, rows = self.path(table), table.frame()
         askings: list[Asking] = []
-        loaded: dict[str, Serve] = {}
-        made = 0
-        with open_journal(self._study.state) as journal:
-            adopt_shared(self._study, journal, path)
+        with open_journal(self._study) as journal:
+            filling = self._filling(table, journal)
             while due := {m: calls for m, calls in next_round(rows).items() if calls.items.height}:
-                for model in sorted(due, key=lambda slug: (slug not in loaded, slug)):
+                for model in sorted(due, key=lambda slug: (slug not in filling.loaded, slug)):
                     card, calls = read_card(self._study, model), due[model]
-                    asking = Asking(self._study, card, journal, calls.items, calls.request)
-                    label, advice = f"{table.name} by {model}", self._limit_advice(card)
-                    made += asking.call_model(label, table.password, loaded, advice)
+                    asking = filling.fill(card, calls.items, calls.request, is_whole_table=False)
                     parts = (part.select(rows.columns) for part in asking.answered_parts())
                     rows = pl.concat([rows, *parts]).sort(table.key)
                     askings.append(asking)
                 # This also stops a conversation that would ask the same for ever.
                 table._check_key(rows, path)
-        write_replies(table, path, rows.iter_slices())
-        self._sum_up(table, sorted({self.model, *rows["model"]}), askings, made)
+            write_replies(table, path, rows.iter_slices(), journal)
+        self._sum_up(table, sorted({self.model, *rows["model"]}), askings, filling.made)
+
+    def _filling(self, table: Table, journal: Journal) -> Filling:
+        path = self.path(table)
+        return Filling(self._study, journal, self.experiment, table, path, self._retrying)
 
     def _sum_up(self, table: Table, models: list[str], askings: list[Asking], made: int) -> None:
         tally = {
@@ -240,7 +242,13 @@ class Stage:
         say(f"{label}: {count:,} rows, {made:,} new calls.")
         if faults := [f"{n:,} {status}" for status, n in tally["status"].items() if status != "ok"]:
             self.note(f"Of {count:,} {label}: {', '.join(faults)}.")
-        advice = {self._limit_advice(a.card)(*a.cut_off) for a in askings if a.cut_off}
+        if "error" in tally["status"] and not all(each.card.local for each in askings):
+            self.note(f"`selfsight retry {self.experiment}` asks the failed calls again.")
+        advice = {
+            limit_advice(self._study, self.experiment, each.card)(*each.cut_off)
+            for each in askings
+            if each.cut_off
+        }
         for sentence in sorted(advice):
             self.note(f"To give the replies that were cut off more room: {sentence}")
         if {used for each in askings for used in each.used_tools} == {False}:
@@ -281,9 +289,5 @@ class Stage:
             **extra,
             "notes": self._notes,
         }
-        write_json(_provenance_path(self.path(table)), provenance)
+        write_json(provenance_path(self.path(table)), provenance)
         self._notes = []
-
-
-def _provenance_path(table_path: Path) -> Path:
-    return table_path.with_suffix(".provenance.json")

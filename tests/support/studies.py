@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -58,8 +59,8 @@ class Folder:
             try:
                 main([str(argument) for argument in arguments])
             except SystemExit as exit:
-                code = exit.code
-        assert fails is None or bool(code) == fails, output.getvalue()
+                self.status = exit.code
+        assert fails is None or bool(self.status) == fails, output.getvalue()
         return output.getvalue()
 
     def shell(self, command, fails=False, **variables):
@@ -122,6 +123,12 @@ class Folder:
 
     def score(self, model, metric, slice=""):
         return self.table("scores").filter(model=model, metric=metric, slice=slice).row(named=True)
+
+    def forget(self):
+        """Leave only what a collaborator would have: no journal, and no finetune cache."""
+        study = Study(self.root)
+        for folder in (study.journal_path.parent, study.state):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def parquet_bytes(self):
         paths = self.root.glob("data/**/*.parquet")

@@ -101,11 +101,25 @@ def upgrade(root: Path) -> None:
             write_text(root / name, content.decode())
     _add_new_settings(root, params, parse_yaml(files["params.yaml"].decode()))
     _finish(root, files)
+    _secure_replies(Study(root))
     say(f"Upgraded {root}: {len(changes)} files changed.")
     if edited:
         say(f"Your committed edits to {', '.join(edited)} were replaced; `git diff` shows them.")
     if "dvc.yaml" in edited:
         say("dvc.yaml keeps your own stages and plots, and your deps of warehouse and report.")
+
+
+def _secure_replies(study: Study) -> None:
+    """Put all that was paid for where `git clean` cannot reach, before any stage has run."""
+    from selfsight._journal import open_journal
+    from selfsight.models._earlier import remember_card
+    from selfsight.models._shared import adopt
+
+    with open_journal(study) as journal:
+        for folder in study.data.glob("models/*/"):
+            remember_card(study, journal, folder.name)
+            for table in study.data.glob(f"*/*/{folder.name}.parquet"):
+                adopt(journal, table, wins=False)
 
 
 def _in_protocol(root: Path, name: str) -> bool:
@@ -115,6 +129,8 @@ def _in_protocol(root: Path, name: str) -> bool:
 
 def _add_new_settings(root: Path, params: Any, defaults: Any) -> None:
     del defaults["models"]
+    # Only a new study starts with a cap. One that has spent more would stop.
+    defaults["budget"]["money"] = None
     for block in defaults.values():
         # A new experiment starts with no models, so that an upgrade spends nothing.
         if isinstance(block, dict) and "models" in block:

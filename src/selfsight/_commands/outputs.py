@@ -58,8 +58,8 @@ def prune(study: Study) -> None:
 def _keep_replies(study: Study, tables: list[Path]) -> None:
     if tables:
         from selfsight._journal import open_journal
-        from selfsight.models._asking import adopt
+        from selfsight.models._shared import adopt
 
-        with open_journal(study.state) as journal:
+        with open_journal(study) as journal:
             for path in tables:
                 adopt(journal, path)

@@ -38,7 +38,7 @@ def work_to_do(study: Study, experiments: Sequence[str]) -> dict[str, Any]:
     names = list(dict.fromkeys(experiments)) or study.experiments
     cards = _Cards(study)
     rows, detectable, unplanned = [], [], []
-    with open_journal(study.state) as journal:
+    with open_journal(study) as journal:
         for name in names:
             planned = Plan(study, name, cards, journal)
             if module := study.module(f"{name}.plan"):
@@ -85,10 +85,12 @@ def _card(study: Study, experiment: str) -> dict[str, Any]:
 def _priced(study: Study, card: Card, work: _Work, spent: Spend) -> dict[str, Any]:
     settings = study.model_settings(card.slug)
     price: Price | None = Price(input=0, output=0)
+    free = card.local
     if work.calls and not card.local:
         from selfsight.models._hosted import catalog
 
-        price = catalog.price(card, settings)
+        free = catalog.counts_as_free(card, settings)
+        price = price if free else catalog.price(card, settings)
 
     def money(read: float, written: float) -> float | None:
         return (read * price.input + written * price.output) / 1e6 if price else None
@@ -97,6 +99,7 @@ def _priced(study: Study, card: Card, work: _Work, spent: Spend) -> dict[str, An
         "done": work.done,
         "calls": work.calls,
         "estimated": work.estimated,
+        "counted_as_free": free,
         "input_tokens": round(work.input_tokens + work.trained_tokens),
         "output_tokens": round(work.output_tokens),
         "money": money(work.input_tokens, work.output_tokens),
@@ -142,7 +145,9 @@ def _print(study: Study, result: dict[str, Any]) -> None:
     if unpriced := sorted({row["model"] for row in rows if row["money"] is None}):
         say(f"No price is known for {', '.join(unpriced)}. Set models.SLUG.price in params.yaml.")
         if budget.money is not None:
-            say("Until then the money cap cannot apply to them, and their stages will not run.")
+            say("Under the money cap they will not run until then, unless OpenRouter serves them.")
+    if free := sorted({row["model"] for row in rows if row["counted_as_free"] and row["calls"]}):
+        say(f"Counted as free, in process or unpriced on your own endpoint: {', '.join(free)}.")
     say(f"Spent so far: {spent['calls']:,} calls, and {_money(spent['money'])} at known prices.")
     for name, cap in (("calls", budget.calls), ("money", budget.money)):
         if cap is not None and spent[name] + sum(row[name] or 0 for row in rows) > cap:

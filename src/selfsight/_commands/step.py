@@ -1,15 +1,19 @@
 """`selfsight stage`: the one entry through which DVC runs every stage."""
 
-from selfsight._atomic import write_json
+import json
+
 from selfsight._commands.template import engine_drifted
-from selfsight._faults import ToolsRefused
-from selfsight._interrupts import stopping_whole_run, stops_at_first_failure
+from selfsight._faults import CapReached, ToolsRefused
+from selfsight._interrupts import stopping_whole_run
 from selfsight._study import Study
-from selfsight._terminal import say, warn
+from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
 
 
-def run_step(study: Study, name: str, slug: str | None) -> None:
+def run_step(
+    study: Study, name: str, slug: str | None, retrying: frozenset[str] = frozenset()
+) -> None:
+    """`retrying` are the statuses of the stored replies to ask for again."""
     with stopping_whole_run(study.state):
         study.params  # noqa: B018  A slip anywhere in params.yaml stops the first stage.
         if slug:
@@ -33,35 +37,37 @@ def run_step(study: Study, name: str, slug: str | None) -> None:
             experiment = name.partition(".")[0]
             study.check_experiment(experiment)
             try:
-                module.run(Stage(study, experiment, slug))
+                module.run(Stage(study, experiment, slug, retrying))
             except ToolsRefused as error:
                 advice = study.block(experiment).without_tools()
                 raise SelfsightError(f"{error}\n{advice}".strip()) from None
+            except CapReached as error:
+                raise CapReached(f"{error}\n{_progress(study)}") from None
         else:
             module.run()
 
 
 def _write_card(study: Study, slug: str) -> None:
-    from selfsight.models._card import card_path
-    from selfsight.models._observing import described, observe
-    from selfsight.models._resolve import fitted, resolve
+    from selfsight._commands.card import write_card
 
-    card, needs_trials = resolve(study, slug)
-    # DVC may call this model before it reaches another's card, and a slip should come first.
-    if stops_at_first_failure():
-        for other, settings in study.params.models.items():
-            if other != slug and not settings.local and not card_path(study, other).exists():
-                resolve(study, other)
-    if needs_trials:
-        say(f"{slug}: making a few trial calls, to learn how it behaves.")
-        card = fitted(card, study.params.models[slug], observe(study, card))
-    write_json(card_path(study, slug), card.model_dump())
-    say(f"{slug}: {card.id}" + (f" at {card.revision}" if card.revision else ""))
-    if card.behaviour:
-        say(f"  {described(card.behaviour, card)}")
-    listed = any(slug in study.block(name).models for name in study.experiments)
-    if not listed and all(finetune.base != slug for finetune in study.finetunes.values()):
-        warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")
+    write_card(study, slug)
+
+
+def _progress(study: Study) -> str:
+    """Which experiments have findings for the study as it is now set."""
+    finished = []
+    for name in study.experiments:
+        provenance, block = study.data / name / "scores.provenance.json", study.block(name)
+        if block.models and provenance.exists():
+            made = json.loads(provenance.read_bytes())
+            scored = {card["slug"] for card in made["models"]} >= set(block.models)
+            settings = block.model_dump(mode="json", exclude={"models"})
+            if scored and (made["wave"], made["settings"]) == (study.params.wave, settings):
+                finished.append(name)
+    rest = "`selfsight plan` shows what the rest costs."
+    if not finished:
+        return f"No experiment is finished yet. {rest}"
+    return f"Finished: {', '.join(finished)}. `selfsight show` gives their findings, and {rest}"
 
 
 def _finetune(study: Study, slug: str) -> None:

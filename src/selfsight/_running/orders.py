@@ -4,8 +4,6 @@ An order is a small study that holds one finetune and what it is made from. It h
 no hosted model and no key.
 """
 
-import hashlib
-import json
 import re
 import shutil
 import sys
@@ -21,6 +19,7 @@ import yaml
 from selfsight._atomic import write_text
 from selfsight._commands.template import _engine_digest
 from selfsight._faults import PassingFault
+from selfsight._remote import download, md5_of, objects_in, remote_of
 from selfsight._running.processes import end, kept, lines_of
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
@@ -111,35 +110,11 @@ def collect(study: Study, order: Order, files: Mapping[str, str]) -> None:
             result.rename(job.cached)
 
 
-def remote_of(study: Study) -> dict[str, Any]:
-    from dvc.config import Config
-
-    config = Config(str(study.root / ".dvc"))
-    if (name := config["core"].get("remote")) not in config["remote"]:
-        raise SelfsightError("This needs a default DVC remote: `dvc remote add -d store URL`.")
-    settings: dict[str, Any] = json.loads(json.dumps(config["remote"][name]))
-    return settings
-
-
-def _objects(remote: Mapping[str, Any]) -> Any:
-    """The store that `dvc push` fills, so weights that pass through are already shared."""
-    from dvc.fs import get_cloud_fs
-    from dvc_data.hashfile.db import HashFileDB
-
-    kind, options, path = get_cloud_fs(None, **remote)
-    files = kind(**options)
-    return HashFileDB(files, files.join(path, "files", "md5"))
-
-
-def _md5(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-
-
 def _send(files: Mapping[str, Path], remote: Mapping[str, Any]) -> dict[str, str]:
+    """Into the store that `dvc push` fills, so weights that pass through are already shared."""
     from dvc.fs import localfs
 
-    hashes, objects = {name: _md5(path) for name, path in files.items()}, _objects(remote)
+    hashes, objects = {name: md5_of(path) for name, path in files.items()}, objects_in(remote)
     try:
         for name, path in files.items():
             objects.add(str(path.resolve()), localfs, hashes[name])
@@ -149,14 +124,7 @@ def _send(files: Mapping[str, Path], remote: Mapping[str, Any]) -> dict[str, str
 
 
 def _fetch(files: Mapping[str, str], remote: Mapping[str, Any], folder: Path) -> None:
-    objects = _objects(remote)
     for name, digest in files.items():
         if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
             raise SelfsightError(f"{name} is not a path within a finetune.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            objects.fs.get_file(objects.oid_to_path(digest), str(path))
-        except Exception as error:
-            raise PassingFault(f"Cannot read {name} from the DVC remote: {error!r}") from None
-        if _md5(path) != digest:
-            raise SelfsightError(f"The DVC remote's copy of {name} is damaged (md5 {digest}).")
+        download(remote, name, digest, path)

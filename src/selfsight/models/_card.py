@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import JsonValue, ValidationError, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from selfsight._params import LOCAL_PREFIX
 from selfsight._study import Study
@@ -70,6 +70,8 @@ class Card(Block):
     # In process: the day that a chat template is told it is, as YYYY-MM-DD.
     date: str | None = None
     options: dict[str, JsonValue]
+    # The names of the variables whose values go with each call. Never the values.
+    from_env: dict[str, dict[str, str]] = Field(default_factory=dict)
     # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
     asked_revision: str | None
     listing: Listing | None = None
@@ -145,15 +147,24 @@ class Keys:
         self._card = card
         self._seed = seed
         # Pinned weights do not drift, so a new wave leaves them alone.
-        model = [card.id, card.api_base, card.revision, card.reasoning_effort, card.options]
+        model: list[object] = [
+            card.id,
+            card.api_base,
+            card.revision,
+            card.reasoning_effort,
+            card.options,
+        ]
+        # A header may choose what a gateway serves.
+        model += [card.from_env] if card.from_env else []
         self._prefix = json.dumps([1, *model, None if card.local else wave], sort_keys=True)
         self._lasting_prefix = json.dumps([1, *model, None], sort_keys=True)
 
-    def key(self, request: Request, messages_json: str) -> str:
+    def key(self, request: Request, messages_json: str, limit: int | None = None) -> str:
+        """With `limit`, the key that the call would have had under that token limit."""
         card = self._card
         sampling = (
             float(request.temperature),
-            card.token_limit(request),
+            limit or card.token_limit(request),
             request.sample,
             self._seed if card.local and request.temperature > 0 else None,
             json.dumps(list(request.labels)) if card.wants_probabilities(request) else None,

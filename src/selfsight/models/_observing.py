@@ -17,7 +17,7 @@ def observe(study: Study, card: Card) -> Behaviour:
         return _local.observe(study, card)
     from selfsight.models._hosted import observe_hosted
 
-    with open_journal(study.state) as journal, provider_slot(study, card.slug):
+    with open_journal(study) as journal, provider_slot(study, card.slug):
         return observe_hosted(study, card, Account(journal, card.slug, study.params.budget))
 
 

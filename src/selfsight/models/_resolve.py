@@ -7,17 +7,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from selfsight._faults import PassingFault
+from selfsight._journal import open_journal
 from selfsight._params import LOCAL_PREFIX, ModelSettings
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.models._card import TEMPLATE_DATE, Behaviour, Card, Lineage, card_path, read_card
+from selfsight.models._card import TEMPLATE_DATE, Behaviour, Card, Lineage
+from selfsight.models._earlier import earlier_cards
+from selfsight.models._endpoints import at_same_endpoints
 from selfsight.models._options import check_options
 from selfsight.models._rooms import answer_room, reasoning_room
 
 FOLDER_REVISION = "sha256:"
 _MODEL_FILES = (".safetensors", ".json", ".jinja", ".model", ".txt")
 # What a model does depends on these, so a change to one calls for new trials.
-_BEHAVIOUR_DEPENDS_ON = ("api_base", "revision", "system", "reasoning_effort", "options")
+_BEHAVIOUR_DEPENDS_ON = (
+    *("api_base", "from_env", "options"),
+    *("revision", "system", "reasoning_effort"),
+)
 
 
 class Resolved(NamedTuple):
@@ -27,14 +33,9 @@ class Resolved(NamedTuple):
     needs_trials: bool
 
 
-def resolve(study: Study, slug: str) -> Resolved:
-    study.check_model(slug)
-    check_new_options(study, slug)
-    settings = study.params.models[slug]
-    old = read_card(study, slug) if card_path(study, slug).exists() else None
-    if old and (old.id, old.asked_revision) != (settings.id, settings.revision):
-        old = None
-    card = Card(
+def card_from_settings(slug: str, settings: ModelSettings) -> Card:
+    """The card before anything is looked up or tried."""
+    return Card(
         slug=slug,
         id=settings.id,
         api_base=settings.api_base,
@@ -44,13 +45,26 @@ def resolve(study: Study, slug: str) -> Resolved:
         system=settings.system,
         reasoning_effort=settings.reasoning_effort,
         reasoning_tokens=0,
-        date=(old and old.date) or (TEMPLATE_DATE if settings.local else None),
+        date=TEMPLATE_DATE if settings.local else None,
         options=settings.options,
+        from_env=settings.from_env.model_dump(exclude_defaults=True),
     )
-    with _naming(slug):
-        card = _local(study, card, old) if settings.local else _hosted(card, old)
-    if not (old and _same(card, old, *_BEHAVIOUR_DEPENDS_ON)):
-        old = None
+
+
+def resolve(study: Study, slug: str) -> Resolved:
+    study.check_model(slug)
+    check_new_options(study, slug)
+    settings = study.params.models[slug]
+    card = card_from_settings(slug, settings)
+    with open_journal(study) as journal:
+        earlier = earlier_cards(study, journal, slug)
+        earlier = [each for each in earlier if _same(card, each, "id", "asked_revision")]
+        last = earlier[0] if earlier else None
+        with _naming(slug):
+            card = _local(study, card, last) if settings.local else _hosted(card, last)
+        alike = at_same_endpoints(journal, card)
+    fitting = (e for e in earlier if any(_same(c, e, *_BEHAVIOUR_DEPENDS_ON) for c in alike))
+    old = next(fitting, None)
     if (old and old.behaviour) or settings.states_its_limits:
         return Resolved(fitted(card, settings, old.behaviour if old else None), False)
     card = fitted(card, settings, None)
@@ -58,7 +72,7 @@ def resolve(study: Study, slug: str) -> Resolved:
 
     if not (old and has_usable_replies(study, old)):
         return Resolved(card, True)
-    # Other limits would be other journal keys, and the stored replies would be bought again.
+    # Trials would need a key, and other limits would ask the cut-off replies again.
     room = old.reasoning_tokens if settings.reasoning_tokens is None else card.reasoning_tokens
     return Resolved(card.model_copy(update={"reasoning_tokens": room}), False)
 
@@ -84,10 +98,11 @@ def fitted(card: Card, settings: ModelSettings, seen: Behaviour | None) -> Card:
 def check_new_options(study: Study, slug: str) -> None:
     """Options that a card already holds are in its replies' keys, so they are left alone."""
     settings = study.params.models[slug]
-    held = read_card(study, slug).options if card_path(study, slug).exists() else {}
-    if not settings.local:
+    if settings.options and not settings.local:
+        with open_journal(study) as journal:
+            held = {name for card in earlier_cards(study, journal, slug) for name in card.options}
         with _naming(slug):
-            check_options(slug, settings.id, settings.options.keys() - held.keys())
+            check_options(slug, settings.id, settings.options.keys() - held)
 
 
 @contextmanager
@@ -123,7 +138,8 @@ def _local(study: Study, card: Card, old: Card | None) -> Card:
         revision, parameters = old.revision or "", old.parameters
     else:
         revision, parameters = _hub_revision(card.id.removeprefix(LOCAL_PREFIX), card.revision)
-    return card.model_copy(update={"revision": revision, "parameters": parameters})
+    date = (old and old.date) or card.date
+    return card.model_copy(update={"revision": revision, "parameters": parameters, "date": date})
 
 
 def weights_folder(study: Study, card: Card) -> Path:

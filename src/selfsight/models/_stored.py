@@ -1,11 +1,16 @@
 """What a model's stored replies say of the limits that they were made under."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 import polars as pl
 
 from selfsight._journal import open_journal
+from selfsight._locked import fetched, locked_outputs
 from selfsight._study import Study
+from selfsight.errors import SelfsightError
 from selfsight.models._card import Card
 from selfsight.replies import LEAST_LABEL_SHARE
 
@@ -16,9 +21,9 @@ _FIELDS = ["status", "text", "reasoning", "probabilities"]
 def has_usable_replies(study: Study, card: Card) -> bool:
     """Whether the model has replies, of which most came with room enough to think."""
     slug = card.slug
-    with open_journal(study.state) as journal:
+    with open_journal(study) as journal:
         rows = [reply._asdict() for reply in journal.some_replies(slug, _ROWS_READ)]
-    for path in sorted(study.data.glob(f"*/*/{slug}.parquet")):
+    for path in _tables(study, slug):
         table = pl.scan_parquet(path, glob=False)
         if {"model", *_FIELDS} <= set(table.collect_schema()):
             rows += table.filter(model=slug).select(_FIELDS).head(_ROWS_READ).collect().to_dicts()
@@ -27,6 +32,16 @@ def has_usable_replies(study: Study, card: Card) -> bool:
         return False
     wasted = sum(_lacked_room(*(row[name] for name in _FIELDS)) for row in rows)
     return wasted < len(rows) / 4
+
+
+def _tables(study: Study, slug: str) -> Iterator[Path]:
+    """The model's tables on disk, or else those that dvc.lock names and that can be fetched."""
+    pattern = f"data/*/*/{slug}.parquet"
+    yield from (on_disk := sorted(study.root.glob(pattern)))
+    for name, digest in () if on_disk else locked_outputs(study).items():
+        if Path(name).match(pattern):
+            with suppress(SelfsightError):
+                yield fetched(study, name, digest)
 
 
 def _lacked_room(status: str, text: str, reasoning: str | None, probabilities: str | None) -> bool:

@@ -37,6 +37,14 @@ def flaw(request: Request, reply: Reply) -> str | None:
     return FAILED if reply.status == "error" else None
 
 
+def status_to_retry(request: Request, reply: Reply) -> str | None:
+    """The status under which `selfsight retry` would ask again, if any."""
+    if reply.status == "refused":
+        return reply.status
+    kind = flaw(request, reply)
+    return kind and ("error" if kind in (EMPTY, FAILED) else "truncated")
+
+
 def examples(replies: Sequence[Reply]) -> str:
     return "\n".join(f"  {_shown(reply)}" for reply in replies[-_SHOWN:])
 
@@ -68,8 +76,8 @@ class LimitAdvice:
         if card.token_limit(request) < card.answer_limit(request) + card.reasoning_tokens:
             return (
                 f"Its server leaves room for only {card.token_limit(request):,} tokens. Lower "
-                f"{model}.reasoning_effort, or raise the server's limit and delete "
-                f"data/models/{card.slug}/card.json."
+                f"{model}.reasoning_effort, or raise the server's limit and run "
+                f"`selfsight retry --trials {card.slug}`."
             )
         if is_empty(reply):
             return (
@@ -118,6 +126,11 @@ class EarlyStop:
         if kind in (EMPTY, FAILED):
             self.faulty_keys.append(key)
         if self._flaws.total() - self._seen / 2 > _CERTAINTY * math.sqrt(self._seen) / 2:
+            raise MostlyUnusable(self._explanation())
+
+    def finish(self, table_size: int) -> None:
+        """Judge the whole, which may have too few calls, or too narrow a majority, for `see`."""
+        if len(self.faulty_keys) >= _SHOWN and 2 * len(self.faulty_keys) > table_size:
             raise MostlyUnusable(self._explanation())
 
     def _explanation(self) -> str:

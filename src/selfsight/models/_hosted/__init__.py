@@ -3,14 +3,18 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from selfsight._budget import Account
-from selfsight._params import Price
 from selfsight._study import Study
+from selfsight._terminal import say
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Behaviour, Card
 from selfsight.models._types import Call
 from selfsight.models._unusable import EarlyStop
+
+if TYPE_CHECKING:
+    from selfsight.models._hosted.wire import Provider
 
 # Read by LiteLLM on import: fetch no price list, and load no .env of its own finding.
 os.environ["LITELLM_OFFLINE_MODE"] = "true"
@@ -25,7 +29,7 @@ def open_hosted(
 
     settings = study.params.models[card.slug]
     provider = Provider(card, settings)
-    _check_price(card, account, provider.price)
+    _check_price(account, provider)
     pace = study.state / "pace" / f"{card.slug}.json"
     return partial(CallLoop(provider, account, settings.limits, pace).run, early_stop)
 
@@ -34,14 +38,18 @@ def observe_hosted(study: Study, card: Card, account: Account) -> Behaviour:
     from selfsight.models._hosted.trials import Trials
 
     trials = Trials(card, study.params.models[card.slug], account)
-    _check_price(card, account, trials.provider.price)
+    _check_price(account, trials.provider)
     return trials.run()
 
 
-def _check_price(card: Card, account: Account, price: Price | None) -> None:
-    if account.budget.money is not None and price is None:
+def _check_price(account: Account, provider: "Provider") -> None:
+    slug = provider.card.slug
+    if account.budget.money is None or provider.price or provider.states_costs:
+        return
+    if not provider.counts_as_free:
         raise SelfsightError(
-            f"The money cap cannot apply to {card.slug}, whose price is not known. In params.yaml, "
-            f"set models.{card.slug}.price to {{input: …, output: …}} in dollars for a million "
-            "tokens, or set budget.money to null."
+            f"The money cap cannot apply to {slug}, whose price is not known. In params.yaml, "
+            f"set models.{slug}.price to {{input: …, output: …}} in dollars for a million tokens, "
+            "or set budget.money to null."
         )
+    say(f"{slug} has no price and is on your own endpoint, so it counts as free.")

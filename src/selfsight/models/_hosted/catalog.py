@@ -5,6 +5,7 @@ import os
 import re
 import warnings
 from typing import Any
+from urllib.parse import urlsplit
 
 import litellm
 
@@ -112,6 +113,21 @@ def price(card: Card, settings: ModelSettings) -> Price | None:
     listing = _listing(card)
     read, write = listing.get("input_cost_per_token"), listing.get("output_cost_per_token")
     return None if read is None or write is None else Price(input=read * 1e6, output=write * 1e6)
+
+
+def states_costs(card: Card) -> bool:
+    """Whether each reply says what it cost, so that the money cap needs no price."""
+    return (
+        route(card)[1] == "openrouter" or urlsplit(card.api_base or "").hostname == "openrouter.ai"
+    )
+
+
+def counts_as_free(card: Card, settings: ModelSettings) -> bool:
+    """Whether the model has no price and is served by the user, and not by a cloud's deployment."""
+    provider = route(card)[1]
+    own = bool(card.api_base) or provider == "ollama_chat"
+    billed = states_costs(card) or provider.startswith(("azure", "bedrock", "vertex"))
+    return own and not billed and price(card, settings) is None
 
 
 def api_key(card: Card, settings: ModelSettings) -> str | None:

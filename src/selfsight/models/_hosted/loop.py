@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from selfsight._budget import Account, CapReached
-from selfsight._faults import PassingFault, ToolsRefused
+from selfsight._budget import Account
+from selfsight._faults import CapReached, PassingFault, ToolsRefused
 from selfsight._params import Limits
 from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
@@ -28,6 +28,8 @@ from selfsight.models._unusable import EarlyStop
 _LONGEST_BACKOFF = 60
 _FAILURES_THAT_STOP = 8
 _TRIES_FOR_CONTENT = 3
+# A server that rejects three calls in ten at random fails this many in a row once in 15,000 times.
+TRIES_BEFORE_BLAME = 8
 _PLAIN_PROMPT = [{"role": "user", "content": "Reply with the word OK."}]
 _SECONDS_AFTER_CTRL_C = 5
 _ABOUT_TOOLS = re.compile(r"\btool|\bfunction[ _]call", re.IGNORECASE)
@@ -55,9 +57,9 @@ class Rejection(NamedTuple):
 def _failed_reply(kind: Kind, message: str) -> Reply | None:
     if kind is Kind.TOO_LONG:
         return Reply("error", detail=f"{TOO_LONG}: {message}")
-    if kind in (Kind.FILTERED, Kind.FORBIDDEN):
+    if kind is Kind.FILTERED:
         return Reply("refused", detail=message)
-    return Reply("error", detail=message) if kind is Kind.REJECTED else None
+    return Reply("error", detail=message) if kind in (Kind.REJECTED, Kind.FORBIDDEN) else None
 
 
 class CallLoop:
@@ -171,9 +173,14 @@ class CallLoop:
         async with self._probing:
             if self._probed_at.get(repr(plain), 0.0) > asked:
                 return
+            rejections = 0
             while isinstance(outcome := await self._call(None, plain), Rejection):
                 message = outcome.reply.detail or ""
-                if not self._provider.adapt(self._provider.options(plain), message):
+                if self._provider.adapt(self._provider.options(plain), message):
+                    continue
+                rejections += 1
+                # A rejection is not billed, and a reply with no content is.
+                if rejections >= TRIES_BEFORE_BLAME or outcome.kind is Kind.UNFINISHED:
                     raise self.fatal(outcome.kind, message, plain)
             self._probed_at[repr(plain)] = time.monotonic()
 
@@ -268,7 +275,7 @@ class CallLoop:
             if self._stop:
                 raise asyncio.CancelledError
             ticket = await self._pacer.start(tokens)
-            worst = self._provider.worst_cost(request, limit) if self._provider.price else 0.0
+            worst = self._provider.worst_cost(request, limit)
             try:
                 self._account.reserve(worst)
                 return ticket, worst

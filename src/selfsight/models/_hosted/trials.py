@@ -13,7 +13,7 @@ from selfsight.errors import SelfsightError
 from selfsight.models._card import Behaviour, Card, Keys, messages_json
 from selfsight.models._hosted import catalog
 from selfsight.models._hosted.faults import Kind, blames_token_limit
-from selfsight.models._hosted.loop import CallLoop, Rejection
+from selfsight.models._hosted.loop import TRIES_BEFORE_BLAME, CallLoop, Rejection
 from selfsight.models._hosted.wire import Provider
 from selfsight.models._rooms import LEAST_ANSWER_ROOM, answer_room, reasoning_room
 from selfsight.models._types import CHARACTERS_IN_TOKEN, TRIAL, Reply, Request
@@ -37,7 +37,8 @@ _USUAL_PROMPT = 1024
 _LONGEST_ANSWER = 3072
 # Output tokens beyond what the visible text could hold are hidden reasoning.
 _UNEXPLAINED_TOKENS = 128
-_OF_THE_MODEL = (Kind.REJECTED, Kind.TOO_LONG)
+_MAY_PASS = (Kind.REJECTED, Kind.TOO_LONG, Kind.FORBIDDEN)
+_NAMES_THE_TRIAL = re.compile(r"logprobs|\btool|\bfunction|context", re.IGNORECASE)
 
 
 class Trials:
@@ -135,6 +136,7 @@ class Trials:
 
     async def _ask(self, request: Request) -> Reply | Rejection:
         """Ask until the server takes the settings, or rejects what cannot be changed."""
+        rejections = 0
         while True:
             limit = min(request.max_tokens or 0, self._highest or _HIGHEST_TRIED * 2)
             request = dataclasses.replace(request, max_tokens=limit)
@@ -147,12 +149,17 @@ class Trials:
                     self._account.set_aside([key])  # The server may yet be mended.
                 return outcome
             complaint = outcome.reply.detail or ""
-            if outcome.kind not in _OF_THE_MODEL:
+            if outcome.kind not in _MAY_PASS:
                 return outcome
-            if not self.provider.adapt(self.provider.options(request), complaint):
-                if not blames_token_limit(complaint) or limit <= _LOWEST_TRIED:
-                    return outcome
+            if self.provider.adapt(self.provider.options(request), complaint):
+                continue
+            if blames_token_limit(complaint) and limit > _LOWEST_TRIED:
                 self._highest = _lower_limit(limit, complaint, outcome.kind is Kind.TOO_LONG)
+                continue
+            # A complaint that names nothing in the call may have come by chance.
+            rejections += 1
+            if rejections >= TRIES_BEFORE_BLAME or _NAMES_THE_TRIAL.search(complaint):
+                return outcome
 
 
 def _lower_limit(limit: int, complaint: str, shared_with_prompt: bool) -> int:

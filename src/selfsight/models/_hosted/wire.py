@@ -20,6 +20,8 @@ from selfsight.models._unusable import is_empty
 _TOKENS_OF_TEMPLATE = 50
 _FEW_LOGPROBS = 5
 _LEAST_TIMEOUT, _SLOW_TOKENS_A_SECOND = 300, 15
+# Dollars held back for a call until a router has said what one costs.
+_FIRST_UNPRICED_CALL = 0.01
 _LEAST_OLLAMA_CONTEXT = 8192
 # Servers that cut a prompt keep more than this. A smaller count may leave out cached tokens.
 _LEAST_CUT_PROMPT = 1000
@@ -32,6 +34,10 @@ class Provider:
         self.card = card
         _, self.name = catalog.route(card)
         self.price = catalog.price(card, settings)
+        self.states_costs = catalog.states_costs(card)
+        self.counts_as_free = catalog.counts_as_free(card, settings)
+        # With no price: the least that a reply was billed for each token written, prompt included.
+        self._billed_per_token: float | None = None
         self._listed_price = settings.price is None
         key = catalog.api_key(card, settings)
         catalog.check_endpoint(card)
@@ -114,6 +120,10 @@ class Provider:
         return len(messages_json([request.messages, request.tools]).encode())
 
     def worst_cost(self, request: Request, limit: int) -> float:
+        if self.price is None:
+            if self._billed_per_token is None:
+                return _FIRST_UNPRICED_CALL if self.states_costs else 0.0
+            return self._billed_per_token * limit
         # A token is never shorter than a byte.
         read = self.prompt_bytes(request) + self._added_tokens
         return self._cost(read, limit) or 0.0
@@ -155,7 +165,12 @@ class Provider:
             cost = response._hidden_params.get("response_cost") or cost
         if self.card.thinks:
             reply = _cut_reasoning_apart(reply)
-        return Reply._make(map(self._storable, reply)), _billed(body) or cost
+        if (billed := _billed(body)) and reply.output_tokens:
+            rate = billed / reply.output_tokens
+            self._billed_per_token = min(rate, self._billed_per_token or rate)
+        # What is not settled stays charged at its worst.
+        cost = 0.0 if cost is None and self.states_costs and self.price is None else cost
+        return Reply._make(map(self._storable, reply)), billed or cost
 
     def _counted(self, request: Request, reply: Reply, usage: Any, body: Body) -> Reply:
         read, details = usage.prompt_tokens, getattr(usage, "completion_tokens_details", None)
