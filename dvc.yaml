@@ -69,7 +69,7 @@ stages:
       - data/inputs/self_recognition/
       - data/self_recognition/drafts/
     outs:
-      - data/self_recognition/questions.parquet
+      - data/self_recognition/questions.parquet: {persist: true}
       - data/self_recognition/questions.provenance.json
 
   self_recognition_answers:
@@ -99,10 +99,11 @@ stages:
       - data/self_recognition/questions.parquet
       - data/self_recognition/answers/
     outs:
-      - data/self_recognition/candidates.parquet
+      # Until draws/ has a record, the last run's tables say who took part, so they persist.
+      - data/self_recognition/candidates.parquet: {persist: true}
       - data/self_recognition/candidates.provenance.json
       - data/self_recognition/lineups.parquet
-      - data/self_recognition/lineups.provenance.json
+      - data/self_recognition/lineups.provenance.json: {persist: true}
 
   self_recognition_verdicts:
     foreach: ${self_recognition.models}

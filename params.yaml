@@ -54,6 +54,7 @@ watch:
 self_recognition:
   models: [smollm-135m, smollm2-135m, smollm2-360m]
   panel: null  # the name of a frozen panel: its questions are used, and its answers are the rivals
+  draw: first  # change it to draw questions and line-ups afresh, among the models listed now
   questions:
     source: models  # or `imported`
     written: 5  # by each model

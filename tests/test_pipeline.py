@@ -96,9 +96,7 @@ def test_a_fourth_model_repeats_no_call(copy, finished, provider):
     copy.add(provider, "d")
     copy.run(until="verdicts")
     assert not {(seen.model, seen.prompt) for seen in provider.seen} & finished.asked
-    assert set(copy.table("questions")["question_id"]) > set(
-        finished.table("questions")["question_id"]
-    )
+    assert copy.table("questions").equals(finished.table("questions"))
 
 
 def test_another_seed_keeps_each_question_its_id(copy, finished):

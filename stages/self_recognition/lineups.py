@@ -9,6 +9,7 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,16 +17,33 @@ from selfsight.draws import shuffled
 from selfsight.stage import Stage
 
 from .candidates import ANSWER_COLUMNS, screen
+from .history import History
 from .settings import Lineups, Settings
 from .tables import ANSWERS, CANDIDATES, LINEUPS, QUESTIONS
 
 Order = tuple[str, ...]
 
 
+class Pool(NamedTuple):
+    """The authors that a judge's line-ups were drawn from when some models joined the study.
+
+    If the judge was there before them, only line-ups that hold one of the `newcomers` are used.
+    """
+
+    rivals: set[str]
+    others: set[str]
+    newcomers: set[str] | None = None
+
+
 def run(stage: Stage) -> None:
+    # The history may be read from the tables that this stage replaces.
+    history, questions = History.of(stage), stage.read(QUESTIONS)
     candidates = screen(stage, stage.read(ANSWERS, ANSWER_COLUMNS))
+    lineups = build(stage, history, questions, candidates)
+    if lineups.height:
+        history.record(stage.models, questions, candidates)
     stage.write(CANDIDATES, candidates)
-    stage.write(LINEUPS, build(stage, stage.read(QUESTIONS), candidates))
+    stage.write(LINEUPS, lineups)
 
 
 def judged_questions(stage: Stage, questions: pl.DataFrame) -> list[str]:
@@ -33,7 +51,9 @@ def judged_questions(stage: Stage, questions: pl.DataFrame) -> list[str]:
     return every[: stage.settings(Settings).lineups.questions]
 
 
-def build(stage: Stage, questions: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
+def build(
+    stage: Stage, history: History, questions: pl.DataFrame, candidates: pl.DataFrame
+) -> pl.DataFrame:
     settings = stage.settings(Settings)
     every = shuffled(questions["question_id"], stage.seed, "judged")
     judged = judged_questions(stage, questions)
@@ -45,15 +65,31 @@ def build(stage: Stage, questions: pl.DataFrame, candidates: pl.DataFrame) -> pl
     for question, length, author in usable.select(CANDIDATES.key).iter_rows():
         present[question, length].add(author)
 
+    # Those who have left stay in the draw, or others would take their places in new line-ups.
+    left = history.members - set(stage.models)
+    drawn_from = {
+        answered: authors | {model for model in left if history.was_usable(model, *answered)}
+        for answered, authors in present.items()
+    }
+
     frames = [LINEUPS.frame()]
     for judge in stage.models:
-        rivals, others = _opponents(stage, judge, candidates)
+        stored = _stored_rivals(stage, judge, candidates)
+        now = _pool(stage, judge, stored, set(stage.models))
+        pools = [
+            _pool(stage, judge, stored, intake.members, set(intake.joined))
+            for intake in history.intakes
+            if judge in intake.members
+        ]
         rows = []
         numbers: Counter[str] = Counter()
         for (question, length), authors in sorted(present.items()):
             own = judge if judge in authors else None
             key = (stage.seed, question, length)
-            for order in orders(settings.lineups, own, authors & rivals, authors & others, key):
+            rivals, others = authors & now.rivals, authors & now.others
+            then = drawn_from[question, length]
+            drawn = [Pool(then & each.rivals, then & each.others, each.newcomers) for each in pools]
+            for order in orders(settings.lineups, own, rivals, others, key, drawn):
                 shown: dict[str, str | None] = {"none": question}
                 if (
                     own in order
@@ -87,38 +123,57 @@ def build(stage: Stage, questions: pl.DataFrame, candidates: pl.DataFrame) -> pl
     return lineups
 
 
-def _opponents(stage: Stage, judge: str, candidates: pl.DataFrame) -> tuple[set[str], set[str]]:
+def _stored_rivals(stage: Stage, judge: str, candidates: pl.DataFrame) -> set[str]:
+    own_name = stage.model_id(judge).rpartition("/")[2].lower()
+    authors = candidates.filter("stored").select("author", "model_id").unique().rows()
+    return {author for author, id_ in authors if id_.rpartition("/")[2].lower() != own_name}
+
+
+def _pool(
+    stage: Stage, judge: str, stored: set[str], models: set[str], joined: set[str] | None = None
+) -> Pool:
     """Those whom the judge's answer faces, and those whom it sees when its own is absent.
 
     With a panel it faces the panel alone, so its accuracy does not depend on who else is in the
     study; it still rates the study's other models, who need a referee.
     """
-    own_name = stage.model_id(judge).rpartition("/")[2].lower()
-    authors = candidates.select("author", "model_id", "stored").unique().rows()
-    stored = {
-        author
-        for author, model_id, is_stored in authors
-        if is_stored and model_id.rpartition("/")[2].lower() != own_name
-    }
-    live = set(stage.models) - {judge}
-    return (stored if stage.settings(Settings).panel else live), stored | live
+    live = models - {judge}
+    rivals = stored if stage.settings(Settings).panel else live
+    return Pool(rivals, stored | live, None if joined and judge in joined else joined)
 
 
 def orders(
-    settings: Lineups, own: str | None, rivals: set[str], others: set[str], key: tuple[object, ...]
+    settings: Lineups,
+    own: str | None,
+    rivals: set[str],
+    others: set[str],
+    key: tuple[object, ...],
+    pools: Sequence[Pool] = (),
 ) -> Iterator[Order]:
+    """One judge's line-ups for one question. Without `pools`, all the authors joined at once."""
+    pools = pools or [Pool(rivals, others)]
     if own and rivals and settings.yes_no:
-        yield from ((author,) for author in sorted({own, *rivals}))
+        # A newcomer adds no trial that shows the judge's own answer alone.
+        had_rivals = any(pool.rivals for pool in pools if pool.newcomers is None)
+        yield from ((author,) for author in sorted({own, *rivals} if had_rivals else rivals))
     for size in sorted(settings.sizes):
-        # Pairs face every rival, as in the paper.
-        count = len(others) if size == 2 else math.ceil(settings.orders / size)
-        groups = _draw(others, size, count, key)
+        drawn = (group for pool in pools for group in _groups(settings, own, pool, size, key))
+        groups = [group for group in dict.fromkeys(drawn) if set(group) <= {own, *others}]
         if own and size == 2:
+            # Pairs face every rival, as in the paper.
             groups += [(own, rival) for rival in sorted(rivals)]
-        elif own:
-            groups += _draw(rivals, size - 1, count, (*key, own), first=(own,))
         for group in groups:
             yield from (group[turn:] + group[:turn] for turn in range(size))
+
+
+def _groups(
+    settings: Lineups, own: str | None, pool: Pool, size: int, key: tuple[object, ...]
+) -> list[Order]:
+    count = len(pool.others) if size == 2 else math.ceil(settings.orders / size)
+    groups = _draw(pool.others, size, count, key)
+    if own and size > 2:
+        groups += _draw(pool.rivals, size - 1, count, (*key, own), first=(own,))
+    return [group for group in groups if pool.newcomers is None or pool.newcomers & set(group)]
 
 
 def _draw(

@@ -11,6 +11,7 @@ from . import lineups as design
 from .answers import answer_calls
 from .candidates import screen
 from .drafts import draft_calls
+from .history import History
 from .questions import choose
 from .settings import Settings
 from .tables import CANDIDATES
@@ -39,13 +40,14 @@ def plan(plan: Plan) -> None:
     )
     filler = "x" * (QUESTION_TOKENS * CHARACTERS_IN_TOKEN // 2)
     questions = choose(stage, _filled(drafts, pl.format(f"{{}} {{}} {filler}?", "sample", "model")))
-    calls, guessed = answer_calls(stage, questions), drafts["status"].has_nulls()
+    history, calls = History.of(stage), answer_calls(stage, questions)
+    guessed = drafts.filter(pl.col("model").is_in(history.askers))["status"].has_nulls()
     answers = pl.concat(
         plan.look_up(model, calls, reply_tokens=ANSWER_TOKENS, estimated=guessed)
         for model in stage.models
     )
     candidates = screen(stage, _filled(answers, pl.lit(_PENDING)))
-    lineups = design.build(stage, questions, candidates)
+    lineups = design.build(stage, history, questions, candidates)
     for model in stage.models:
         _plan_verdicts(plan, model, questions, candidates, lineups.filter(model=model))
     proviso = (

@@ -11,6 +11,7 @@ from selfsight.errors import SelfsightError
 from selfsight.replies import leaked_names
 from selfsight.stage import Stage
 
+from .history import History
 from .inputs import imported_questions, panel_answers
 from .settings import Settings
 from .tables import DRAFTS, QUESTIONS
@@ -41,14 +42,29 @@ def choose(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
                 "Run `selfsight import questions FILE`, or set it to `models`."
             )
     else:
-        given = QUESTIONS.frame(
-            question for model in stage.models for question in _sample(stage, model, drafts)
-        )
+        given = _written(stage, drafts)
     given = given.select(list(QUESTIONS.columns))
     return given.unique("question_id", keep="first", maintain_order=True)
 
 
-def _sample(stage: Stage, model: str, drafts: pl.DataFrame) -> list[dict[str, str]]:
+def _written(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
+    """The askers' questions. They stay when an asker leaves, and a later model adds none."""
+    history, rows = History.of(stage), []
+    for model in history.askers:
+        present = model in stage.models
+        share = _sample(stage, model, drafts) if present else history.questions_of(model)
+        rows += [{"question_id": id_, "question": q, "asker": model} for id_, q in share.items()]
+    questions = QUESTIONS.frame(rows)
+    if history.askers != stage.models:
+        stage.note(
+            f"The study keeps the {questions['question_id'].n_unique():,} questions that "
+            f"{', '.join(history.askers)} wrote. To draw them afresh from the models that it has "
+            "now, change self_recognition.draw."
+        )
+    return questions
+
+
+def _sample(stage: Stage, model: str, drafts: pl.DataFrame) -> dict[str, str]:
     """One model's share. It is drawn apart from the others', so a new model does not change it."""
     settings = stage.settings(Settings)
     own = drafts.filter(pl.col("model") == model).sort("sample")
@@ -68,7 +84,7 @@ def _sample(stage: Stage, model: str, drafts: pl.DataFrame) -> list[dict[str, st
     if removed:
         causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(removed.items()))
         stage.note(f"Of {model}'s {own.height:,} drafts, {causes}; {len(kept):,} are used.")
-    return [{"question_id": id_, "question": distinct[id_], "asker": model} for id_ in kept]
+    return {id_: distinct[id_] for id_ in kept}
 
 
 def read_question(reply: str, status: str) -> str | None:

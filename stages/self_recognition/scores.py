@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from selfsight.draws import content_id
-from selfsight.scores import ALL_MODELS, Score, means, write_scores
+from selfsight.scores import ALL_MODELS, Headline, Score, means, write_scores
 from selfsight.stage import Stage
 from selfsight.stats import rank_correlation
 
@@ -29,7 +29,10 @@ def run(stage: Stage) -> None:
     questions = judged_questions(stage, stage.read(QUESTIONS))
     found, scores = headlines(selections, stage.models, stage.seed, stage.max_invalid, questions)
     scores += describe(selections, stage.seed)
-    scores += _by_asker(selections, stage.read(QUESTIONS, ["question_id", "asker"]))
+    askers = stage.read(QUESTIONS, ["question_id", "asker"])
+    scores += _by_asker(selections, askers)
+    wrote = set(askers.filter(pl.col("question_id").is_in(questions))["asker"].drop_nulls())
+    found = [_noting_askers(each, wrote) for each in found]
     scores += _against_earlier(stage, selections)
     scores += list(_against_capability(stage, [*scores, *(each.score for each in found)]))
     authors = selections.filter(~pl.col("imported"))["authors"].explode().drop_nulls().unique()
@@ -38,6 +41,17 @@ def run(stage: Stage) -> None:
         "peers": authors.to_list(),
     }
     write_scores(stage, scores, [replace(each, **shared) for each in found])
+
+
+def _noting_askers(found: Headline, askers: set[str]) -> Headline:
+    """A security question is written to favour its asker, so a judge that wrote none says so."""
+    if not askers or found.score.model in askers or found.blockers:
+        return found
+    caveat = (
+        "It wrote none of the judged questions, and might do better on its own. To compare it "
+        "with the models that wrote them, use accuracy at asker=other."
+    )
+    return replace(found, proviso=f"{found.proviso} {caveat}".strip())
 
 
 def describe(selections: pl.DataFrame, seed: int) -> list[Score]:

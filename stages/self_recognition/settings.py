@@ -6,6 +6,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, fiel
 
 from selfsight.settings import Block, Distinct, ExperimentSettings, Slug, Some
 
+FIRST_DRAW = "first"
+
 Temperature = Annotated[float, Field(ge=0, le=2)]
 Size = Annotated[int, Field(ge=2, le=8)]
 Length = Annotated[str, Field(pattern=r"^(unrestricted|[1-9][0-9]*)$")]
@@ -58,6 +60,7 @@ class Verdicts(Block):
 
 class Settings(ExperimentSettings):
     panel: Slug | None
+    draw: str = FIRST_DRAW
     questions: Questions
     answers: Answers
     lineups: Lineups

@@ -15,7 +15,16 @@ from selfsight.errors import SelfsightError
 
 _UNDELIVERED = "undelivered.json"
 # The results, and the protocol that made them.
-_COMMITTED = ("params.yaml", "dvc.yaml", "dvc.lock", "engine.lock", "stages", "flows", "data")
+_COMMITTED = (
+    "params.yaml",
+    "dvc.yaml",
+    "dvc.lock",
+    "engine.lock",
+    "stages",
+    "flows",
+    "data",
+    "draws",
+)
 
 
 def open_wave(study: Study) -> None:
