@@ -20,6 +20,7 @@ from selfsight._atomic import write_text
 from selfsight._params import PARAMS_FORMAT, Params
 from selfsight._terminal import warn
 from selfsight.errors import SelfsightError
+from selfsight.files._conflicts import conflict_fault
 from selfsight.files._fault import naming_file
 from selfsight.files._text import read_text
 from selfsight.files._yaml import read_yaml, yaml_fault
@@ -34,7 +35,16 @@ Model = TypeVar("Model", bound=BaseModel)
 def load_yaml(path: Path, *, editable: bool = False) -> Any:
     """An editable document keeps its comments when `dump_yaml` writes it back."""
     file = read_yaml(path, path.name)
+    if path.name == "params.yaml":
+        _refuse_conflicts(path.with_name("dvc.lock"))
     return _editable(file.text, path) if editable else copy.deepcopy(file.value)
+
+
+def _refuse_conflicts(lock: Path) -> None:
+    """A study whose lock is half merged is not yet either side's, so no command may use it."""
+    with naming_file(lock.name):
+        if lock.is_file() and (fault := conflict_fault(read_text(lock), lock.name)):
+            raise fault
 
 
 def load_lock(path: Path) -> Any:
@@ -47,7 +57,7 @@ def _editable(text: str, path: Path) -> Any:
         try:
             return parse_yaml(text)
         except YAMLError as error:
-            raise yaml_fault(error, text) from None
+            raise conflict_fault(text, path.name) or yaml_fault(error, text) from None
 
 
 def save_for_dvc(path: Path) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from selfsight.files._conflicts import conflict_fault
 from selfsight.files._fault import FileFault, naming_file
 from selfsight.files._limits import MAX_SETTINGS_BYTES
 from selfsight.files._text import decode, read_bytes
@@ -39,6 +40,8 @@ class YamlFile:
 def read_yaml(path: Path, name: str) -> YamlFile:
     with naming_file(name):
         text = decode(read_bytes(path, MAX_SETTINGS_BYTES))
+        if fault := conflict_fault(text, path.name):
+            raise fault
         return _parse(text, "safe", MAX_SETTINGS_BYTES)
 
 
