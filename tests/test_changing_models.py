@@ -6,11 +6,13 @@ from collections import Counter
 
 import polars as pl
 import pytest
+import yaml
 
 from selfsight._study import Study
 from support import fakers
 from support.coordinators import Coordinators
 from support.judges import Judge
+from support.people import Person
 from support.players import Players
 from support.server import Provider
 from support.studies import Folder
@@ -163,6 +165,27 @@ def test_two_people_each_add_a_model_and_merge(copy, provider):
     copy.add(provider, "e")
     assert_all_concern(calls(copy, provider), "e", "f")
     assert (without(shown(copy), "f"), without(shown(copy), "e")) == (ours, theirs)
+
+
+@pytest.mark.slow
+def test_dvc_keeps_an_unrecorded_draw_for_a_collaborator_who_did_not_pull(copy, provider, tmp_path):
+    author, pipeline = Person(copy.root), copy.root / "dvc.yaml"
+    dag = yaml.safe_load(pipeline.read_text())
+    names = ["model", *(f"self_recognition_{step}" for step in STEPS)]
+    stages = {name: dag["stages"][name] for name in names}
+    pipeline.write_text(yaml.safe_dump({"vars": dag["vars"], "stages": stages}))
+    author.dvc("remote", "add", "-d", "store", str(tmp_path / "remote"))
+    author.dvc("repro")
+    author.dvc("push")
+    author.shell(f"rm -r draws && {COMMIT} && git clone -q . '{tmp_path / 'clone'}'")
+
+    colleague = Folder(tmp_path / "clone")
+    colleague.cli("remove", "d")
+    colleague.add(provider, "e")
+    provider.seen.clear()
+    Person(colleague.root).dvc("repro")
+    assert_all_concern(provider.seen, "e")
+    assert without(shown(colleague), "e") == without(shown(copy), "d")
 
 
 def test_a_new_draw_starts_afresh_and_the_old_one_is_kept(copy, provider):
