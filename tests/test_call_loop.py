@@ -268,6 +268,7 @@ def test_a_key_is_sent_and_never_kept(study, serve, capfd):
 
     provider = serve(reply)
     study.add(provider, "m", api_key_env="MY_KEY")
+    study.cli("approve", "m")
     (study.root / ".env").write_text(f'\ufeffMY_KEY="{KEY}\\n"\r\n')
     assert study.ask("m", ["Text", "Item"])["status"].to_list() == ["ok", "error"]
     with pytest.raises(SelfsightError) as raised:
@@ -306,8 +307,7 @@ def test_a_damaged_journal_is_left_alone_and_can_be_rebuilt(study, serve, damage
     study.ask("m", PROMPTS)
     path, tables = Study(study.root).journal_path, study.parquet_bytes()
     path.write_bytes(damaged := damage(path.read_bytes()))
-    with pytest.raises(SelfsightError, match="is damaged"):
-        study.ask("m", PROMPTS)
+    assert "is damaged" in study.cli("stage", "model", "m", fails=True)
     assert (path.read_bytes(), study.parquet_bytes()) == (damaged, tables)
     path.rename(path.with_name("damaged"))
     study.ask("m", PROMPTS)

@@ -129,7 +129,8 @@ def test_no_finished_reply_within_reach_is_requested_twice(study, serve, tmp_pat
     team.clone()
     for _ in range(STEPS):
         team.step()
-    for team.person in team.reach:
+    for person in team.reach:
+        team.person = person
         team.run()
         assert all(team.person.table(f"answers/{slug}").height for slug in team.models)
     assert team.twice == []

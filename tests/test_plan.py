@@ -46,7 +46,7 @@ def test_the_ceiling_allows_for_answers_at_their_limit(study, serve):
 
 def test_an_unknown_price_is_no_total_and_hides_no_cap(study, serve):
     study.add(provider := serve(None), "a", price=PRICE)
-    study.add(provider, "b")
+    study.add(provider, "b", id="azure/ours")
     study.set(budget={"money": 0.01})
     assert plan(study)["total"]["money"] is None
     assert "will stop at budget.money" in study.cli("plan")

@@ -24,7 +24,7 @@ class Person(Folder):
         super().__init__(root, EXPERIMENT)
 
     def dvc(self, *arguments, fails=False):
-        """Run `dvc`, and return what its stages printed. With `fails=None` it may end either way."""
+        """Run `dvc`, and return what its stages printed. `fails` is as for `cli`."""
         from dvc.cli import main
         from dvc.stage.exceptions import StageCmdFailedError
 

@@ -115,7 +115,8 @@ class Filling:
             self._journal, card.slug, study.params.budget, password, retrying=retrying
         )
         advice = limit_advice(study, self._experiment, card)
-        early_stop = EarlyStop(card.slug, advice, sealed=bool(password))
+        is_remainder = 2 * due.height <= self._largest_round
+        early_stop = EarlyStop(card.slug, advice, sealed=bool(password), is_remainder=is_remainder)
         try:
             account.check(0)
             serve = self._server(card, account, early_stop)
@@ -127,7 +128,7 @@ class Filling:
             early_stop.finish(self._largest_round)
         except MostlyUnusable:
             # The last few calls of a table may be its hard ones, and must be able to end.
-            if 2 * due.height > self._largest_round:
+            if not is_remainder:
                 account.set_aside(early_stop.faulty_keys)
             raise
         except CapReached as error:

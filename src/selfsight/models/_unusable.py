@@ -109,7 +109,11 @@ class MostlyUnusable(SelfsightError):
 class EarlyStop:
     """Watches one run of paid calls, and stops it once most of its replies are clearly no use."""
 
-    def __init__(self, slug: str, limit_advice: LimitAdvice, sealed: bool) -> None:
+    def __init__(
+        self, slug: str, limit_advice: LimitAdvice, *, sealed: bool, is_remainder: bool
+    ) -> None:
+        """A table's remainder may be its hard items, so replies that are cut off do not stop it."""
+        self._is_remainder = is_remainder
         self._slug, self._limit_advice, self._sealed = slug, limit_advice, sealed
         self._seen = 0
         self._flaws = Counter[str]()
@@ -119,7 +123,8 @@ class EarlyStop:
 
     def see(self, key: str, request: Request, reply: Reply) -> None:
         self._seen += 1
-        if not (kind := flaw(request, reply)):
+        kind = flaw(request, reply)
+        if not kind or (self._is_remainder and reply.status == "truncated"):
             return
         self._flaws[kind] += 1
         self._latest[kind] = [*self._latest.get(kind, ()), (request, reply)][-_SHOWN:]
