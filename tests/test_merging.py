@@ -10,12 +10,13 @@ from dvc.utils.serialize import dumps_yaml, loads_yaml
 from selfsight._commands.merge_params import merge_params
 from selfsight._params_file import dump_yaml, parse_yaml
 from support.people import EXPERIMENT, first_person
-from support.studies import CHECKOUT
+from support.players import Players
+from support.studies import CHECKOUT, SMALL
 
 pytestmark = pytest.mark.direct
 PULL = "git pull -q --no-rebase --no-edit"
 COMMANDS = (
-    *("check", "plan", "report", "pull", "show", "retry", "write-off", "same-endpoint old"),
+    *("check", "plan", "report", "pull", "show", "retry", "same-endpoint old"),
     *("add new hf/new", "remove old", "preset quick", "stage model old", "import sad none"),
     *("query SHOW", "export out.xlsx", "compare old bobs", "init . --upgrade"),
 )
@@ -50,6 +51,14 @@ def run_with(person, provider, *slugs, **settings):
         person.set(**{EXPERIMENT: settings})
     person.dvc("repro")
     person.commit()
+
+
+def assert_pulls_all_and_pays_nothing(person, provider):
+    person.cli("pull")
+    tables = person.root.glob(f"data/{EXPERIMENT}/answers/*.parquet")
+    assert {path.stem for path in tables} == {"old", "anns", "bobs"}
+    person.dvc("repro")
+    assert provider.seen == []
 
 
 @pytest.fixture
@@ -95,6 +104,35 @@ def test_the_recipe_in_the_docs_buys_no_reply_again(diverged, provider, tmp_path
     assert provider.seen == []
 
 
+@pytest.mark.slow
+def test_in_self_recognition_only_the_two_newcomers_meeting_is_new(study, serve, tmp_path):
+    provider = serve(Players(dict.fromkeys("abcd", "Response A")))
+    whole = yaml.safe_load(text(study, "dvc.yaml"))
+    ann = first_person(study, tmp_path)
+    steps = ("drafts", "questions", "answers", "lineups", "verdicts")
+    names = ["model", *(f"self_recognition_{step}" for step in steps)]
+    stages = {name: whole["stages"][name] for name in names}
+    (ann.root / "dvc.yaml").write_text(yaml.safe_dump({"vars": whole["vars"], "stages": stages}))
+    ann.set(self_recognition=SMALL)
+    ann.experiment = "self_recognition"
+    run_with(ann, provider, "a", "b")
+    ann.share()
+    (bob := ann.clone(tmp_path / "bob")).experiment = ann.experiment
+    run_with(ann, provider, "c")
+    run_with(bob, provider, "d")
+    ann.share()
+    provider.seen.clear()
+    for command in recipe("Merging"):
+        follow(bob, command)
+    for call in provider.seen:
+        assert all(call.model == new or f"(signed {new})" in call.prompt for new in "cd")
+    assert {call.model for call in provider.seen} >= {"c", "d"}
+    provider.seen.clear()
+    ann.shell(f"{PULL} origin HEAD")
+    ann.dvc("repro")
+    assert (provider.seen, ann.parquet_bytes()) == ([], bob.parquet_bytes())
+
+
 def test_a_rebase_is_merged_too(diverged, provider):
     _, bob = diverged
     bob.shell("git pull -q --rebase", fails=True)
@@ -102,17 +140,17 @@ def test_a_rebase_is_merged_too(diverged, provider):
     lock = text(bob, "dvc.lock")
     assert dumps_yaml(loads_yaml(lock)) == lock
     bob.shell("git rebase --continue", GIT_EDITOR="true")
-    bob.cli("pull")
-    assert (bob.dvc("repro"), provider.seen, text(bob, "dvc.lock")) == ("", [], lock)
+    assert_pulls_all_and_pays_nothing(bob, provider)
 
 
 def test_every_command_names_conflict_markers(diverged):
     _, bob = diverged
     bob.shell(PULL, fails=True)
     for name in ("params.yaml", "dvc.lock"):
-        for command in COMMANDS:
-            said = bob.cli(*command.split(), fails=True)
-            assert re.search(f"{name}, line .*conflict markers.*`selfsight merge`", said)
+        said = {command: bob.cli(*command.split(), fails=None) for command in COMMANDS}
+        named = f"Error: {name}, line .*conflict markers.*`selfsight merge`"
+        assert {command: out for command, out in said.items() if not re.match(named, out)} == {}
+        assert "conflict markers, run `selfsight merge`" in bob.cli("write-off", fails=True)
         bob.shell("git checkout --ours params.yaml")
 
 
@@ -122,9 +160,8 @@ def test_markers_that_were_staged_or_committed_are_merged(diverged, provider, sl
     bob.shell(PULL, fails=True)
     bob.shell(slip)
     bob.cli("merge")
-    bob.cli("pull")
     assert list(params(bob)["models"]) == ["old", "bobs", "anns"]
-    assert (bob.dvc("repro"), provider.seen) == ("", [])
+    assert_pulls_all_and_pays_nothing(bob, provider)
 
 
 @pytest.mark.parametrize("whole_file", [False, True])

@@ -58,7 +58,7 @@ def test_the_round_trip(finished, make_study, provider, remote, tmp_path):
     def bare(command):
         return clone.shell(f'PYTHONPATH="{missing}:$PYTHONPATH"; export PYTHONPATH; {command}')
 
-    assert "up to date" in bare("dvc pull && dvc status")
+    assert "up to date" in bare("selfsight pull && dvc status")
     assert clone.parquet_bytes() == origin.parquet_bytes()
     assert any(name.startswith("data/waves/first/") for name in clone.parquet_bytes())
     assert "sandbagger" in (clone.root / "data/report/index.html").read_text()

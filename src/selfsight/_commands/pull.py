@@ -37,9 +37,10 @@ def _pull_locked_outputs(root: str) -> bool:
     """Returns whether the report was among them."""
     from dvc.repo import Repo, lock_repo
 
-    # Under one lock DVC keeps the stages that it has loaded. Given each as a target, it would
-    # read dvc.yaml and dvc.lock again for each.
     with Repo(root) as repo, lock_repo(repo):
+        repo.fetch()
+        # Under one lock, `checkout` uses the stages as they are left here. Given them as targets,
+        # it would read dvc.yaml and dvc.lock again for each.
         report = None
         for stage in repo.index.stages:
             stage.outs = [output for output in stage.outs if output.hash_info]
@@ -49,7 +50,7 @@ def _pull_locked_outputs(root: str) -> bool:
         for page in report.outs if report else ():
             if page.workspace_status():
                 page.remove()
-        counts = repo.pull()["stats"]
+        counts = repo.checkout()["stats"]
         say(f"Pulled: {counts['added']} files added, {counts['modified']} changed.")
         if report and report.changed_deps():
             warn("The report is older than the study. `dvc repro` brings it up to date.")
