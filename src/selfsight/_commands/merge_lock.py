@@ -16,7 +16,8 @@ from selfsight.errors import SelfsightError
 def merge_lock(study: Study, base: Any, ours: Any, theirs: Any) -> tuple[Any, dict[str, str]]:
     """Return the merged lock, and the tables of replies that lost their place in it, by path."""
     before, mine, other = (side.get("stages", {}) for side in (base, ours, theirs))
-    stages, displaced = {}, {}
+    stages = {}
+    displaced: dict[str, str] = {}
     for name in {**mine, **other}:
         changed = [side.get(name) for side in (other, mine) if side.get(name) != before.get(name)]
         entries = [entry for entry in changed or [before[name]] if entry]
