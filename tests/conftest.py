@@ -20,9 +20,10 @@ def reference_data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_provider_settings():
-    """No test may reach a real provider with the developer's own keys."""
+def _no_provider_settings(tmp_path_factory):
+    """No test may reach a real provider with the developer's own keys, or touch their approvals."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         for name in os.environ:
             if re.search(r"_API_KEY$|_AUTH_TOKEN$|_API_BASE$|_BASE_URL$|^PREFECT_|_WEBHOOK$", name):
                 patch.delenv(name)
@@ -34,7 +35,7 @@ def _restore_environment():
     before = dict(os.environ)
     yield
     for name in os.environ.keys() - before.keys():
-        if name.endswith("_KEY"):
+        if name.endswith(("_KEY", "_SECRET")):
             del os.environ[name]
 
 

@@ -71,6 +71,22 @@ def test_a_passing_fault_is_retried_and_a_broken_model_holds_back_only_its_own(s
     }
 
 
+def test_an_approval_holds_in_an_unattended_run(study, serve):
+    approved, pulled = serve(examinee), serve(examinee)
+    study = sitting(study, approved, "approved")
+    study.set(models={"approved": {"api_key_env": "UNATTENDED_KEY"}})
+    study.add(pulled, "pulled", api_key_env="UNATTENDED_KEY")
+    (study.root / ".env").write_text("UNATTENDED_KEY=sk-hush-0123456789\n")
+    study.cli("approve", "approved")
+    said = study.shell("selfsight run < /dev/null", fails=True)
+    assert {seen.headers["Authorization"] for seen in approved.seen} == {
+        "Bearer sk-hush-0123456789"
+    }
+    assert not pulled.seen
+    assert "selfsight approve pulled" in said
+    assert "hush" not in said
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_its_stages_end_with_it(study, serve, how):
     called = threading.Event()

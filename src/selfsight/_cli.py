@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from selfsight import __version__
+from selfsight._commands.pull import pull
 from selfsight._faults import PASSING_STATUS, PassingFault
 from selfsight._secrets import hide, secrets
 from selfsight._terminal import warn
@@ -85,12 +86,31 @@ def add(
     slug: Annotated[str, typer.Argument(help="Its name in tables: a-z, 0-9 and hyphens.")],
     model_id: Annotated[str, typer.Argument(help="hf/NAME or hf/FOLDER, or any LiteLLM id.")],
     api_base: Annotated[str | None, typer.Option(metavar="URL", help="Your endpoint.")] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(metavar="VARIABLE", help="Send this variable as the API key.")
+    ] = None,
+    headers: Annotated[
+        list[str] | None,
+        typer.Option("--header-env", metavar="NAME=VARIABLE", help="Send it as this header."),
+    ] = None,
+    query: Annotated[
+        list[str] | None,
+        typer.Option("--query-env", metavar="NAME=VARIABLE", help="Send it in the URL's query."),
+    ] = None,
 ) -> None:
     """Add a model to params.yaml and to every experiment that it can serve."""
     from selfsight._commands import edit
 
     with _editing() as study:
-        edit.add(study, slug, model_id, api_base)
+        edit.add(study, slug, model_id, api_base, api_key_env, headers or [], query or [])
+
+
+@app.command()
+def approve(slug: str) -> None:
+    """Let the variables that a model names go to its host. `selfsight plan` shows both."""
+    from selfsight._commands import keys
+
+    keys.approve(_study(), slug)
 
 
 @app.command()
@@ -195,6 +215,9 @@ def write_off() -> None:
 
     with _editing() as study:
         replies.write_off(study)
+
+
+app.command()(pull)
 
 
 @app.command()

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     JsonValue,
@@ -18,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from selfsight._literals import check_no_literals, separate
 from selfsight.settings import Block, Distinct, Facts, Finetune, Slug
 
 PARAMS_FORMAT = 1
@@ -25,6 +27,8 @@ Preset = Literal["quick", "standard", "paper"]
 PRESETS = get_args(Preset)
 LOCAL_PREFIX = "hf/"
 LOCAL_OPTIONS = {"dtype", "top_k", "top_p", "chat_template_kwargs"}
+# Any other option may change a reply, so its value has to be on record.
+ENVIRONMENT_OPTIONS = ("vertex_credentials", "organization")
 
 _SECRET_NAME = re.compile(r"(api|access|secret)[-_]?key|secret|password|authorization|[-_]token$")
 _KEYS_ELSEWHERE = "keys go in the environment or .env, never in params.yaml"
@@ -66,7 +70,13 @@ def _month_as_date(value: Any) -> Any:
     return f"{value}-01"[:10]
 
 
-Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
+def _variable_name(name: str) -> str:
+    if not re.fullmatch("[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("give the name of a variable, such as MY_KEY, and put its value in .env")
+    return name
+
+
+Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
 class FromEnv(Block):
@@ -75,6 +85,15 @@ class FromEnv(Block):
     headers: dict[str, Variable] = Field(default_factory=dict)
     query: dict[str, Variable] = Field(default_factory=dict)
     options: dict[str, Variable] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> "FromEnv":
+        if not all(re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) for name in self.headers):
+            raise ValueError("a header's name has no space or colon, as in `Helicone-Auth: MY_KEY`")
+        if unknown := sorted(self.options.keys() - ENVIRONMENT_OPTIONS):
+            allowed = " and ".join(ENVIRONMENT_OPTIONS)
+            raise ValueError(f"of the options only {allowed} can be named here, not {unknown[0]}")
+        return self
 
 
 class ModelSettings(Block):
@@ -120,18 +139,22 @@ class ModelSettings(Block):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("give a URL such as http://localhost:8000/v1")
-        if parts.username or parts.password or re.search("key|token|sig", parts.query, re.I):
+        has_bare_value = any(pair and "=" not in pair for pair in parts.query.split("&"))
+        if parts.username or parts.password or has_bare_value:
             raise ValueError(f"the URL holds a credential; {_KEYS_ELSEWHERE}")
         return url.rstrip("/")
 
     @model_validator(mode="after")
     def _suits_back_end(self) -> "ModelSettings":
+        check_no_literals(self.api_base, self.options)
         if secret := _secret_name(self.options):
             raise ValueError(f"options holds {secret}; {_KEYS_ELSEWHERE}")
         if self.local:
             for name in ("api_base", "api_key_env", "reasoning_effort"):
                 if getattr(self, name):
                     raise ValueError(f"an hf/ model runs in process and takes no {name}")
+            if self.from_env != FromEnv():
+                raise ValueError("an hf/ model runs in process and takes no from_env")
             if unknown := sorted(self.options.keys() - LOCAL_OPTIONS):
                 if unknown[0].startswith("system"):
                     raise ValueError(f"{unknown[0]} is no option; set the model's `system` instead")
@@ -142,6 +165,11 @@ class ModelSettings(Block):
         named = {*self.options, *(body if isinstance(body, dict) else ())}
         if taken := sorted(named & _ENGINE_OPTIONS):
             raise ValueError(f"selfsight sets {taken[0]} itself; remove it from options")
+        if self.from_env.query and not self.api_base:
+            raise ValueError("from_env.query adds to api_base, so give that too")
+        # A proxy such as LiteLLM's takes these in a request's body.
+        if isinstance(body, dict) and (inner := separate(None, body).literals):
+            raise ValueError(f"options.extra_body holds {inner[0].name}; {_KEYS_ELSEWHERE}")
         return self
 
 

@@ -1,9 +1,13 @@
 """API keys: where they come from, and keeping them out of all that is shown or stored."""
 
 import io
+import json
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 from selfsight.errors import SelfsightError
 
@@ -28,19 +32,49 @@ def load_env(folder: Path) -> None:
                 line += statement.removesuffix(statement.lstrip()).count("\n")
                 raise SelfsightError(f"{path}, line {line}: write NAME=value, and close any quote.")
         for name, value in dotenv_values(stream=io.StringIO(text)).items():
-            if value and not os.environ.get(name):
+            # The config folder holds the user's approvals, which no file in a study may supply.
+            if value and not os.environ.get(name) and name != "XDG_CONFIG_HOME":
                 os.environ[name] = value
     for name, value in os.environ.items():
-        if _SECRET_VARIABLE.search(name):
+        if is_secret_name(name):
             os.environ[name] = value.strip()
 
 
-def secrets(*also: str | None) -> list[str]:
-    """The keys in the environment. A short or all-letter stand-in would match ordinary words."""
-    values = [value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)]
-    found = {value.strip() for value in (*values, *also) if value}
-    real = [key for key in found if len(key) >= (16 if key.isalpha() else 8)]
-    return sorted(real, key=len, reverse=True)
+def is_secret_name(variable: str) -> bool:
+    return bool(_SECRET_VARIABLE.search(variable))
+
+
+def secrets() -> list[str]:
+    """Whatever in the environment may be a key, to hide in messages. It is too broad for data."""
+    return forms_of(value for name, value in os.environ.items() if is_secret_name(name))
+
+
+def forms_of(credentials: Iterable[str]) -> list[str]:
+    """The ways in which a server or a client may repeat these values, longest first."""
+    values = {part for value in credentials for part in _secret_parts(value.strip())}
+    # A short or all-letter stand-in would match ordinary words.
+    real = [value for value in values if len(value) >= (16 if value.isalpha() else 8)]
+    forms = {
+        form
+        for value in real
+        for form in (value, quote(value), quote(value, ""), quote_plus(value), _escaped(value))
+    }
+    return sorted(forms, key=len, reverse=True)
+
+
+def _escaped(value: str) -> str:
+    return json.dumps(value)[1:-1]
+
+
+def _secret_parts(value: str) -> list[str]:
+    """The value, and the token of `Bearer TOKEN`, each cookie, or the keys in a JSON object."""
+    if value.startswith("{"):
+        with suppress(ValueError):
+            fields = json.loads(value).items()
+            inner = [text for name, text in fields if is_secret_name(f"_{name}".upper())]
+            return [value, *(text for text in inner if isinstance(text, str))]
+    token = re.findall(r"^(?:Bearer|Basic|Token|Api-Key) +(\S+)$", value, re.IGNORECASE)
+    return [value, *token, *re.findall(r"(?:^|; *)[\w.-]+=([^;=][^;]*)", value)]
 
 
 def hide(text: str, keys: list[str]) -> str:

@@ -1,8 +1,11 @@
 """`selfsight add`, `remove` and `preset`: edits to params.yaml that keep its comments."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from selfsight._commands.outputs import has_lock_entry, prune
+from selfsight._literals import separate
 from selfsight._params import LOCAL_PREFIX, PRESETS
 from selfsight._params_file import load_yaml, merge, suggestion
 from selfsight._study import Study
@@ -10,22 +13,65 @@ from selfsight._terminal import say
 from selfsight.errors import SelfsightError
 
 
-def add(study: Study, slug: str, model_id: str, api_base: str | None) -> None:
+def add(
+    study: Study,
+    slug: str,
+    model_id: str,
+    api_base: str | None,
+    api_key_env: str | None = None,
+    headers: Sequence[str] = (),
+    query: Sequence[str] = (),
+) -> None:
+    """`headers` and `query` are NAME=VARIABLE pairs. To name a variable here is to approve it."""
     if slug in study.slugs:
         raise SelfsightError(
             f"params.yaml already has a model {slug}. Edit it there, or choose another slug."
         )
     local = model_id.startswith(LOCAL_PREFIX)
     joined = [name for name in study.experiments if local or not study.block(name).needs_weights()]
+    if api_base and (literals := separate(api_base, {}).literals):
+        raise SelfsightError(
+            f"--api-base gives a value for {literals[0].name}, which may be a credential. Put the "
+            f"value in .env, and name its variable: --query-env {literals[0].name}=VARIABLE."
+        )
+    places = {
+        "headers": _variables("--header-env", headers),
+        "query": _variables("--query-env", query),
+    }
+    from_env = {place: variables for place, variables in places.items() if variables}
+    given = {"api_base": api_base, "api_key_env": api_key_env, "from_env": from_env}
+    entry = {"id": model_id} | {name: value for name, value in given.items() if value}
+    destination = None
+    if api_key_env or from_env:
+        from selfsight._commands import keys
+
+        settings = study.with_settings({"models": {slug: entry}}).params.models[slug]
+        destination = keys.destination_of(slug, settings)
     with study.editing_params() as params:
-        params["models"][slug] = {"id": model_id} | ({"api_base": api_base} if api_base else {})
+        params["models"][slug] = entry
         params["models"].fa.set_block_style()
         for experiment in joined:
             params[experiment]["models"].append(slug)
             params[experiment]["models"].fa.set_flow_style()
     say(f"Added {slug} to {', '.join(joined)}. Next: selfsight plan, then dvc repro")
-    if not api_base and not local:
+    if destination:
+        keys.approve_and_say(destination.named, destination.host)
+    elif api_base:
+        say(
+            "A provider's usual key goes only to its own hosts. If another host needs a key, set "
+            f"models.{slug}.api_key_env and run `selfsight approve {slug}`."
+        )
+    elif not local:
         say("Its provider's API key goes in the environment or in .env.")
+
+
+def _variables(flag: str, pairs: Sequence[str]) -> dict[str, str]:
+    # The pair is not quoted: it may hold the value itself.
+    if not all(re.fullmatch(r"[^\s:=]+=[A-Z_][A-Z0-9_]*", pair) for pair in pairs):
+        raise SelfsightError(
+            f"{flag} takes NAME=VARIABLE, such as X-Auth=GATEWAY_KEY. The value goes in .env."
+        )
+    return dict(pair.split("=") for pair in pairs)
 
 
 def remove(study: Study, slug: str) -> None:

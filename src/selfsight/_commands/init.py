@@ -13,6 +13,8 @@ from selfsight._study import Study
 from selfsight._terminal import say
 from selfsight.errors import SelfsightError
 
+# Keys, and the copies of them that people and editors make.
+_KEY_FILES = (".env*", "*.env", "*.env[.~#]*")
 GITIGNORE = """\
 # DVC tracks the data. It would not ignore what a failed run leaves, so this does.
 data/**
@@ -22,12 +24,12 @@ data/**
 
 # The journal, and keys.
 .selfsight/
-.env
+{key_files}
 
 .venv/
 __pycache__/
 dvc_plots/
-"""
+""".format(key_files="\n".join(_KEY_FILES))
 DVCIGNORE = "__pycache__\n*.pyc\n*.partial\n.DS_Store\n.gitignore\n"
 DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
@@ -101,12 +103,30 @@ def upgrade(root: Path) -> None:
             write_text(root / name, content.decode())
     _add_new_settings(root, params, parse_yaml(files["params.yaml"].decode()))
     _finish(root, files)
+    _ignore_key_files(root)
     _secure_replies(Study(root))
+    _move_credentials(Study(root))
     say(f"Upgraded {root}: {len(changes)} files changed.")
     if edited:
         say(f"Your committed edits to {', '.join(edited)} were replaced; `git diff` shows them.")
     if "dvc.yaml" in edited:
         say("dvc.yaml keeps your own stages and plots, and your deps of warehouse and report.")
+
+
+def _ignore_key_files(root: Path) -> None:
+    path = root / ".gitignore"
+    content = path.read_bytes() if path.exists() else b""
+    if missing := [
+        line for line in map(str.encode, _KEY_FILES) if line not in content.splitlines()
+    ]:
+        with path.open("ab") as file:
+            file.write(b"\n".join([b"", b"# Keys, and copies of them.", *missing, b""]))
+
+
+def _move_credentials(study: Study) -> None:
+    from selfsight._commands.keys import move_literals
+
+    move_literals(study)
 
 
 def _secure_replies(study: Study) -> None:

@@ -2,11 +2,13 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from selfsight._commands.keys import destination_of
 from selfsight._journal import Spend, open_journal
 from selfsight._params import Limits, Price
+from selfsight._secrets import load_env
 from selfsight._study import Study
 from selfsight._terminal import say, show_table
 from selfsight._validation.cards import fitting_card, quote
@@ -26,6 +28,8 @@ _SUMMED = ("done", "calls", "input_tokens", "output_tokens", "money", "most_mone
 
 def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
     result = work_to_do(study, experiments)
+    planned = {row["model"] for row in result["rows"]}
+    result["hosts"] = _hosts(study, planned if experiments else study.params.models)
     if as_json:
         print(json.dumps(result, indent=2))
     else:
@@ -74,6 +78,30 @@ def work_to_do(study: Study, experiments: Sequence[str]) -> dict[str, Any]:
         "unplanned": unplanned,
         "untried": cards.untried,
     }
+
+
+def _hosts(study: Study, slugs: Collection[str]) -> list[dict[str, Any]]:
+    """Where each of these models that is hosted sends its calls, and what goes with them."""
+    rows = []
+    for slug, settings in study.params.models.items():
+        if slug in slugs and not settings.local:
+            load_env(study.home)
+            goes = destination_of(slug, settings)
+            unapproved = goes.unapproved()
+            row = {"model": slug, "host": goes.host, "variables": goes.variables}
+            rows.append({**row, "approved": not unapproved, "unapproved": unapproved})
+    return rows
+
+
+def _host_in_words(row: dict[str, Any]) -> str:
+    sent = " and ".join(row["variables"]) or "no key"
+    text = f"{row['model']} sends {sent} to {row['host']}"
+    if row["approved"]:
+        return f"{text}: allowed." if row["variables"] else f"{text}."
+    return (
+        f"{text}. Not approved: {' and '.join(row['unapproved'])}. It makes no call until you run "
+        f"`selfsight approve {row['model']}`."
+    )
 
 
 def _card(study: Study, experiment: str) -> dict[str, Any]:
@@ -141,6 +169,8 @@ def _print(study: Study, result: dict[str, Any]) -> None:
             f"Whether and how long {', '.join(untried)} will think is a guess until a few trial "
             f"calls show it. `dvc repro model@{untried[0]}` makes only those."
         )
+    for row in result["hosts"]:
+        say(_host_in_words(row))
     budget = study.params.budget
     if unpriced := sorted({row["model"] for row in rows if row["money"] is None}):
         say(f"No price is known for {', '.join(unpriced)}. Set models.SLUG.price in params.yaml.")

@@ -9,7 +9,7 @@ from typing import Any
 from selfsight._journal import Journal
 from selfsight.models._card import Card
 
-CONNECTION_OPTIONS = ("extra_headers", "vertex_credentials")
+CONNECTION_OPTIONS = ("extra_headers", "headers", "extra_query", "vertex_credentials")
 
 
 def steering_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,9 @@ LiteLLM sends any other key as a stray field, which most servers ignore. The stu
 record a setting that had no effect.
 """
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
 
 from selfsight._params import ModelSettings
 from selfsight._params_file import suggestion
@@ -18,13 +20,22 @@ _KNOWN = {
     *("extra_body", "extra_headers", "allowed_openai_params", "safety_settings"),
     # Where a cloud's deployment is.
     *("api_version", "base_model", "organization", "vertex_project", "vertex_location"),
-    *("vertex_credentials", "aws_region_name", "aws_profile_name", "aws_role_name", "model_id"),
+    *("aws_region_name", "aws_profile_name", "aws_role_name", "model_id"),
 }
 # Ollama reads these from its own `options` object, which `extra_body` does not reach.
 _OF_OLLAMA = {
     *("num_ctx", "num_gpu", "num_thread", "num_batch", "num_keep", "keep_alive", "min_p"),
     *("repeat_penalty", "repeat_last_n", "typical_p", "mirostat", "mirostat_eta", "mirostat_tau"),
 }
+# LiteLLM's own options that a card may hold from before options were checked.
+_CANNOT_REROUTE = {
+    *("headers", "tags", "no-log", "supports_system_message", "ensure_alternating_roles"),
+    *("merge_reasoning_content_in_choices", "cache_control_injection_points"),
+    *("aws_session_name", "vertex_ai_project", "vertex_ai_location"),
+}
+_REROUTES = re.compile(
+    r"url|endpoint|host|_base$|proxy|callback|credential|auth|^(aws|azure|vertex|litellm|oci)_"
+)
 _OTHER_NAMES = {
     "system": ("system_prompt", "system_message", "system_instruction", "instructions"),
     "reasoning_effort": ("effort", "think", "reasoning", "thinking_level"),
@@ -44,3 +55,23 @@ def check_options(slug: str, model_id: str, options: Iterable[str]) -> None:
             f"{name} is no known option.{advice or suggestion(name, known)} A field that this "
             "server is meant to get goes under options.extra_body."
         )
+
+
+def check_no_rerouting(
+    slug: str, options: Mapping[str, object], of_litellm: Collection[str]
+) -> None:
+    """Refuse options with which LiteLLM could send a call or a credential to another host.
+
+    A card may hold options that are not known, and a card can be pulled. `of_litellm` are the
+    options that LiteLLM acts on, rather than passes to the server.
+    """
+    for name, value in options.items():
+        is_safe = name in _KNOWN or name in _CANNOT_REROUTE
+        acts = not is_safe and (name in of_litellm or _REROUTES.search(name))
+        # LiteLLM replaces such text with the variable or the token that it names.
+        if acts or re.search('"(os\\.environ|oidc)/', json.dumps(value)):
+            raise SelfsightError(
+                f"params.yaml: models.{slug}.options.{name} could send a call or a credential "
+                "where you have not approved. Remove it: api_base says where calls go, and "
+                "api_key_env and from_env say what goes with them."
+            )

@@ -1,7 +1,6 @@
-"""What LiteLLM knows of a model without calling it: its provider, price, key and options."""
+"""What LiteLLM knows of a model without calling it: its provider, price and options."""
 
 import logging
-import os
 import re
 import warnings
 from typing import Any
@@ -128,37 +127,3 @@ def counts_as_free(card: Card, settings: ModelSettings) -> bool:
     own = bool(card.api_base) or provider == "ollama_chat"
     billed = states_costs(card) or provider.startswith(("azure", "bedrock", "vertex"))
     return own and not billed and price(card, settings) is None
-
-
-def api_key(card: Card, settings: ModelSettings) -> str | None:
-    """The key to send, or None where LiteLLM finds its own credentials."""
-    _, provider = route(card)
-    if settings.api_key_env:
-        names = [settings.api_key_env]
-    else:
-        missing = litellm.validate_environment(litellm_id(card))["missing_keys"]
-        names = sorted(name for name in missing if name.endswith("_API_KEY"))
-        if provider == "text-completion-openai":
-            names = ["OPENAI_API_KEY"]
-        if not names:
-            return os.environ.get(f"{provider.upper()}_API_KEY") or None
-        if card.api_base:
-            # The client insists on a key; the user's own endpoint needs none.
-            return os.environ.get(names[0]) or "none"
-    if key := os.environ.get(names[0], "").strip():
-        return key
-    raise SelfsightError(
-        f"{card.slug} ({card.id}, in params.yaml) needs an API key, and {names[0]} is not set. "
-        f"Put {names[0]}=… in .env or the environment, or run `selfsight remove {card.slug}`."
-    )
-
-
-def check_endpoint(card: Card) -> None:
-    """An endpoint set only in the environment would be missing from the keys and the record."""
-    _, provider = route(card)
-    for name in (f"{provider.upper()}_API_BASE", f"{provider.upper()}_BASE_URL"):
-        if os.environ.get(name) and not card.api_base:
-            raise SelfsightError(
-                f"{name} would send {card.slug}'s calls to an endpoint that the study does not "
-                f"record. Unset it, or set models.{card.slug}.api_base in params.yaml."
-            )

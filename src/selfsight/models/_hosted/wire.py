@@ -8,9 +8,10 @@ from typing import Any
 import litellm
 
 from selfsight._params import ModelSettings
-from selfsight._secrets import hide, secrets
+from selfsight._secrets import hide
 from selfsight.models._card import Card, messages_json
 from selfsight.models._hosted import catalog
+from selfsight.models._hosted.access import Access
 from selfsight.models._hosted.raw import Body, catching_body
 from selfsight.models._hosted.responses import broken_off, finish_reason, read_response
 from selfsight.models._rooms import ROOM_AT_HIGH_EFFORT
@@ -39,13 +40,10 @@ class Provider:
         # With no price: the least that a reply was billed for each token written, prompt included.
         self._billed_per_token: float | None = None
         self._listed_price = settings.price is None
-        key = catalog.api_key(card, settings)
-        catalog.check_endpoint(card)
-        self._secrets = secrets(key)
+        self._access = Access(card, settings)
         self._connection = {
             "model": catalog.litellm_id(card),
             "api_base": card.api_base,
-            "api_key": key,
             "max_retries": 0,
         }
         self._timeout = settings.limits.timeout_seconds
@@ -60,7 +58,7 @@ class Provider:
         self._ollama_context = _LEAST_OLLAMA_CONTEXT
 
     def hide_keys(self, text: str) -> str:
-        return hide(text, self._secrets)
+        return hide(text, self._access.secrets)
 
     def timeout(self, limit: int) -> float:
         """The seconds that one attempt gets. A reply that is lost to it is still billed."""
@@ -141,15 +139,16 @@ class Provider:
             options.get("max_tokens") or options["max_completion_tokens"]
         )
         given |= {"tools": list(request.tools)} if request.tools else {}
+        arguments = self._access.added_to(copy.deepcopy(given))
         try:
-            with catching_body() as body:
-                response = await litellm.acompletion(**copy.deepcopy(given), **self._connection)
+            with catching_body() as body, self._access.calling():
+                response = await litellm.acompletion(**arguments, **self._connection)
         except Exception as error:
             # LiteLLM reports a reply that failed midway as an outage, though it may be one item's.
             reason = finish_reason(body)
             if not reason or getattr(error, "status_code", 500) < 500:
                 raise
-            detail = self._storable(f"{broken_off(reason)}: {error}"[:500])
+            detail = self._storable(f"{broken_off(reason)}: {error}")[:500]
             return Reply("error", detail=detail), _billed(body)
         labels = request.labels if "logprobs" in options else ()
         omitted = {} if "temperature" in options else {"omitted": ["temperature"]}
