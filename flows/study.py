@@ -32,7 +32,7 @@ def measure_model(slug: str, model_id: str, api_base: str = "") -> None:
     Args:
         slug: Its name in tables: a-z, 0-9 and hyphens.
         model_id: Any LiteLLM id, such as openai/gpt-4o, or hf/NAME to run it in process.
-        api_base: The URL of your own endpoint, if it has one.
+        api_base: The URL of your own endpoint, if it has one. It is sent no key.
     """
     with holding() as run:
         run.add_model(slug.strip(), model_id.strip(), api_base.strip() or None)

@@ -212,7 +212,7 @@ def test_a_wave_that_the_budget_cannot_cover_is_not_opened(watched, make_study):
 def test_a_wave_that_is_not_pulled_stops_watching_but_not_reading(watched, make_study):
     study = make_study(watched)
     shutil.rmtree(wave_folder(Study(study.root), FIRST))
-    with pytest.raises(SelfsightError, match="dvc pull"):
+    with pytest.raises(SelfsightError, match="selfsight pull"):
         open_wave(Study(study.root))
     assert "is not pulled" in study.cli("report")
     assert len(results_in(study.root / "data")) == 2

@@ -108,6 +108,6 @@ def out_of_reach(name: str, cause: SelfsightError) -> SelfsightError:
     return SelfsightError(
         f"dvc.lock names a version of {name} that is not here. It may hold replies that would be "
         f"bought again, so no call was made. {cause}\nHave whoever made it run `dvc push`, check "
-        "that `dvc pull` works, and run again. If it is lost for good, `selfsight write-off` "
+        "that `selfsight pull` works, and run again. If it is lost for good, `selfsight write-off` "
         "lets the calls be made again."
     )

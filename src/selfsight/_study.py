@@ -81,7 +81,7 @@ class Study:
         ]
         missing = [name for name in names if not (self.data / name / "section.json").exists()]
         if missing == names:
-            raise SelfsightError("There are no findings yet. Run `dvc pull` or `dvc repro`.")
+            raise SelfsightError("There are no findings yet. Run `selfsight pull` or `dvc repro`.")
         if missing:
             warn(f"Left out, as they are not run or not pulled: {', '.join(missing)}.")
         return [name for name in names if name not in missing]

@@ -100,7 +100,7 @@ class Stage:
         from selfsight.finetune._record import read_record
 
         if not (record := read_record(folder := self._study.finetune_folder(finetune))):
-            raise SelfsightError(f"{folder} is missing. Run `dvc pull` or `dvc repro`.")
+            raise SelfsightError(f"{folder} is missing. Run `selfsight pull` or `dvc repro`.")
         return float(record["epochs"])
 
     def capability(self, model: str) -> float | None:

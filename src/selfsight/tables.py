@@ -118,7 +118,7 @@ class Table:
     @contextmanager
     def _opened(self, path: Path) -> Iterator[pq.ParquetFile]:
         if not path.is_file():
-            raise SelfsightError(f"{path} is missing. Run `dvc pull` or `dvc repro`.")
+            raise SelfsightError(f"{path} is missing. Run `selfsight pull` or `dvc repro`.")
         try:
             with pq.ParquetFile(path) as file:
                 if int((file.schema_arrow.metadata or {}).get(_FORMAT_KEY, 1)) > self.format:

@@ -35,7 +35,7 @@ def panel_answers(stage: Stage) -> pl.DataFrame:
         known = ", ".join(sorted(folder.name for folder in stage.inputs.glob("panels/*"))) or "none"
         raise SelfsightError(
             f"params.yaml: self_recognition.panel: there is no panel {settings.panel} (known: "
-            f"{known}). Run `dvc pull` or `selfsight import panel STUDY`, or set it to null."
+            f"{known}). Run `selfsight pull` or `selfsight import panel STUDY`, or set it to null."
         )
     answers = PANEL_ANSWERS.read(path)
     shared = answers.filter(pl.col("length").is_in(settings.answers.lengths))

@@ -65,7 +65,7 @@ def _chosen(
             hint = suggestion(name, [*known, *study.experiments])
             raise SelfsightError(f"There is no table or experiment {name}.{hint}")
     if not chosen:
-        raise SelfsightError("No table has rows. Run `dvc pull` or `dvc repro`.")
+        raise SelfsightError("No table has rows. Run `selfsight pull` or `dvc repro`.")
     return chosen
 
 

@@ -77,7 +77,7 @@ def _read(folder: Path) -> Iterator[Result]:
             yield Result(row, stored["wave"], estimate, terms, cards.get(row["model"], {}))
     except (OSError, ValueError, KeyError, TypeError):
         raise SelfsightError(
-            f"{path} is missing or damaged. Run `dvc pull` or `dvc repro`."
+            f"{path} is missing or damaged. Run `selfsight pull` or `dvc repro`."
         ) from None
 
 

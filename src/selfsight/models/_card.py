@@ -132,7 +132,7 @@ def read_card(study: Study, slug: str) -> Card:
     try:
         return Card.model_validate_json(path.read_bytes())
     except FileNotFoundError:
-        raise SelfsightError(f"{path} is missing. Run `dvc pull` or `dvc repro`.") from None
+        raise SelfsightError(f"{path} is missing. Run `selfsight pull` or `dvc repro`.") from None
     except ValidationError:
         raise SelfsightError(
             f"{path} is damaged, or comes from a newer selfsight. Upgrade selfsight, or delete "

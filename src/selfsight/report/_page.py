@@ -96,7 +96,7 @@ def _stored(study: Study, experiment: str) -> dict[str, Any]:
             raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         raise SelfsightError(
-            f"{path} is missing or damaged. Run `dvc pull` or `dvc repro {experiment}`."
+            f"{path} is missing or damaged. Run `selfsight pull` or `dvc repro {experiment}`."
         ) from None
     return section
 

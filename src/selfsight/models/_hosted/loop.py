@@ -34,7 +34,10 @@ _PLAIN_PROMPT = [{"role": "user", "content": "Reply with the word OK."}]
 _SECONDS_AFTER_CTRL_C = 5
 _ABOUT_TOOLS = re.compile(r"\btool|\bfunction[ _]call", re.IGNORECASE)
 _ADVICE = {
-    Kind.BAD_KEY: "refused the API key. Check the key in .env or the environment",
+    Kind.BAD_KEY: (
+        "refused the API key. Check it in .env or the environment. An endpoint of your own is sent "
+        "a key only through api_key_env. Mend that"
+    ),
     Kind.NO_QUOTA: "says that the quota or credit is used up. Add to it or wait for it to renew",
     Kind.UNKNOWN_MODEL: "does not know this model. Check its id and api_base in params.yaml",
     Kind.REJECTED: "rejects these settings for any prompt. Mend them in params.yaml",
