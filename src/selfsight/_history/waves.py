@@ -55,7 +55,8 @@ def kept_waves(study: Study, *, pulled_only: bool = False) -> list[Wave]:
             waves.append(wave := Wave.model_validate_json(path.read_bytes()))
         except (OSError, ValidationError):
             raise SelfsightError(
-                f"{path} is missing or damaged, or comes from a newer selfsight. Run `selfsight pull`."
+                f"{path} is missing or damaged, or comes from a newer selfsight. "
+                "Run `selfsight pull`."
             ) from None
         if wave.format > WAVE_FORMAT:
             raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
