@@ -224,3 +224,39 @@ def test_a_rotated_key_makes_no_call(study, serve, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", key)
         study.ask("m", [ask("Hello")])
     assert len(provider.seen) == 1
+
+
+def test_a_move_goes_with_the_commit_and_lapses_at_the_next(author, provider, serve, tmp_path):
+    second, third = serve(says_a), serve(says_a)
+    author.set(models={"m": {"api_base": second.url}})
+    author.cli("same-endpoint", "m")
+    author.share()
+    (clone := author.clone(tmp_path / "clone")).dvc("repro")
+    assert (provider.seen, second.seen) == ([], [])
+    clone.set(models={"m": {"api_base": third.url}})
+    clone.dvc("repro")
+    assert len(third.seen) == 24
+
+
+def test_two_models_that_swap_ports_keep_their_own_replies(author, provider, serve):
+    author.add(other := serve(lambda seen: "B"), "n", id="openai/m", trials=True)
+    author.dvc("repro")
+    other.seen.clear()
+    author.set(models={"m": {"api_base": other.url}, "n": {"api_base": provider.url}})
+    assert "selfsight same-endpoint" in author.dvc("repro", fails=True)
+    for slug in "mn":
+        author.cli("same-endpoint", slug)
+    author.dvc("repro")
+    assert [set(author.table(f"answers/{slug}")["text"]) for slug in "mn"] == [{"A"}, {"B"}]
+    assert (provider.seen, other.seen) == ([], [])
+
+
+def test_a_new_model_on_a_vacated_port_is_not_given_the_old_ones_replies(author, provider, serve):
+    author.set(models={"m": {"api_base": serve(says_a).url}})
+    author.cli("same-endpoint", "m")
+    provider.reply = lambda seen: "B"
+    author.add(provider, "n", id="openai/m")
+    assert "models.n.revision" in author.dvc("repro", fails=True)
+    author.set(models={"n": {"revision": "tuned"}})
+    author.dvc("repro")
+    assert [set(author.table(f"answers/{slug}")["text"]) for slug in "mn"] == [{"A"}, {"B"}]

@@ -118,3 +118,16 @@ def test_trials_can_be_made_again_after_a_servers_limit_is_raised(study, serve):
     study.cli("retry", "--trials", "m")
     study.ask("m", ["Hello"], max_tokens=3000)
     assert provider.seen[-1].body["max_tokens"] == 3000
+
+
+def test_retry_takes_back_whole_replies_that_a_pulled_table_displaced(flawed, make_study):
+    table = f"data/{EXPERIMENT}/answers/m.parquet"
+    (mine := make_study(flawed)).forget()
+    for path in (table, "dvc.lock"):
+        (mine.root / path).unlink()
+    mine.cli("stage", f"{EXPERIMENT}.answers", "m")
+    flawed.provider.seen.clear()
+    (mine.root / table).write_bytes((flawed.root / table).read_bytes())
+    assert "1 truncated, 1 empty" in mine.cli("stage", f"{EXPERIMENT}.answers", "m")
+    mine.cli("retry")
+    assert (set(mine.table("answers/m")["status"]), flawed.provider.seen) == ({"ok", "refused"}, [])

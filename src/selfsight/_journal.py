@@ -101,6 +101,22 @@ class Journal:
         )
         self._move_to_replaced([key])
 
+    def restore_finished(self, keys: Sequence[str]) -> set[str]:
+        """Bring back the whole replies that tables displaced. Returns their keys."""
+        restored = set()
+        with self.transaction():
+            rows = self._db.execute(
+                f"SELECT key, model, {_FIELDS} FROM replaced "
+                "WHERE status = 'ok' AND (text != '' OR tool_calls IS NOT NULL)"
+            ).fetchall()
+            finished = {key: (model, Reply(*reply)) for key, model, *reply in rows}
+            for key in finished.keys() & set(keys):
+                model, reply = finished[key]
+                self.make_way_for(key, reply)
+                self.record(key, reply, model, None, 0.0)
+                restored.add(key)
+        return restored
+
     def token_limits(self, leaving_out: Collection[str]) -> list[int]:
         """Those that replies were made under, by any model but these. Highest first."""
         rows = self._db.execute("SELECT model, tokens FROM limits")

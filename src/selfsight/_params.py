@@ -96,11 +96,27 @@ class FromEnv(Block):
         return self
 
 
+class Connection(Block):
+    """How a hosted model is reached. `options` are those that carry headers and the like."""
+
+    api_base: str | None = None
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    from_env: dict[str, dict[str, str]] = Field(default_factory=dict)
+
+
+class Moved(Block):
+    """That two connections lead to one model. It holds only while the model is at `now`."""
+
+    before: Connection
+    now: Connection
+
+
 class ModelSettings(Block):
     id: Annotated[str, Field(min_length=1)]
     api_base: str | None = None
     api_key_env: Variable | None = None
     from_env: FromEnv = FromEnv()
+    moved: Moved | None = None
     revision: str | None = None
     read: Literal["text", "probabilities"] | None = None
     system: Annotated[str, Field(min_length=1)] | None = None

@@ -240,7 +240,8 @@ class Stage:
         }
         label, count = f"{table.name} by {self.model}", sum(tally["status"].values())
         say(f"{label}: {count:,} rows, {made:,} new calls.")
-        if faults := [f"{n:,} {status}" for status, n in tally["status"].items() if status != "ok"]:
+        flawed = {**tally["status"], "ok": 0, "empty": sum(each.empty for each in askings)}
+        if faults := [f"{n:,} {status}" for status, n in flawed.items() if n]:
             self.note(f"Of {count:,} {label}: {', '.join(faults)}.")
         if "error" in tally["status"] and not all(each.card.local for each in askings):
             self.note(f"`selfsight retry {self.experiment}` asks the failed calls again.")

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
+from pydantic import ValidationError
 
 from selfsight._commands.card import write_card
 from selfsight._commands.step import run_step
 from selfsight._journal import open_journal
 from selfsight._locked import fetched, locked_outputs
+from selfsight._params import ModelSettings, Moved
 from selfsight._params_file import suggestion
 from selfsight._study import Study
 from selfsight._terminal import say
@@ -35,7 +37,8 @@ def retry(study: Study, experiments: Sequence[str], listed: str) -> None:
     steps = list(_steps_with(study, experiments or study.experiments, statuses))
     for step, slug in steps:
         run_step(study, step, slug, retrying=statuses)
-    say("Next: dvc repro" if steps else "No hosted model's table here has such a reply.")
+    none = "No hosted model's table on disk has such a reply. A clone needs `selfsight pull` first."
+    say("Next: dvc repro" if steps else none)
 
 
 def _steps_with(
@@ -81,14 +84,28 @@ def same_endpoint(study: Study, slug: str) -> None:
     now = card_from_settings(slug, study.params.models[slug])
     with open_journal(study) as journal:
         earlier = earlier_cards(study, journal, slug)
-        old = next((card for card in earlier if endpoint_of(card) != endpoint_of(now)), None)
+        old = next((card for card in earlier if card.connection != now.connection), None)
         if old is None or old.id != now.id:
             raise SelfsightError(
                 f"{slug} has had no other endpoint as {now.id}. First change its api_base or "
                 "headers in params.yaml."
             )
-        journal.declare_same(endpoint_of(old), endpoint_of(now))
+        if _may_hold_credential(before := old.as_stored):
+            journal.declare_same(endpoint_of(before), endpoint_of(now.as_stored))
+        else:
+            moved = Moved(before=before.connection, now=now.connection)
+            with study.editing_params() as params:
+                params["models"][slug]["moved"] = moved.model_dump(exclude_defaults=True)
     say(f"{slug} at {_host(now)} keeps the replies that it gave at {_host(old)}. Next: dvc repro")
+
+
+def _may_hold_credential(card: Card) -> bool:
+    """Whether params.yaml would refuse the card's way of reaching its model."""
+    try:
+        ModelSettings(id=card.id, api_base=card.api_base, options=card.connection.options)
+    except ValidationError:
+        return True
+    return False
 
 
 def _host(card: Card) -> str:

@@ -47,6 +47,7 @@ class Asking:
         self._keys = Keys(card, study.params.seed, study.params.wave)
         # One request whose reply was cut off and is of no use, and that reply.
         self.cut_off: tuple[Request, Reply] | None = None
+        self.empty = 0
         # Whether each request that offered tools got a call.
         self.used_tools: set[bool] = set()
         self.tally: dict[str, Counter[str]] = {n: Counter() for n in ("status", "served", "sent")}
@@ -104,6 +105,9 @@ class Asking:
             for index in (replies["status"] == "truncated").arg_true():
                 if flaw(requests[index], reply := Reply(*rows[index])):
                     self.cut_off = requests[index], reply
+            is_empty = (pl.col("text") == "") & pl.col("tool_calls").is_null()
+            scored = pl.col("probabilities").is_not_null()
+            self.empty += replies.filter(is_empty, ~scored, status="ok").height
             called = replies["tool_calls"].is_not_null()
             self.used_tools |= {called[at] for at, each in enumerate(requests) if each.tools}
             for name, counter in self.tally.items():

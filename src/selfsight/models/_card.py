@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
-from selfsight._params import LOCAL_PREFIX
+from selfsight._params import LOCAL_PREFIX, Connection
 from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.models._types import Request
@@ -16,6 +16,12 @@ from selfsight.settings import Block
 
 # One day for every study, so that a template that prints the date gives one prompt for one key.
 TEMPLATE_DATE = "2026-01-01"
+# These say how a model is reached. All other options steer it.
+CONNECTION_OPTIONS = ("extra_headers", "headers", "extra_query", "vertex_credentials")
+
+
+def steering_options(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in CONNECTION_OPTIONS}
 
 
 class Lineage(Block):
@@ -72,6 +78,8 @@ class Card(Block):
     options: dict[str, JsonValue]
     # The names of the variables whose values go with each call. Never the values.
     from_env: dict[str, dict[str, str]] = Field(default_factory=dict)
+    # Where it was before it moved. Its replies' keys go on naming that.
+    stored_at: Connection | None = None
     # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
     asked_revision: str | None
     listing: Listing | None = None
@@ -94,6 +102,22 @@ class Card(Block):
     @property
     def local(self) -> bool:
         return self.id.startswith(LOCAL_PREFIX)
+
+    @property
+    def connection(self) -> Connection:
+        options = {name: self.options[name] for name in CONNECTION_OPTIONS if name in self.options}
+        return Connection(api_base=self.api_base, options=options, from_env=self.from_env)
+
+    def at(self, connection: Connection) -> "Card":
+        """The same model, reached in another way."""
+        options = steering_options(self.options) | connection.options
+        changed = {**connection.model_dump(), "options": options, "stored_at": None}
+        return self.model_copy(update=changed)
+
+    @property
+    def as_stored(self) -> "Card":
+        """The card as its replies' keys describe it."""
+        return self.at(self.stored_at) if self.stored_at else self
 
     def wants_probabilities(self, request: Request) -> bool:
         # Only a chat turn makes a model think or explain first. A document is simply continued.
@@ -144,7 +168,7 @@ class Keys:
     """Journal keys. They are stored in users' tables, so this recipe must never change."""
 
     def __init__(self, card: Card, seed: int, wave: str) -> None:
-        self._card = card
+        self._card = card = card.as_stored
         self._seed = seed
         # Pinned weights do not drift, so a new wave leaves them alone.
         model: list[object] = [

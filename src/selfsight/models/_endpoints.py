@@ -1,32 +1,43 @@
-"""How a hosted model is reached, as apart from what it is asked.
+"""Which ways of reaching a hosted model lead to the same one.
 
-Both are in a reply's key. Only the user can know that two ways lead to the same model.
+A reply's key names the way. Only the user can know that two are the same, and says so by `moved`
+in params.yaml. A former way that held a credential cannot stand there, so it is in the journal.
 """
 
 import json
-from typing import Any
 
 from selfsight._journal import Journal
+from selfsight._params import Connection
+from selfsight._study import Study
+from selfsight.errors import SelfsightError
 from selfsight.models._card import Card
-
-CONNECTION_OPTIONS = ("extra_headers", "headers", "extra_query", "vertex_credentials")
-
-
-def steering_options(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name not in CONNECTION_OPTIONS}
+from selfsight.models._earlier import earlier_cards
 
 
 def endpoint_of(card: Card) -> str:
-    options = {name: card.options[name] for name in CONNECTION_OPTIONS if name in card.options}
-    return json.dumps([card.id, card.api_base, options, card.from_env], sort_keys=True)
+    return json.dumps([card.id, card.connection.model_dump()], sort_keys=True)
 
 
 def at_same_endpoints(journal: Journal, card: Card) -> list[Card]:
-    """The card, and then the card as it was at each endpoint declared to be the same."""
-    cards = [card]
-    for endpoint in journal.same_endpoints(endpoint_of(card)):
-        _, api_base, options, from_env = json.loads(endpoint)
-        options |= steering_options(card.options)
-        reached = {"api_base": api_base, "options": options, "from_env": from_env}
-        cards.append(card.model_copy(update=reached))
-    return cards
+    """The card as its keys describe it, and then at each endpoint that the journal equates."""
+    same = journal.same_endpoints(endpoint_of(card.as_stored))
+    return [card.as_stored, *(card.at(Connection(**json.loads(each)[1])) for each in same)]
+
+
+def check_address_is_own(study: Study, journal: Journal, card: Card, earlier: list[Card]) -> None:
+    """A model at an address that another has left would be handed that one's stored replies."""
+
+    def identity(each: Card) -> tuple[str, str | None]:
+        return endpoint_of(each.as_stored), each.revision
+
+    if identity(card) in map(identity, earlier):
+        return
+    for slug, other in study.params.models.items():
+        elsewhere = other.id == card.id and other.api_base != card.api_base
+        if elsewhere and identity(card) in map(identity, earlier_cards(study, journal, slug)):
+            raise SelfsightError(
+                f"{card.slug} has the id and the address under which {slug}'s replies are stored, "
+                f"and would be given them. If {card.slug} has moved here, run `selfsight "
+                f"same-endpoint {card.slug}`. If it is a new model, set "
+                f"models.{card.slug}.revision in params.yaml to any label."
+            )

@@ -52,6 +52,7 @@ class Filling:
         self._table, self._path, self._retrying = table, path, retrying
         self._stored = StoredVersions(study, journal, path)
         self._largest_round = 0
+        self._has_retried = False
         self._warned: set[str] = set()
         # The last in-process model, kept for the next round. It never holds two.
         self.loaded: dict[str, Serve] = {}
@@ -65,7 +66,7 @@ class Filling:
         self._largest_round = max(self._largest_round, items.height)
         due = asking.missing()
         # After a retried call, a conversation goes on with calls that are new.
-        if self._retrying and due.height and not self.made:
+        if self._retrying and due.height and not self._has_retried:
             raise SelfsightError(
                 f"{self._label(card)} has {due.height:,} calls to make that are not retries. Run "
                 "`dvc repro` first."
@@ -75,7 +76,10 @@ class Filling:
             self._warn_of_voided_replies(asking, due, is_whole_table)
         # A local model would give the same reply again.
         if self._retrying and not card.local:
-            due = pl.concat([due, asking.to_retry(self._retrying)])
+            again = asking.to_retry(self._retrying)
+            restored = self._journal.restore_finished(again["key"].to_list())
+            self._has_retried |= bool(again.height)
+            due = pl.concat([due, again.filter(~pl.col("key").is_in(list(restored)))])
         if due.height:
             self._call(asking, due)
         return asking

@@ -13,7 +13,7 @@ from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.models._card import TEMPLATE_DATE, Behaviour, Card, Lineage
 from selfsight.models._earlier import earlier_cards
-from selfsight.models._endpoints import at_same_endpoints
+from selfsight.models._endpoints import at_same_endpoints, check_address_is_own
 from selfsight.models._options import check_options
 from selfsight.models._rooms import answer_room, reasoning_room
 
@@ -35,7 +35,7 @@ class Resolved(NamedTuple):
 
 def card_from_settings(slug: str, settings: ModelSettings) -> Card:
     """The card before anything is looked up or tried."""
-    return Card(
+    card = Card(
         slug=slug,
         id=settings.id,
         api_base=settings.api_base,
@@ -49,6 +49,9 @@ def card_from_settings(slug: str, settings: ModelSettings) -> Card:
         options=settings.options,
         from_env=settings.from_env.model_dump(exclude_defaults=True),
     )
+    if settings.moved and settings.moved.now == card.connection:
+        return card.model_copy(update={"stored_at": settings.moved.before})
+    return card
 
 
 def resolve(study: Study, slug: str) -> Resolved:
@@ -62,8 +65,11 @@ def resolve(study: Study, slug: str) -> Resolved:
         last = earlier[0] if earlier else None
         with _naming(slug):
             card = _local(study, card, last) if settings.local else _hosted(card, last)
+        check_address_is_own(study, journal, card, earlier)
         alike = at_same_endpoints(journal, card)
-    fitting = (e for e in earlier if any(_same(c, e, *_BEHAVIOUR_DEPENDS_ON) for c in alike))
+    fitting = (
+        e for e in earlier if any(_same(c, e.as_stored, *_BEHAVIOUR_DEPENDS_ON) for c in alike)
+    )
     old = next(fitting, None)
     if (old and old.behaviour) or settings.states_its_limits:
         return Resolved(fitted(card, settings, old.behaviour if old else None), False)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from selfsight._journal import Journal
 from selfsight._study import Study
-from selfsight.models._card import Card, Keys, messages_json
-from selfsight.models._endpoints import at_same_endpoints, steering_options
+from selfsight.models._card import Card, Keys, messages_json, steering_options
+from selfsight.models._endpoints import at_same_endpoints
 from selfsight.models._types import Call, Reply, Request
 
 
@@ -25,7 +25,7 @@ def reuse(study: Study, journal: Journal, card: Card, calls: Iterable[Call]) -> 
     for reached in endpoints:
         keys = Keys(reached, params.seed, params.wave)
         # None stands for the call's own limit.
-        for limit in limits if reached is card else [None, *limits]:
+        for limit in limits if reached is endpoints[0] else [None, *limits]:
             key_by_former = {
                 keys.key(request, prompt, limit): key
                 for key, (request, prompt) in waiting.items()

@@ -7,8 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.models._card import Card
-from selfsight.models._endpoints import endpoint_of, steering_options
+from selfsight.models._card import Card, steering_options
 
 # Fewer are the ordinary cost of a small edit.
 LEAST_WORTH_SAYING = 10
@@ -27,13 +26,14 @@ def finished_rows(table: Path, model: str, columns: Sequence[str]) -> pl.DataFra
 
 def card_changes(old: Card, new: Card, names: Sequence[str] = _IN_KEYS) -> list[str]:
     """Only names are given, since an old value may hold a credential."""
+    old, new = old.as_stored, new.as_stored
     return [f"models.{new.slug}.{n}" for n in names if getattr(old, n) != getattr(new, n)]
 
 
 def endpoint_advice(old: Card, new: Card) -> str:
     alike = not card_changes(old, new, ("id", "revision", "system", "reasoning_effort"))
     alike &= steering_options(old.options) == steering_options(new.options)
-    if not alike or endpoint_of(old) == endpoint_of(new):
+    if not alike or old.as_stored.connection == new.as_stored.connection:
         return ""
     return f" If it is the same endpoint, stop now and run `selfsight same-endpoint {new.slug}`."
 

@@ -49,6 +49,7 @@ class Access:
         if self.destination.sees_usual:
             used += hosts.company_secrets(self.destination.company)
         self.secrets = forms_of(os.environ.get(name, "") for name in used)
+        self._redirected_to: str | None = None
         self._calls_in_flight = 0
         self._while_calling = ExitStack()
 
@@ -114,34 +115,52 @@ class Access:
         """Wraps each call. LiteLLM and the SDKs read credentials from the environment at will."""
         if not self._calls_in_flight:
             self._while_calling.enter_context(hosts.environment_of(self.destination.may_read))
-            if self._query:
-                self._while_calling.enter_context(_with_query(self.destination.host, self._query))
+            self._while_calling.enter_context(self._guarding_requests())
         self._calls_in_flight += 1
         try:
             yield
+        except Exception:
+            # The clients report it as a lost connection, which would be retried.
+            if self._redirected_to:
+                raise SelfsightError(
+                    f"{self._card.slug}'s server redirects to {self._redirected_to}, which was "
+                    f"sent nothing. If you trust it, make it models.{self._card.slug}.api_base."
+                ) from None
+            raise
         finally:
             self._calls_in_flight -= 1
             if not self._calls_in_flight:
                 self._while_calling.close()
 
+    @contextmanager
+    def _guarding_requests(self) -> Iterator[None]:
+        """Add the query parameters to requests as they leave, and keep redirects on their host.
 
-@contextmanager
-def _with_query(host: str, query: Mapping[str, str]) -> Iterator[None]:
-    """Add the parameters to requests as they leave.
+        In api_base the parameters would not arrive whole, because most routes append their path
+        to its text. On a redirect, httpx passes on every header but Authorization.
+        """
+        send = httpx.AsyncClient.send
 
-    In api_base they would not arrive whole, because most routes append their path to its text.
-    """
-    send = httpx.AsyncClient.send
+        async def guarded_send(
+            client: httpx.AsyncClient, request: httpx.Request, **named: Any
+        ) -> httpx.Response:
+            first = hosts.origin(str(request.url))
+            named["follow_redirects"] = False
+            for _ in range(client.max_redirects):
+                if self._query and first == self.destination.host:
+                    request.url = request.url.copy_merge_params(self._query)
+                response = await send(client, request, **named)
+                if not response.next_request:
+                    return response
+                await response.aclose()
+                request = response.next_request
+                if (target := hosts.origin(str(request.url))) != first:
+                    self._redirected_to = target
+                    break
+            raise httpx.TooManyRedirects("The redirect was not followed.", request=request)
 
-    async def send_with_query(
-        client: httpx.AsyncClient, request: httpx.Request, **named: Any
-    ) -> httpx.Response:
-        if hosts.origin(str(request.url)) == host:
-            request.url = request.url.copy_merge_params(dict(query))
-        return await send(client, request, **named)
-
-    httpx.AsyncClient.send = send_with_query  # type: ignore[method-assign, assignment]
-    try:
-        yield
-    finally:
-        httpx.AsyncClient.send = send  # type: ignore[method-assign]
+        httpx.AsyncClient.send = guarded_send  # type: ignore[method-assign, assignment]
+        try:
+            yield
+        finally:
+            httpx.AsyncClient.send = send  # type: ignore[method-assign]

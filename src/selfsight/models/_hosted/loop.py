@@ -253,6 +253,9 @@ class CallLoop:
             # LiteLLM's own timeout is per read, so a server that drips bytes would outlast it.
             async with asyncio.timeout(provider.timeout(limit)):
                 reply, cost = await provider.send(request, provider.options(request, limit))
+        except SelfsightError:
+            account.release(worst)
+            raise
         except Exception as error:
             fault = classify(error)
             if not fault.billable:
