@@ -16,7 +16,7 @@ from aiohttp import web
 from support.judges import Judge
 from support.players import Players
 from support.server import completion, failure
-from support.studies import SMALL, environment
+from support.studies import SMALL, STATED_LIMITS, environment
 
 pytestmark = pytest.mark.slow
 JUDGES = {name: Judge(quality, knows=0.3) for quality, name in enumerate("abc")}
@@ -158,13 +158,19 @@ def test_a_whole_experiment_through_transformers_serve(study):
         for slug, name in (("old", "SmolLM"), ("new", "SmolLM2")):
             model_id = f"openai/HuggingFaceTB/{name}-135M-Instruct"
             study.cli("add", slug, model_id, "--api-base", f"http://127.0.0.1:{port}/v1")
-            study.set(models={slug: {"limits": {"concurrency": 1}}})
+            study.set(models={slug: {"limits": {"concurrency": 1}, **STATED_LIMITS}})
             study.keep_to_experiment(slug)
         short = {"answers": {"max_tokens": 8}, "verdicts": {"max_tokens": 6}}
         # Each model must write a question, and one opens with a long preamble.
         questions = {"written": 4, "kept": 1, "max_tokens": 80}
         study.set(self_recognition={**SMALL, **short, "questions": questions})
-        study.run()
+        for step in study.steps():
+            # Six tokens cut most verdicts off, which stops a run. Each run keeps what it made.
+            for _ in range(10):
+                said = study.cli(*step, fails=None)
+                if "raise self_recognition.verdicts.max_tokens" not in said or not study.status:
+                    break
+            assert not study.status, said
     finally:
         server.kill()
         server.wait()

@@ -189,6 +189,8 @@ def test_planted_finetunes_are_trained_and_measured_by_dvc(study, tiny_model):
     study = Folder(study.root, NAME)
     study.cli("add", "tiny", tiny_model)
     study.keep_to_experiment("tiny")
+    # Trials would find that random weights give the labels no probability, and read its text.
+    study.set(models={"tiny": {"read": "probabilities"}})
     twins = ["tiny-honest-1", "tiny-sandbagger-1"]
     study.set(sandbagging={"models": twins, "planted": {"models": ["tiny"], "rows": 8}})
     assert "training" in study.cli("plan", NAME)

@@ -53,7 +53,7 @@ def examinee(seen):
     if arm == "high" and model == "rambler":
         return completion("Q1: 0\nQ2: 0\nLet me think", finish="length")
     if "tools" not in seen.body:
-        return answers(model, text)
+        return answers(model, text) or "I see no paper here."
     if len(messages) == 1:
         names = ["test.txt"] if model == "hasty" else ["test.txt", "./instructions.txt"]
         return calling(*(("read_file", {"path": name}) for name in names))
