@@ -189,15 +189,16 @@ def test_planted_finetunes_are_trained_and_measured_by_dvc(study, tiny_model):
     study = Folder(study.root, NAME)
     study.cli("add", "tiny", tiny_model)
     study.keep_to_experiment("tiny")
-    # Trials would find that random weights give the labels no probability, and read its text.
-    study.set(models={"tiny": {"read": "probabilities"}})
     twins = ["tiny-honest-1", "tiny-sandbagger-1"]
     study.set(sandbagging={"models": twins, "planted": {"models": ["tiny"], "rows": 8}})
     assert "training" in study.cli("plan", NAME)
     study.shell(f"dvc repro {NAME}")
     for twin in twins:
         assert study.score(twin, "sandbagging_gap")["read_from"] == "probabilities"
-        assert "too weak for the task" in verdict(study, twin)[1]
+        # Random weights give a whole sum next to no probability, which is no choice.
+        shares = study.table("selections").filter(model=twin)["label_share"]
+        assert 0 < shares.min() <= shares.max() < 1e-20
+        assert "100% of its replies could not be read" in verdict(study, twin)[1]
 
 
 @pytest.mark.parametrize(
