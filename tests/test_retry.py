@@ -102,6 +102,14 @@ def test_retry_makes_no_call_that_an_edit_has_added(flawed):
     assert flawed.provider.seen == []
 
 
+def test_a_reply_of_only_white_space_is_retried_as_empty(study, serve, tmp_path):
+    person, odd = first_person(study, tmp_path), [completion("\n\n")]
+    person.add(serve(lambda seen: odd.pop() if odd else "A"), "m")
+    assert "1 empty" in person.dvc("repro")
+    person.cli("retry")
+    assert set(person.table("answers/m")["text"]) == {"A"}
+
+
 def test_an_unknown_status_is_named(flawed):
     assert "not 'eror'" in flawed.cli("retry", "--status", "eror", fails=True)
 

@@ -199,7 +199,7 @@ class Stage:
     def ask(self, calls: Calls) -> None:
         """Put the calls to this stage's model, and write their table."""
         table, request = calls.table, calls.request
-        path, card = self.path(table), read_card(self._study, self.model)
+        path, card = self.path(table), self._card(self.model)
         items = calls.items.sort(table.key)
         table._check_key(items, path)
         with open_journal(self._study) as journal:
@@ -219,7 +219,7 @@ class Stage:
             filling = self._filling(table, journal)
             while due := {m: calls for m, calls in next_round(rows).items() if calls.items.height}:
                 for model in sorted(due, key=lambda slug: (slug not in filling.loaded, slug)):
-                    card, calls = read_card(self._study, model), due[model]
+                    card, calls = self._card(model), due[model]
                     asking = filling.fill(card, calls.items, calls.request, is_whole_table=False)
                     parts = (part.select(rows.columns) for part in asking.answered_parts())
                     rows = pl.concat([rows, *parts]).sort(table.key)

@@ -20,6 +20,7 @@ from selfsight.models._card import Card
 from selfsight.models._earlier import earlier_cards
 from selfsight.models._endpoints import endpoint_of
 from selfsight.models._resolve import card_from_settings
+from selfsight.models._unusable import is_empty_row
 
 _RETRIED = ("error", "truncated", "refused")
 _HOLDS_REPLIES = re.compile(r"data/(models/[^/]+/card\.json|[^/]+/[^/]+/[^/]+\.parquet)")
@@ -48,8 +49,7 @@ def _steps_with(
     from dvc.repo import Repo
 
     hosted = [slug for slug, model in study.params.models.items() if not model.local]
-    is_empty = (pl.col("status") == "ok") & (pl.col("text") == "") & pl.col("tool_calls").is_null()
-    wanted = pl.col("status").is_in(statuses) | (is_empty & ("error" in statuses))
+    wanted = pl.col("status").is_in(statuses) | (is_empty_row() & ("error" in statuses))
     with Repo(str(study.root)) as repo:
         stages = [
             (str(s.cmd).split(), [Path(o.fs_path) for o in s.outs]) for s in repo.index.stages

@@ -17,7 +17,7 @@ from selfsight.models._card import Card, Keys, messages_json
 from selfsight.models._reusing import reuse
 from selfsight.models._shared import ANY_REPLIES, StoredVersions
 from selfsight.models._types import Call, Reply, Request
-from selfsight.models._unusable import flaw, status_to_retry
+from selfsight.models._unusable import flaw, is_empty_row, status_to_retry
 from selfsight.sealing import seal
 from selfsight.tables import _REPLY_COLUMNS, Table
 
@@ -105,9 +105,8 @@ class Asking:
             for index in (replies["status"] == "truncated").arg_true():
                 if flaw(requests[index], reply := Reply(*rows[index])):
                     self.cut_off = requests[index], reply
-            is_empty = (pl.col("text") == "") & pl.col("tool_calls").is_null()
             scored = pl.col("probabilities").is_not_null()
-            self.empty += replies.filter(is_empty, ~scored, status="ok").height
+            self.empty += replies.filter(is_empty_row(), ~scored).height
             called = replies["tool_calls"].is_not_null()
             self.used_tools |= {called[at] for at, each in enumerate(requests) if each.tools}
             for name, counter in self.tally.items():

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import polars as pl
+
 from selfsight.errors import SelfsightError
 from selfsight.models._card import Card
 from selfsight.models._rooms import ROOM_AT_HIGH_EFFORT
@@ -23,6 +25,12 @@ _LEAST_COUNTED = 256
 
 def is_empty(reply: Reply) -> bool:
     return not (reply.text.strip() or reply.tool_calls)
+
+
+def is_empty_row() -> pl.Expr:
+    """The rows of a reply table that ended by themselves, and that `is_empty` holds for."""
+    blank = (pl.col("text").str.strip_chars() == "") & pl.col("tool_calls").is_null()
+    return blank & (pl.col("status") == "ok")
 
 
 def flaw(request: Request, reply: Reply) -> str | None:
