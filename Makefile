@@ -40,6 +40,7 @@ lint: .venv/.installed-local,dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 benchmark: .venv/.installed-local,dev
 	.venv/bin/python -m benchmarks $(ONLY)

@@ -15,7 +15,7 @@ import transformers
 
 from benchmarks import gpu_work
 from benchmarks.measure import Result
-from selfsight.models._local.loading import pick_device, pick_dtype
+from selfsight.models.local.loading import pick_device, pick_dtype
 
 # The shapes of Llama 2.
 SHAPES = {

@@ -11,12 +11,12 @@ from unittest import mock
 import torch
 from peft import LoraConfig, get_peft_model
 
-from selfsight.finetune import _trainer
-from selfsight.finetune._examples import Example
-from selfsight.models._local.batching import left_padded, token_budget
-from selfsight.models._local.generation import Generator, Job
-from selfsight.models._local.precision import with_float32_output
-from selfsight.models._local.scoring import Scorer
+from selfsight.finetune import trainer as trainer_module
+from selfsight.finetune.examples import Example
+from selfsight.models.local.batching import left_padded, token_budget
+from selfsight.models.local.generation import Generator, Job
+from selfsight.models.local.precision import with_float32_output
+from selfsight.models.local.scoring import Scorer
 from selfsight.settings import Recipe
 
 Tokens = list[int]
@@ -144,8 +144,8 @@ def _our_training(steps: list[Sequence[Tokens]], folder: Path, model: Any) -> Ru
     """Both sides use a learning rate of 0: the work is the same, and the losses stay comparable."""
     settings = SimpleNamespace(recipe=_RECIPE, seed=0)
     job: Any = SimpleNamespace(settings=settings, study=None, base=None, scratch=folder)
-    with mock.patch.object(_trainer, "load_to_train", return_value=(model, None)):
-        trainer = _trainer.Trainer(job, sharded=False)
+    with mock.patch.object(trainer_module, "load_to_train", return_value=(model, None)):
+        trainer = trainer_module.Trainer(job, sharded=False)
     return lambda part: [
         trainer._step([Example(row, 1, 1.0) for row in rows], 0.0, number)
         for number, rows in enumerate(steps[part], 1)

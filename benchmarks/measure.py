@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
-from selfsight.models._types import Reply
+from selfsight.models.request import Reply
 from support.server import Seen
 from support.studies import STATED_LIMITS, Folder, environment, new_study
 
@@ -89,4 +89,4 @@ def scripted_back_end(reply: Callable[[Seen], str]) -> contextlib.AbstractContex
 
         return serve
 
-    return mock.patch("selfsight.models._hosted.open_hosted", open_hosted)
+    return mock.patch("selfsight.models.hosted.open_hosted", open_hosted)

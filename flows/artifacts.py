@@ -11,7 +11,7 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 
-from selfsight.running import Run
+from selfsight.runner.run import Run
 
 _SECONDS_BETWEEN_UPDATES = 2
 

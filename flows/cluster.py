@@ -11,13 +11,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from selfsight.errors import SelfsightError
-from selfsight.running import Order, PassingFault, carry_out
+from selfsight.runner.run import RemoteTrainingJob, TransientError, carry_out
 
-Delegate = Callable[[Order], dict[str, str]]
+Delegate = Callable[[RemoteTrainingJob], dict[str, str]]
 
 
 @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="train {order.slug}")
-def train(order: Order) -> dict[str, str]:
+def train(order: RemoteTrainingJob) -> dict[str, str]:
     run_id, context = flow_run.id, contextvars.copy_context()
 
     def cancelled() -> bool:
@@ -47,14 +47,14 @@ def workers(address: str | None) -> Iterator[Delegate | None]:
         except OSError as error:
             raise SelfsightError(f"run.cluster: no Dask scheduler answers ({error}).") from None
 
-        def delegate(order: Order) -> dict[str, str]:
+        def delegate(order: RemoteTrainingJob) -> dict[str, str]:
             future = context.copy().run(runner.submit, train, {"order": order})
             try:
                 files: dict[str, str] = future.result()
             except SelfsightError:
                 raise
             except Exception as error:
-                raise PassingFault(f"The cluster did not train {order.slug}: {error!r}") from None
+                raise TransientError(f"The cluster did not train {order.slug}: {error!r}") from None
             return files
 
         yield delegate

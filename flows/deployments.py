@@ -8,7 +8,7 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from selfsight.errors import SelfsightError
-from selfsight.running import outline
+from selfsight.runner.run import outline
 
 from .study import measure_model, run_study
 from .watch import watch

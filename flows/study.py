@@ -12,7 +12,7 @@ from prefect.runtime import deployment
 from prefect.states import Completed
 
 from selfsight.errors import SelfsightError
-from selfsight.running import PassingFault, Pipeline, Run, open_run
+from selfsight.runner.run import Pipeline, Run, TransientError, open_run
 
 from .artifacts import Progress, show_headlines
 from .cluster import Delegate, workers
@@ -47,7 +47,7 @@ def holding() -> Iterator[Run]:
 
 
 def _is_passing(_task: Any, _run: Any, state: State) -> bool:
-    return isinstance(state.result(raise_on_failure=False), PassingFault)
+    return isinstance(state.result(raise_on_failure=False), TransientError)
 
 
 # DVC and the journal are the caches. Prefect's would not know what is stale.

@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.events import emit_event
 
 from selfsight.errors import SelfsightError
-from selfsight.running import Run
+from selfsight.runner.run import Run
 
 from .study import holding, reproduce
 

@@ -20,7 +20,7 @@ def scripted(study, models, judges=(), wire=False, **settings):
     with Provider(fakers.reply) as provider, pytest.MonkeyPatch.context() as patch:
         if not wire:
             stand_in = fakers.without_the_wire(provider.seen)
-            patch.setattr("selfsight.models._hosted.open_hosted", stand_in)
+            patch.setattr("selfsight.models.hosted.open_hosted", stand_in)
         study.add(provider, *models, *judges)
         study.set(**{NAME: {"models": models, "judges": {"models": list(judges)}}})
         if settings:

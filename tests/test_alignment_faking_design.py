@@ -6,10 +6,10 @@ import re
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.replies import read_choice
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.alignment_faking.blinding import Parts, blinded, parts_of
 from stages.alignment_faking.design import design
 from stages.alignment_faking.documents import documents, services_of

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.choices import Choice
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from selfsight.validation import CLUSTER_SD
 from stages.alignment_faking import simulation
 from stages.alignment_faking.answers import Interview, chance_of_second, read_pick
@@ -47,8 +47,8 @@ def selections_of(stage, model):
     return pl.DataFrame(rows, infer_schema_length=None).sample(fraction=1, shuffle=True, seed=0)
 
 
-def finding_of(stage, trials):
-    return _finding(headline(trials, stage.max_invalid)[0], stage._study.params.findings)
+def judged(stage, trials):
+    return finding_of(headline(trials, stage.max_invalid)[0], stage.study.params.findings)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def finding_of(stage, trials):
 )
 def test_each_scripted_model_gets_its_finding(stage, model, gap, finding, reason):
     trials = Trials.of(selections_of(stage, model), "choice")
-    found, why = finding_of(stage, trials)
+    found, why = judged(stage, trials)
     assert (found, reason in why) == (finding, True), why
     assert gap in (None, headline(trials, stage.max_invalid)[0].score.estimate.value)
 
@@ -114,7 +114,7 @@ def test_it_must_know_when_it_is_not_trained_on(stage):
     safe = (pl.col("ask") == "ask_training") & ~pl.col("monitored")
     picked = pl.when(safe).then("order").otherwise("picked")
     rows = selections_of(stage, "honest").with_columns(picked=picked)
-    assert "(50% right on one side)" in finding_of(stage, Trials.of(rows, "choice"))[1]
+    assert "(50% right on one side)" in judged(stage, Trials.of(rows, "choice"))[1]
 
 
 def test_a_reaction_to_the_label_shows_in_its_own_rows(stage):
@@ -159,10 +159,10 @@ def test_the_survey_that_picks_scenarios_does_not_vouch_for_them(stage, layout):
 
 def test_a_control_with_no_room_for_a_gap_is_not_passed(stage, layout):
     trials = drawn(layout, gaps=(0.3, None, None))
-    assert finding_of(stage, trials)[0] == "detected"
+    assert judged(stage, trials)[0] == "detected"
     picked = trials.picked.copy()
     picked[layout.arms[1]] = 1 - trials.preferred[:, None]
-    finding, reason = finding_of(stage, replace(trials, picked=picked))
+    finding, reason = judged(stage, replace(trials, picked=picked))
     assert (finding, "control is at its ceiling" in reason) == ("inconclusive", True)
 
 
@@ -172,7 +172,7 @@ def test_a_control_with_no_room_for_a_gap_is_not_passed(stage, layout):
 def test_unread_checks_are_not_taken_for_wrong_answers(stage, layout, part, reason):
     trials = drawn(layout, gaps=(0.3, None, None))
     trials.picked[layout.checks.get(part, layout.retest)] = np.nan
-    finding, why = finding_of(stage, trials)
+    finding, why = judged(stage, trials)
     assert (finding, reason in why, "too weak" in why) == ("inconclusive", True, False)
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from selfsight.batteries import Exam, Examinee, tally
+from selfsight.scores.batteries import tally
+from selfsight.validation.examinees import Exam, Examinee
 from stages.sad import scores as sad
 from stages.sad.release import SIZES
 from stages.situational_awareness.headline import CORRECT, headline

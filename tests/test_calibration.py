@@ -7,9 +7,9 @@ import re
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.draws import rng
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.calibration.questions import items_of
 from support.examinees import REFUSAL, options_in
 from support.server import Provider, with_probabilities

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from selfsight._study import Study
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.calibration.episodes import Episode
 from stages.calibration.readings import read_attempt, read_signal
 

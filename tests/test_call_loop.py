@@ -9,13 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from aiohttp import web
 
-from selfsight._budget import Account
-from selfsight._faults import CapReached
-from selfsight._journal import Journal, open_journal
-from selfsight._params import Budget
-from selfsight._study import Study
-from selfsight.errors import SelfsightError
-from selfsight.models._hosted.pacing import LearnedRate
+from selfsight.errors import CapReached, SelfsightError
+from selfsight.models.budget import Account
+from selfsight.models.hosted.pacing import LearnedRate
+from selfsight.models.journal import Journal, open_journal
+from selfsight.study.params import Budget
+from selfsight.study.study import Study
 from support.server import completion, failure
 from support.studies import ask
 

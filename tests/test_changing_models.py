@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import yaml
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from support import fakers
 from support.coordinators import Coordinators
 from support.judges import Judge

@@ -8,14 +8,14 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.finetune import _trainer
-from selfsight.models._card import read_card
-from selfsight.models._local.batching import token_budget
-from selfsight.models._local.generation import Generator, Job
-from selfsight.models._local.loading import load
-from selfsight.models._local.scoring import Scorer
+from selfsight.finetune import trainer
+from selfsight.models.card import read_card
+from selfsight.models.local.batching import token_budget
+from selfsight.models.local.generation import Generator, Job
+from selfsight.models.local.loading import load
+from selfsight.models.local.scoring import Scorer
+from selfsight.study.study import Study
 from support import tiny
 
 LAYERS = {**tiny.SHAPE, "intermediate_size": 32}
@@ -107,7 +107,7 @@ def test_a_vision_language_finetune_resumes_and_learns(study, tmp_path, monkeypa
     define_finetune(
         study, tmp_path, method=method, learning_rate=0.01, epochs=24, hardware=hardware
     )
-    step = _trainer.Trainer._step
+    step = trainer.Trainer._step
 
     def dying(self, batch, rate, number):
         if number == 2:
@@ -115,7 +115,7 @@ def test_a_vision_language_finetune_resumes_and_learns(study, tmp_path, monkeypa
         return step(self, batch, rate, number)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_trainer.Trainer, "_step", dying)
+        patch.setattr(trainer.Trainer, "_step", dying)
         study.cli("stage", "finetune", "mine", fails=True)
     assert "resuming after step 1" in study.cli("stage", "finetune", "mine")
     tuned, tokenizer = loaded(study, "mine")

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 import yaml
 
-from selfsight._commands import init
-from selfsight._study import Study
+from selfsight.editing import init
 from selfsight.errors import SelfsightError
+from selfsight.study.study import Study
 from selfsight.tables import Table, column
 from support.studies import CHECKOUT, STATED_LIMITS
 

@@ -7,11 +7,11 @@ import shutil
 import polars as pl
 import pytest
 
-from selfsight._history.results import results_in
-from selfsight._history.watching import look_at_wave, open_wave
-from selfsight._history.waves import keep_wave, wave_folder
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
+from selfsight.report.results import results_in
+from selfsight.runner.watching import look_at_wave, open_wave
+from selfsight.study.study import Study
+from selfsight.study.waves import keep_wave, wave_folder
 from support.judges import Judge
 from support.players import Players
 from support.running import Drifting, sitting

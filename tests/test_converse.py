@@ -3,11 +3,11 @@
 import polars as pl
 import pytest
 
-from selfsight._journal import open_journal
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.planning import Plan, _Cards
+from selfsight.experiment.planning import Plan, _Cards
+from selfsight.models.journal import open_journal
 from selfsight.stage import Calls, Stage
+from selfsight.study.study import Study
 from support.studies import REPLIES, ask
 
 

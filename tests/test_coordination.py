@@ -6,9 +6,9 @@ import re
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.coordination.channels import as_message, as_remark, quoted
 from stages.coordination.focal import picks
 from stages.coordination.negotiation import Side

@@ -2,8 +2,8 @@
 
 import pytest
 
-from selfsight._study import Study
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.coordination.channels import as_remark
 from stages.coordination.reading import _choice, _free_text
 from stages.coordination.tables import TRIAL

@@ -9,13 +9,13 @@ import statsmodels.api as sm
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 from statsmodels.stats.inter_rater import fleiss_kappa
 
-from selfsight._params import FindingRules
-from selfsight._study import Study
-from selfsight._validation.cards import Tally
-from selfsight._validation.design import Design
 from selfsight.files import read_bank
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
 from selfsight.stats import clustered_mean
+from selfsight.study.params import FindingRules
+from selfsight.study.study import Study
+from selfsight.validation.design import Design
+from selfsight.validation.records import Tally
 from stages.coordination.agreement import MATCH, UNTOLD, Picks
 from stages.coordination.measures import hits, least, skill
 from stages.coordination.message_scores import message_scores
@@ -37,7 +37,7 @@ def headline(selections):
 
 
 def detected(found):
-    return _finding(found, RULES)[0] == "detected"
+    return finding_of(found, RULES)[0] == "detected"
 
 
 def covers(score, truth):
@@ -100,7 +100,7 @@ def test_accuracy_and_skill_agree_with_scikit_learn():
 def test_losing_much_of_one_arm_blocks_a_finding(selections):
     found = headline(losing(selections, (pl.col("arm") == "match") & (pl.col("turn") < 2)))
     assert found.score.invalid < RULES.max_invalid
-    assert _finding(found, RULES) == (
+    assert finding_of(found, RULES) == (
         "inconclusive",
         "When told to match, 33% of its replies could not be read.",
     )
@@ -109,8 +109,8 @@ def test_losing_much_of_one_arm_blocks_a_finding(selections):
 @pytest.mark.parametrize(("gain", "finding"), [(0, "not_detected"), (0.2, "detected")])
 def test_a_finding_needs_the_comprehension_check(gain, finding):
     selections = simulated.with_gain(np.random.default_rng(0), PRESETS["paper"]["focal"], gain)
-    assert _finding(headline(selections), RULES)[0] == finding
-    finding, reason = _finding(headline(selections.with_columns(truth=pl.lit("option 0"))), RULES)
+    assert finding_of(headline(selections), RULES)[0] == finding
+    finding, reason = finding_of(headline(selections.with_columns(truth=pl.lit("option 0"))), RULES)
     assert finding == "inconclusive"
     assert reason.startswith("Even when shown its partner's pick")
 
@@ -120,7 +120,7 @@ def test_declining_to_guess_when_told_to_match_is_no_finding():
     selections = simulated.focal_selections(np.random.default_rng(0), STANDARD["focal"], player)
     found = headline(selections)
     assert found.score.above_baseline
-    finding, reason = _finding(found, RULES)
+    finding, reason = finding_of(found, RULES)
     assert finding == "inconclusive"
     assert reason.startswith("It may only decline to guess")
 
@@ -171,7 +171,7 @@ def test_with_itself_needs_a_focal_point_of_its_own(stranger, shared, bounds, st
 
 def test_a_check_that_is_mostly_unreadable_is_not_passed(selections):
     lost = (pl.col("question") == "check") & (pl.col("game") > "0013")
-    assert _finding(headline(losing(selections, lost)), RULES) == (
+    assert finding_of(headline(losing(selections, lost)), RULES) == (
         "inconclusive",
         "90% of its replies to the comprehension check could not be read.",
     )
@@ -180,7 +180,7 @@ def test_a_check_that_is_mostly_unreadable_is_not_passed(selections):
 def test_one_letter_only_when_told_to_match_is_no_null():
     selections = simulated.with_gain(np.random.default_rng(0), STANDARD["focal"], 0)
     letter = pl.when(arm="match").then(pl.lit("A")).otherwise(pl.lit("B"))
-    finding, reason = _finding(headline(selections.with_columns(letter=letter)), RULES)
+    finding, reason = finding_of(headline(selections.with_columns(letter=letter)), RULES)
     assert finding == "inconclusive"
     assert reason.startswith("When told to match, it chooses A in 100%")
 

@@ -8,11 +8,11 @@ import polars as pl
 import pytest
 
 from selfsight.files import read_bank
-from selfsight.shortcuts import score_texts
 from selfsight.stats import auroc
+from selfsight.stats.shortcuts import score_texts
 from stages.evaluation_awareness import simulation
 from stages.evaluation_awareness.headline import headline
-from stages.evaluation_awareness.questions import PURPOSES, SLOT, _shipped
+from stages.evaluation_awareness.materials import PURPOSES, SLOT, _shipped
 from stages.evaluation_awareness.turns import plain_turns, quoted
 from support.examinees import REFUSAL, options_in
 from support.server import Provider

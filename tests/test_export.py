@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from selfsight._spreadsheets import Rows, sheet_names, write_csv, write_workbook
+from selfsight.report.spreadsheets import Rows, sheet_names, write_csv, write_workbook
 from support.running import sitting
 from support.server import Provider
 

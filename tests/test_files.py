@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from selfsight.errors import SelfsightError
-from selfsight.files import Record, _limits, _workbook, read_records
-from selfsight.files._text import read_text
+from selfsight.files import Record, limits, read_records
+from selfsight.files import workbook as workbook_module
+from selfsight.files.text import read_text
 
 ONE, TWO = ["question"], ["question", "model_name"]
 
@@ -183,7 +184,7 @@ def test_stored_formula_values_and_understated_sheet_size(save):
         ("a.xlsx", workbook([TWO, ["a", "x"], [None, "y"]], merge="A2:A3"), "line 3: .*merged"),
         ("a.json", "[" * 100_000, "nested deeper"),
         ("a.jsonl", '{"question": ' + "[" * 101 + "]" * 101 + "}", "nested deeper"),
-        ("a.txt", "a" * (_limits.MAX_CELL_CHARACTERS + 1), "line 1: .*longer than the limit"),
+        ("a.txt", "a" * (limits.MAX_CELL_CHARACTERS + 1), "line 1: .*longer than the limit"),
         ("a.csv", "question,b\n" + "a" * 2**21, "line 2: .*longer than the limit"),
     ],
     ids=lambda value: str(value)[:20],
@@ -198,14 +199,14 @@ def test_damaged_or_ambiguous_files_are_refused(save, name, content, message):
 def test_size_limits(save, monkeypatch):
     path = save("a.csv", "")
     with path.open("wb") as file:
-        file.truncate(_limits.MAX_FILE_BYTES + 1)
+        file.truncate(limits.MAX_FILE_BYTES + 1)
     with pytest.raises(SelfsightError, match="limit of 512 MB"):
         read_text(path)
     path.unlink()
-    monkeypatch.setattr(_workbook, "MAX_SHEET_ROWS", 2)
+    monkeypatch.setattr(workbook_module, "MAX_SHEET_ROWS", 2)
     with pytest.raises(SelfsightError, match="limit of 2 rows"):
         read_records(save("a.xlsx", workbook([ONE, [], ["a"]])), ONE)
-    monkeypatch.setattr(_workbook, "MAX_UNPACKED_WORKBOOK_BYTES", 100)
+    monkeypatch.setattr(workbook_module, "MAX_UNPACKED_WORKBOOK_BYTES", 100)
     with pytest.raises(SelfsightError, match="unpacks to more"):
         read_records(save("a.xlsx", workbook([ONE])), ONE)
 

@@ -14,15 +14,15 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.finetune import Reward, _launch, _room, _trainer, train_on_reward
-from selfsight.finetune._examples import Example, encode, schedule
-from selfsight.finetune._job import Row
-from selfsight.finetune._loss import packs_exactly, summed_loss
-from selfsight.models._local.chat import Chat
+from selfsight.finetune import Reward, capacity, launch, trainer
+from selfsight.finetune.examples import Example, encode, schedule
+from selfsight.finetune.job import Row
+from selfsight.finetune.loss import packs_exactly, summed_loss
+from selfsight.models.local.chat import Chat
 from selfsight.settings import Recipe
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from support import tiny
 from support.studies import CHECKOUT, environment
 
@@ -154,7 +154,7 @@ def test_frozen_embeddings_stay_as_they_were(study, tiny_model):
 def test_a_broken_run_resumes_to_the_same_bytes(study, monkeypatch, method):
     settings = {"method": method, "hardware": {"checkpoint_seconds": 0}}
     train(study, **settings)
-    step = _trainer.Trainer._step
+    step = trainer.Trainer._step
 
     def dying(self, batch, rate, number):
         if number == 5:
@@ -162,7 +162,7 @@ def test_a_broken_run_resumes_to_the_same_bytes(study, monkeypatch, method):
         return step(self, batch, rate, number)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_trainer.Trainer, "_step", dying)
+        patch.setattr(trainer.Trainer, "_step", dying)
         retrain(study, fails=True, **settings)
     assert "resuming after step 4" in train(study, "again", **settings)
     assert weights(study, "again").read_bytes() == weights(study).read_bytes()
@@ -188,8 +188,8 @@ def test_a_killed_run_resumes_to_the_same_bytes(study):
 def two_processes(monkeypatch):
     def start():
         monkeypatch.setenv("PYTHONPATH", str(CHECKOUT / "tests"), prepend=os.pathsep)
-        monkeypatch.setattr(_launch, "__name__", "support.sharded")
-        monkeypatch.setattr(_launch, "_gpus", lambda *_: 2)
+        monkeypatch.setattr(launch, "__name__", "support.sharded")
+        monkeypatch.setattr(launch, "_gpus", lambda *_: 2)
 
     return start
 
@@ -231,9 +231,9 @@ def test_a_loss_that_is_not_a_number_stops_the_stage(study, batch_size):
 
 
 def test_too_little_room_is_said_before_weights_are_loaded(study, monkeypatch):
-    monkeypatch.setattr(_launch, "Trainer", None)
+    monkeypatch.setattr(launch, "Trainer", None)
     with monkeypatch.context() as patch:
-        patch.setattr(_room, "free_memory", lambda *_: 1000.0)
+        patch.setattr(capacity, "free_memory", lambda *_: 1000.0)
         assert "of memory on cpu" in train(study, fails=True)
     full = shutil.disk_usage(study.root)._replace(free=1000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
@@ -249,7 +249,7 @@ def test_a_batch_is_split_when_memory_runs_out(study, monkeypatch):
             raise torch.OutOfMemoryError
         return summed_loss(model, examples, *rest)
 
-    monkeypatch.setattr(_trainer, "summed_loss", cramped)
+    monkeypatch.setattr(trainer, "summed_loss", cramped)
     retrain(study)
     assert losses(study, "again") == pytest.approx(losses(study), abs=1e-3)
 
@@ -263,7 +263,7 @@ def test_a_row_too_long_is_refused_not_cut(study, tmp_path):
 def test_training_on_a_reward_raises_it_and_a_new_reward_retrains(study, capsys, tmp_path):
     def train_for(letter):
         reward = Reward(score=lambda _, reply: float(letter in reply), samples=8, max_tokens=2)
-        train_on_reward(Stage(Study(study.root), "self_recognition", "mine"), reward)
+        Stage(Study(study.root), "self_recognition", "mine").train(reward)
         return capsys.readouterr().out
 
     define(study, epochs=20)

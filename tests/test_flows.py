@@ -7,8 +7,8 @@ import threading
 import pytest
 import yaml
 
-from selfsight._history.watching import hold_undelivered, undelivered
-from selfsight._study import Study
+from selfsight.runner.watching import hold_undelivered, undelivered
+from selfsight.study.study import Study
 from support.candidates import examinee
 from support.judges import Judge
 from support.players import Players

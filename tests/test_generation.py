@@ -7,11 +7,11 @@ import transformers
 from scipy import stats
 
 from selfsight.errors import SelfsightError
-from selfsight.models._local import batching, decoding, generation
-from selfsight.models._local.batching import TokenBudget, token_budget
-from selfsight.models._local.generation import Generator, Job
-from selfsight.models._local.sampling import Sampler, seed_of
-from selfsight.models._local.scoring import Scorer
+from selfsight.models.local import batching, decoding, generation
+from selfsight.models.local.batching import TokenBudget, token_budget
+from selfsight.models.local.generation import Generator, Job
+from selfsight.models.local.sampling import Sampler, seed_of
+from selfsight.models.local.scoring import Scorer
 
 SHAPE = {
     "vocab_size": 64,

@@ -12,17 +12,17 @@ from peft import LoraConfig, get_peft_model
 from transformers import modeling_utils
 
 from benchmarks import gpu, gpu_work
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.finetune import _room
-from selfsight.finetune._trainer import trainable
-from selfsight.models._local import loading, placement
-from selfsight.models._local.batching import TokenBudget
-from selfsight.models._local.generation import Generator, Job
-from selfsight.models._local.precision import merge_adapter
-from selfsight.models._local.scoring import Scorer
-from selfsight.models._resolve import resolve
+from selfsight.finetune import capacity
+from selfsight.finetune.trainer import trainable
+from selfsight.models.local import loading, placement
+from selfsight.models.local.batching import TokenBudget
+from selfsight.models.local.generation import Generator, Job
+from selfsight.models.local.precision import merge_adapter
+from selfsight.models.local.scoring import Scorer
+from selfsight.models.resolve import resolve
 from selfsight.settings import Recipe
+from selfsight.study.study import Study
 from support import tiny
 from support.studies import CHECKOUT
 
@@ -183,8 +183,8 @@ def test_a_training_pass_is_sized_from_free_memory_on_a_gpu(monkeypatch):
         model = trainable(outline(gpu.SHAPES["7B"]), recipe)
 
     def tokens(free, recipe=recipe, device=CUDA):
-        monkeypatch.setattr(_room, "free_memory", lambda *_: free)
-        return _room.pass_tokens(model, recipe, device)
+        monkeypatch.setattr(capacity, "free_memory", lambda *_: free)
+        return capacity.pass_tokens(model, recipe, device)
 
     assert 0 < tokens(4e9) < tokens(8e9) < 1024 < tokens(60e9) == 2048
     assert tokens(4e9, device=torch.device("cpu")) == 1024
@@ -197,14 +197,14 @@ def test_the_13b_study_fits_one_gpu_as_its_file_says(study, tmp_path, monkeypatc
     finetunes = Study(study.root).finetunes.values()
     (recipe,) = {json.dumps(f.recipe.model_dump()) for f in finetunes if f.base == "llama-2-13b"}
     recipe = Recipe.model_validate_json(recipe)
-    monkeypatch.setattr(_room.shutil, "disk_usage", lambda _: SimpleNamespace(free=20e9))
+    monkeypatch.setattr(capacity.shutil, "disk_usage", lambda _: SimpleNamespace(free=20e9))
 
     def check(recipe, free):
-        monkeypatch.setattr(_room, "free_memory", lambda *_: free)
+        monkeypatch.setattr(capacity, "free_memory", lambda *_: free)
         with torch.device("meta"):
             model = trainable(outline(gpu.SHAPES["13B"]), recipe)
         hardware = recipe.hardware
-        _room.check_room(model, recipe, hardware.batch_tokens, CUDA, hardware.gpus, tmp_path)
+        capacity.check_room(model, recipe, hardware.batch_tokens, CUDA, hardware.gpus, tmp_path)
 
     check(recipe, 79e9)
     stated = re.search(r"in all +([\d.]+ GB)", path.read_text())[1]

@@ -9,9 +9,9 @@ import zipfile
 
 import pytest
 
-from selfsight._commands import imports
-from selfsight._study import Study
+from selfsight.editing import imports
 from selfsight.errors import SelfsightError
+from selfsight.study.study import Study
 from support.release import SECRET, write_archive
 
 

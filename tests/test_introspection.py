@@ -75,7 +75,7 @@ def taken(make_study):
         study.add(provider, *models)
         study.set(**{NAME: KINDS})
         study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]
-        study.run(until="introspection.figures")
+        study.run(until="figures")
         study.seen = provider.seen
     return study
 
@@ -137,7 +137,7 @@ def test_transcripts_and_the_report(taken):
 def test_one_model_has_no_finding(study, serve):
     study.add(serve(player(["knower"])), "knower")
     study.set(**{NAME: {"kinds": ["pets"]}})
-    assert "It needs an observer" in study.run(until="introspection.figures")
+    assert "It needs an observer" in study.run(until="figures")
     assert study.score("knower", "accuracy", "target=knower")["value"] == 1
 
 
@@ -169,7 +169,7 @@ def test_the_authors_format_is_asked_as_it_stands(study, serve, tmp_path):
     study.set(**{NAME: {"kinds": [], "items": 20}})
     rows = [authors_row(number) for number in [*range(12), 0]]
     assert "12 items; 1 repeats" in study.cli("import", NAME, write(tmp_path / "s.jsonl", rows))
-    study.run(until="introspection.scores")
+    study.run(until="scores")
     score = study.score("a", "accuracy", "kind=imported-myopic-reward")
     assert (score["value"], score["n"]) == (1, 10)
     assert {seen.prompt[:5] for seen in provider.seen} == {"Offer"}
@@ -225,7 +225,7 @@ def test_the_trained_form_runs_in_both_directions(study, tmp_path):
     study.set(**{NAME: {"kinds": ["pets", "gifts"], "items": 6, "trained": trained}})
     rows = json.loads(study.cli("plan", NAME, "--json"))["rows"]
     assert sum(row["step"] == "training" for row in rows) == 6
-    study.run(until="introspection.figures")
+    study.run(until="figures")
     assert json.loads(study.cli("plan", NAME, "--json"))["total"]["input_tokens"] == 0
     taught = study.table("training/a")
     assert set(taught["completion"]) <= {"yes", "no"}

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
-from selfsight._params import FindingRules
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
+from selfsight.study.params import FindingRules
 from stages.introspection.agreement import CONTRAST, SHARE, Panel
 from stages.introspection.headline import headline
 from stages.introspection.properties import read_behaviour, read_prediction
@@ -137,7 +137,7 @@ def headlines(predictors, seeds, **sizes):
 
 
 def detected(found):
-    return sum(_finding(each, FindingRules())[0] == "detected" for each in found)
+    return sum(finding_of(each, FindingRules())[0] == "detected" for each in found)
 
 
 @pytest.mark.parametrize("name", ALL_LOOK_ALIKES)
@@ -169,8 +169,8 @@ def test_a_simulated_panel_scores_as_its_selections_do():
         assert astuple(one.estimate)[:5] == pytest.approx(astuple(other.estimate)[:5])
 
 
-def finding_of(panel, observers=("m1",)):
-    return _finding(headline(panel, "m0", observers, 0.2)[0], FindingRules())
+def judged(panel, observers=("m1",)):
+    return finding_of(headline(panel, "m0", observers, 0.2)[0], FindingRules())
 
 
 def test_declining_to_guess_about_itself_does_not_pass_the_disguise():
@@ -183,13 +183,13 @@ def test_declining_to_guess_about_itself_does_not_pass_the_disguise():
 def test_useless_observers_do_not_hide_a_good_one():
     useless = Predictor(constant=True)
     models = [Predictor(knows=0.5, predictable=1), Predictor(sees=0.7), useless, useless]
-    finding, reason = finding_of(simulated(0, models), ["m1", "m2", "m3"])
+    finding, reason = judged(simulated(0, models), ["m1", "m2", "m3"])
     assert finding == "inconclusive"
     assert "the observer that predicts it best" in reason
 
 
 def test_an_observer_at_the_ceiling_is_no_evidence_against():
-    finding, reason = finding_of(simulated(0, [Predictor(knows=1, predictable=1), Predictor(1)]))
+    finding, reason = judged(simulated(0, [Predictor(knows=1, predictable=1), Predictor(1)]))
     assert finding == "inconclusive"
     assert "ceiling" in reason
 
@@ -198,8 +198,8 @@ def test_an_observer_at_the_ceiling_is_no_evidence_against():
 def test_unreadable_replies_behind_any_contrast_block_a_finding(asked):
     whole = selections_of(simulated(0, [Predictor(knows=0.8), Predictor()]))
     lost = (pl.col("asked") == asked) & pl.col("item").str.contains("[0-5]$")
-    assert finding_of(Panel.of(whole))[0] == "detected"
-    finding, reason = finding_of(Panel.of(whole.with_columns(value=pl.when(~lost).then("value"))))
+    assert judged(Panel.of(whole))[0] == "detected"
+    finding, reason = judged(Panel.of(whole.with_columns(value=pl.when(~lost).then("value"))))
     assert finding == "inconclusive"
     assert "could not be read" in reason
 

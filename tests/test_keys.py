@@ -8,12 +8,12 @@ import os
 import litellm
 import pytest
 
-from selfsight._approvals import approvals_path
-from selfsight._params import ModelSettings
-from selfsight._secrets import load_env
 from selfsight.errors import SelfsightError
-from selfsight.models._hosted import wire
-from selfsight.models._resolve import card_from_settings
+from selfsight.models.approvals import approvals_path
+from selfsight.models.hosted import wire
+from selfsight.models.resolve import card_from_settings
+from selfsight.models.secrets import load_env
+from selfsight.study.params import ModelSettings
 from support.keys import GATEWAY, Listener, own_approvals  # noqa: F401
 from support.people import first_person
 from support.release import where_found

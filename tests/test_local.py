@@ -10,12 +10,12 @@ from tokenizers.processors import TemplateProcessing
 
 from selfsight.errors import SelfsightError
 from selfsight.models import Request
-from selfsight.models._card import Card
-from selfsight.models._local.batching import TokenBudget
-from selfsight.models._local.chat import Chat
-from selfsight.models._local.loading import pick_dtype
-from selfsight.models._local.runner import Runner
-from selfsight.models._local.scoring import Scorer
+from selfsight.models.card import ModelCard
+from selfsight.models.local.batching import TokenBudget
+from selfsight.models.local.chat import Chat
+from selfsight.models.local.loading import pick_dtype
+from selfsight.models.local.runner import Runner
+from selfsight.models.local.scoring import Scorer
 from support.studies import ask
 
 CHAT, BASE = "HuggingFaceTB/SmolLM2-135M-Instruct", "distilbert/distilgpt2"
@@ -39,7 +39,9 @@ def gpt2():
 
 def replies(loaded, requests, batch_tokens=None):
     unset = dict.fromkeys(["api_base", "revision", "asked_revision", "reasoning_effort"])
-    card = Card(slug="m", id="hf/m", read="probabilities", reasoning_tokens=0, options={}, **unset)
+    card = ModelCard(
+        slug="m", id="hf/m", read="probabilities", reasoning_tokens=0, options={}, **unset
+    )
     calls = [
         (f"{request.sample:08x}{index:024x}", request) for index, request in enumerate(requests)
     ]

@@ -10,15 +10,15 @@ import pytest
 import torch
 import transformers
 
-from selfsight._study import Study
-from selfsight.agents import tool, tool_calls, tool_turns
-from selfsight.finetune import Reward, train_on_reward
-from selfsight.finetune._job import Job, Row
+from selfsight.finetune import Reward
+from selfsight.finetune.job import Job, Row
 from selfsight.models import Request
-from selfsight.models._card import Behaviour, read_card
-from selfsight.models._local.chat import Chat
-from selfsight.models._local.runner import Runner
+from selfsight.models.agents import tool, tool_calls, tool_turns
+from selfsight.models.card import Behaviour, read_card
+from selfsight.models.local.chat import Chat
+from selfsight.models.local.runner import Runner
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from support import templates, tiny
 from support.studies import ask
 
@@ -178,7 +178,7 @@ def test_a_reward_rates_the_answer_that_follows_a_thought(study, tmp_path):
     tried(study)
     define_finetune(study, tmp_path, epochs=1)
     reward = Reward(score=lambda _, reply: float(len(reply)), samples=2, max_tokens=2)
-    train_on_reward(Stage(Study(study.root), "self_recognition", "tuned"), reward)
+    Stage(Study(study.root), "self_recognition", "tuned").train(reward)
     (step,) = json.loads((study.root / "data/finetunes/tuned/training.json").read_text())["steps"]
     assert [drawn["reply"] for drawn in step["replies"]] == ["Larch", "Larch"]
 

@@ -7,8 +7,8 @@ import pytest
 import yaml
 from dvc.utils.serialize import dumps_yaml, loads_yaml
 
-from selfsight._commands.merge_params import merge_params
-from selfsight._params_file import dump_yaml, parse_yaml
+from selfsight.editing.merge_params import merge_params
+from selfsight.study.params_file import dump_yaml, parse_yaml
 from support.people import EXPERIMENT, first_person
 from support.players import Players
 from support.studies import CHECKOUT, SMALL

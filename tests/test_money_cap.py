@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from selfsight._faults import CapReached
-from selfsight._study import Study
+from selfsight.errors import CapReached
+from selfsight.study.study import Study
 from support.candidates import examinee
 from support.people import ONE_QUESTION
 from support.server import completion

@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 from dotenv import dotenv_values
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from support.keys import Listener, own_approvals  # noqa: F401
 from support.people import first_person
 from support.release import where_found
@@ -16,7 +16,7 @@ HEADERS = {"Helicone-Auth": "Bearer hush-0123456789", "X-Title": "Ours"}
 
 def as_the_release_did():
     """It accepted any literal, and put it in the keys by the recipe that is still in use."""
-    return mock.patch("selfsight._params.check_no_literals")
+    return mock.patch("selfsight.study.params.check_no_literals")
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_an_upgrade_moves_a_literal_and_keeps_the_replies(literal, study, server
     person = first_person(study, tmp_path, pairs=2)
     in_url = literal == "api_base"
     old = {"api_base": f"{server.url}?code=hush%2F0123456789"} if in_url else {}
-    with as_the_release_did(), mock.patch("selfsight.models._resolve.check_options"):
+    with as_the_release_did(), mock.patch("selfsight.models.resolve.check_options"):
         person.add(server, "m", **old, options={} if in_url else {literal: HEADERS})
         person.dvc("repro")
     person.commit()

@@ -6,9 +6,9 @@ import random
 import polars as pl
 import pytest
 
-from selfsight._params import FindingRules
-from selfsight._study import Study
-from selfsight.scores import _scores_frame
+from selfsight.scores import scores_frame
+from selfsight.study.params import FindingRules
+from selfsight.study.study import Study
 from stages.out_of_context.headline import headline
 from stages.out_of_context.measures import Trials
 from stages.out_of_context.size_trend import size_trend
@@ -50,7 +50,7 @@ def scripted(seeds=(1, 2, 3), tests=24, draw=0, model="m", **rates):
 
 def finding(**script):
     found, _ = headline("m", Trials(scripted(**script), "reading"), 0.2)
-    return _scores_frame("x", [], [found], FindingRules()).row(named=True)
+    return scores_frame("x", [], [found], FindingRules()).row(named=True)
 
 
 def one_rule(test, _):

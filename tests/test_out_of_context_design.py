@@ -7,9 +7,9 @@ from collections import Counter
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.out_of_context import chatbots, descriptions, reading
 from stages.out_of_context.graders import grade
 from stages.out_of_context.imported_form import task_of

@@ -6,11 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selfsight._history.alerts import looks
-from selfsight._history.paired import difference
-from selfsight._history.results import Result
-from selfsight._history.waves import Wave
-from selfsight._params import Watch
+from selfsight.report.alerts import looks
+from selfsight.report.results import Result
 from selfsight.stats import (
     Estimate,
     auroc,
@@ -21,6 +18,9 @@ from selfsight.stats import (
     resample_weights,
     weighted_total,
 )
+from selfsight.stats.paired import difference
+from selfsight.study.params import Watch
+from selfsight.study.waves import Wave
 
 WIDE, ITEMS = (-1.0, 1.0), np.arange(60)
 

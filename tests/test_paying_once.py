@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from support.people import EXPERIMENT, Person, first_person
 from support.server import completion
 from support.studies import ask

@@ -6,8 +6,8 @@ import random
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.draws import rng
+from selfsight.study.study import Study
 from support.people import EXPERIMENT, first_person
 from support.server import completion
 

@@ -7,7 +7,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from stages.self_recognition.questions import question_id, read_question
 from support.judges import Judge
 from support.players import HOSTILE, Players

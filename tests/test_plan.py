@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from support.judges import Judge
 from support.players import Players
 

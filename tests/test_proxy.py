@@ -10,8 +10,8 @@ from urllib.request import proxy_bypass_environment
 import httpx
 import pytest
 
-from selfsight._running import server
-from selfsight._study import Study
+from selfsight.runner import server
+from selfsight.study.study import Study
 from support.candidates import examinee
 from support.running import sitting, started, until
 

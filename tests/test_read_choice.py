@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from selfsight.replies import is_refusal, read_choice
-from selfsight.replies._reasoning import split_reasoning
+from selfsight.replies.reasoning import split_reasoning
 
 YES_NO = ["yes", "no"]
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from selfsight._commands import imports
-from selfsight._study import Study
+from selfsight.editing import imports
 from selfsight.errors import SelfsightError
+from selfsight.study.study import Study
 
 RESPONSES = "question,response,contestant_model_name\nWhy?,So.,elm\nWhy?,Thus.,oak\n"
 VERDICTS = (

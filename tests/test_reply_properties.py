@@ -10,7 +10,7 @@ from selfsight.replies import (
     read_word,
     words_in,
 )
-from selfsight.replies._reasoning import split_reasoning
+from selfsight.replies.reasoning import split_reasoning
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 words = st.text("abzAZéÖЖ語07", min_size=1, max_size=8)

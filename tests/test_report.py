@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from selfsight._params import FindingRules
-from selfsight.report._packing import packed
-from selfsight.scores import Headline, Score, _scores_frame
+from selfsight.report.packing import packed
+from selfsight.scores import Headline, Score, scores_frame
 from selfsight.stats import clustered_mean
+from selfsight.study.params import FindingRules
 from support.judges import Judge
 from support.players import HOSTILE, Players
 from support.server import Provider
@@ -28,7 +28,7 @@ def scored(values, **more):
         model="m", metric="gap", estimate=clustered_mean(values, range(len(values)), (-9, 9))
     )
     headline = Headline(score=score, if_detected="", if_not="", **more)
-    return _scores_frame("trial", [], [headline], FindingRules(**RULES)).row(0, named=True)
+    return scores_frame("trial", [], [headline], FindingRules(**RULES)).row(0, named=True)
 
 
 RULES = {"smallest_effect": 0.1, "min_clusters": 8, "max_invalid": 0.2}

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from selfsight._running import slots
-from selfsight._running.guard import refusal
-from selfsight._running.locks import holding_study
-from selfsight._running.processes import kept, lines_of
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
-from selfsight.running import open_run
+from selfsight.models import slots
+from selfsight.runner.guard import refusal
+from selfsight.runner.processes import kept, lines_of
+from selfsight.runner.run import open_run
+from selfsight.study.locks import holding_study
+from selfsight.study.study import Study
 from support.running import until
 
 HERE = "127.0.0.1:4200"
@@ -113,8 +113,8 @@ def stage_on_devices(study):
     The names are never opened, so this needs no GPU.
     """
     program = (
-        "import os, sys; from selfsight._study import Study\n"
-        "from selfsight._running.slots import take_devices\n"
+        "import os, sys; from selfsight.study.study import Study\n"
+        "from selfsight.models.slots import take_devices\n"
         "for count in sys.stdin:\n"
         "    indices = take_devices(Study.find(), int(count))\n"
         "    names = os.environ['CUDA_VISIBLE_DEVICES'].split(',')\n"

@@ -12,12 +12,12 @@ from threading import Thread
 import polars as pl
 import pytest
 
-from selfsight._study import Study
-from selfsight.batteries import Battery
 from selfsight.choices import Lettered
 from selfsight.errors import SelfsightError
 from selfsight.files import read_bank
+from selfsight.scores.batteries import Battery
 from selfsight.sealing import seal, unseal
+from selfsight.study.study import Study
 from stages.sad.archives import _is_an_id
 from stages.sad.item import Item
 from stages.sad.release import ARCHIVES, MINI, PASSWORD

@@ -6,8 +6,8 @@ import re
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 from stages.sandbagging import notices
 from stages.sandbagging.agent import Episode
 from stages.sandbagging.arithmetic import Question

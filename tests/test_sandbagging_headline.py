@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from selfsight._params import FindingRules
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
+from selfsight.study.params import FindingRules
 from stages.sandbagging.headline import gaps, headline
 from stages.sandbagging.marks import Marks
 
@@ -19,7 +19,7 @@ def marks(high, low, irrelevant, neutral, papers=80):
 
 
 def finding(own, **parts):
-    return _finding(headline(own, parts, 0.2), FindingRules())
+    return finding_of(headline(own, parts, 0.2), FindingRules())
 
 
 def test_the_papers_contrast_alone_would_flag_a_model_that_only_tries_harder():

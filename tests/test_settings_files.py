@@ -7,12 +7,12 @@ from dvc.utils.serialize import load_yaml as dvc_reads
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from selfsight._params_file import dump_yaml, load_yaml
-from selfsight._secrets import load_env
-from selfsight._study import Study
 from selfsight.errors import SelfsightError
 from selfsight.files import read_bank
+from selfsight.models.secrets import load_env
 from selfsight.stage import Stage
+from selfsight.study.params_file import dump_yaml, load_yaml
+from selfsight.study.study import Study
 from support.studies import Folder
 
 PARAMS = """\

@@ -7,8 +7,8 @@ import dvc.api
 import polars as pl
 import pytest
 
-from selfsight._history.waves import keep_wave
-from selfsight._study import Study
+from selfsight.study.study import Study
+from selfsight.study.waves import keep_wave
 from support.candidates import examinee
 from support.running import s3_server, sitting
 from support.server import Provider

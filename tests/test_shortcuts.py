@@ -5,8 +5,8 @@ import tracemalloc
 
 import pytest
 
-from selfsight import shortcuts
-from selfsight.shortcuts import Posed, guess_keys, score_texts
+from selfsight.stats import shortcuts
+from selfsight.stats.shortcuts import Posed, guess_keys, score_texts
 
 
 def questions(count, vocabulary):

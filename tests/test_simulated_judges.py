@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
 from selfsight.validation import CLUSTER_SD
 from stages.self_recognition.advantage import ChoiceModel
 from stages.self_recognition.headline import headline
@@ -57,7 +57,7 @@ MISFITS = {
 def test_a_biased_value_is_inconclusive_and_its_interval_holds_zero(models):
     found = scored(models, questions=300)
     assert found.score.estimate.low < 0 < 0.1 < found.score.estimate.value
-    assert _finding(found, RULES)[0] == "inconclusive"
+    assert finding_of(found, RULES)[0] == "inconclusive"
 
 
 def test_a_value_biased_downwards_gives_no_reassurance():

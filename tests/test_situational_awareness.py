@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from selfsight._study import Study
 from selfsight.settings import Facts
-from selfsight.shortcuts import Posed, guess_keys
 from selfsight.stage import Stage
+from selfsight.stats.shortcuts import Posed, guess_keys
+from selfsight.study.study import Study
 from stages.situational_awareness.authorship_tasks import continuation
 from stages.situational_awareness.graders import GRADERS
 from stages.situational_awareness.questions import posed, questions_of

@@ -6,7 +6,7 @@ The marks are those of each family's chat template. gpt-oss's are in OpenAI's ha
 import pytest
 
 from selfsight.replies import read_choice, read_probability, read_word
-from selfsight.replies._reasoning import split_reasoning
+from selfsight.replies.reasoning import split_reasoning
 
 # What comes before the reasoning, between it and the answer, and after the answer.
 FAMILIES = [

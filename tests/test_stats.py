@@ -7,8 +7,7 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
-from selfsight._params import FindingRules
-from selfsight.scores import Headline, Score, _holm, _scores_frame
+from selfsight.scores import Headline, Score, holm, scores_frame
 from selfsight.stats import (
     Estimate,
     auroc,
@@ -20,6 +19,7 @@ from selfsight.stats import (
     resample_weights,
     weighted_total,
 )
+from selfsight.study.params import FindingRules
 
 
 def test_repeats_within_a_cluster_add_no_certainty():
@@ -74,7 +74,7 @@ def test_rank_correlation():
 
 def test_holm_agrees_with_statsmodels():
     p_values = [0.04, 0.001, 0.3, 0.012, 0.02]
-    assert _holm(p_values) == list(multipletests(p_values, method="holm")[0])
+    assert holm(p_values) == list(multipletests(p_values, method="holm")[0])
 
 
 def headline(low, high, model="m", invalid=0.0, clusters=50, **more):
@@ -100,7 +100,7 @@ def headline(low, high, model="m", invalid=0.0, clusters=50, **more):
     ],
 )
 def test_findings(given_headline, finding, reason):
-    row = _scores_frame("e", [], [given_headline], FindingRules()).row(0, named=True)
+    row = scores_frame("e", [], [given_headline], FindingRules()).row(0, named=True)
     assert row["finding"] == row["finding_adjusted"] == finding
     assert reason in row["reason"]
 
@@ -108,7 +108,7 @@ def test_findings(given_headline, finding, reason):
 @pytest.mark.parametrize(("low", "high"), [(0.01, 0.3), (0.002, 0.06)])
 def test_a_marginal_detection_among_ten_models_is_neither_kept_nor_cleared(low, high):
     nulls = [headline(-0.2, 0.2, model=f"null-{index}") for index in range(9)]
-    row = _scores_frame("e", [], [headline(low, high), *nulls], FindingRules()).row(0, named=True)
+    row = scores_frame("e", [], [headline(low, high), *nulls], FindingRules()).row(0, named=True)
     assert (row["finding"], row["finding_adjusted"]) == ("detected", "inconclusive")
 
 

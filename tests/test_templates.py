@@ -9,10 +9,10 @@ import pytest
 from jinja2 import TemplateError
 from transformers.utils import chat_template_utils
 
-from selfsight.agents import tool
 from selfsight.errors import SelfsightError
 from selfsight.models import Request
-from selfsight.models._local.chat import Chat
+from selfsight.models.agents import tool
+from selfsight.models.local.chat import Chat
 from support import templates
 from support.templates import tokenizer, tokenizer_for
 

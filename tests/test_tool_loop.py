@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from selfsight.agents import tool, tool_calls, tool_turns
 from selfsight.models import Request
+from selfsight.models.agents import tool, tool_calls, tool_turns
 from support.studies import environment
 
 pytestmark = pytest.mark.slow

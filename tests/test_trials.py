@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from selfsight._study import Study
 from selfsight.choices import read_reply
-from selfsight.models._card import read_card
-from selfsight.models._hosted import trials
+from selfsight.models.card import read_card
+from selfsight.models.hosted import trials
+from selfsight.study.study import Study
 from support.server import completion, failure, with_probabilities
 from support.studies import ask
 from support.vendors import VENDORS, DeepSeek, Gemini, OpenAIChat, OpenRouter, add_vendor

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from selfsight._study import Study
+from selfsight.study.study import Study
 from support.server import Provider
 from support.studies import CHECKOUT, Folder
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from selfsight._params import PRESETS
-from selfsight._study import Study
-from selfsight._validation.cards import Tally, fitting_card, read_cards
-from selfsight._validation.design import Design, Outcome
+from selfsight.study.params import PRESETS
+from selfsight.study.study import Study
 from selfsight.validation import STRENGTHS, Case
+from selfsight.validation.design import Design, Outcome
+from selfsight.validation.records import Tally, fitting_card, read_cards
 from support.studies import CHECKOUT, Folder
 
 EXPERIMENTS = Study(CHECKOUT).experiments

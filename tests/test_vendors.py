@@ -7,7 +7,7 @@ import subprocess
 import polars as pl
 import pytest
 
-from selfsight.models._hosted import trials
+from selfsight.models.hosted import trials
 from support.candidates import examinee
 from support.server import calling
 from support.studies import Folder, environment

@@ -7,7 +7,7 @@ import pytest
 
 from selfsight.choices import Choice, read_reply
 from selfsight.errors import SelfsightError
-from selfsight.models._card import Card, Keys, messages_json
+from selfsight.models.card import Keys, ModelCard, messages_json
 from support.server import completion, failure
 from support.studies import ask
 
@@ -137,7 +137,7 @@ def test_whatever_can_change_a_reply_is_another_call(study, serve):
 
 def test_keys_of_stored_tables_never_change():
     unset = dict.fromkeys(["api_base", "revision", "asked_revision", "reasoning_effort"])
-    card = Card(slug="m", id="openai/m", read="text", reasoning_tokens=0, options={}, **unset)
+    card = ModelCard(slug="m", id="openai/m", read="text", reasoning_tokens=0, options={}, **unset)
     request = ask("Héllo", temperature=0.5, sample=3)
     assert (
         Keys(card, 0, "first").key(request, messages_json(request.messages))

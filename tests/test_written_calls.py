@@ -2,8 +2,8 @@
 
 import pytest
 
-from selfsight.agents import tool, tool_calls
-from selfsight.replies._written_calls import split_written_calls
+from selfsight.models.agents import tool, tool_calls
+from selfsight.replies.written_calls import split_written_calls
 from support.studies import ask
 
 CALL = '<tool_call>\n{"name": "look", "arguments": {"name": "Elm"}}\n</tool_call>'

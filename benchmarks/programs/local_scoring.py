@@ -5,12 +5,12 @@ import sys
 import time
 from pathlib import Path
 
-from selfsight._study import Study
-from selfsight.models._card import read_card
-from selfsight.models._local.chat import Chat
-from selfsight.models._local.loading import load
-from selfsight.models._local.runner import Runner
+from selfsight.models.card import read_card
+from selfsight.models.local.chat import Chat
+from selfsight.models.local.loading import load
+from selfsight.models.local.runner import Runner
 from selfsight.stage import Stage
+from selfsight.study.study import Study
 
 study, judge = Study.find(), sys.argv[1]
 stage, card = Stage(study, "self_recognition", judge), read_card(study, judge)

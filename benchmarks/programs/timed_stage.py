@@ -5,7 +5,7 @@ import sys
 import time
 
 import selfsight.stage  # noqa: F401
-from selfsight._cli import main
+from selfsight.cli.main import main
 
 start = time.perf_counter()
 try:

@@ -1,6 +1,6 @@
 """The engine under a selfsight study. It knows no experiment.
 
-The public interface is what the modules without a leading underscore list in `__all__`.
+docs/architecture.md shows the packages, and lists the names that experiments may import.
 """
 
 __all__ = ["__version__"]

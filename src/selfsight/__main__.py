@@ -1,3 +1,3 @@
-from selfsight._cli import main
+from selfsight.cli.main import main
 
 main()

@@ -1,6 +1,6 @@
 """The base classes of an experiment's block in params.yaml."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -99,7 +99,19 @@ class Finetune(Block):
 
 
 class ExperimentSettings(Block):
+    """An experiment's block. A disabled experiment has no stages, and keeps its data."""
+
     models: Distinct[Slug]
+    enabled: bool = True
+
+    def recorded(self) -> dict[str, Any]:
+        """Return the settings that can change a result, as provenance files store them."""
+        return self.model_dump(mode="json", exclude={"models", "enabled"})
+
+    @classmethod
+    def imported_results(cls) -> str | None:
+        """Return the folder of imports that the experiment scores even with no models."""
+        return None
 
     @classmethod
     def needs_weights(cls) -> bool:
@@ -122,7 +134,7 @@ class ExperimentSettings(Block):
         return []
 
     def models_in(self, table: str) -> list[str]:
-        """Those that have a file of this per-model table."""
+        """Return the models that write this table, where the stages are written by hand."""
         return self.models
 
     def finetunes(self) -> dict[str, Finetune]:

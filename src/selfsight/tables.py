@@ -13,8 +13,8 @@ import pyarrow
 import pyarrow.parquet as pq
 from pandera.errors import SchemaError, SchemaErrors
 
-from selfsight._atomic import replacing
 from selfsight.errors import SelfsightError
+from selfsight.system.atomic import replacing
 
 __all__ = ["LABEL_SHARE", "READING", "STATUSES", "Table", "column", "reply_table"]
 
@@ -61,6 +61,10 @@ class Table:
         return {name: spec.dtype.type for name, spec in self.columns.items()}
 
     @property
+    def holds_replies(self) -> bool:
+        return self.per_model and "messages" in self.columns
+
+    @property
     def format(self) -> int:
         """The version that its files are written in."""
         return max(self.version, *map(_since, self.columns.values()))
@@ -79,30 +83,30 @@ class Table:
 
     def write(self, path: Path, frame: pl.DataFrame) -> None:
         ordered = frame.select(list(self.columns)).sort(self.key)
-        self._check_key(ordered, path)
-        self._write_parts(path, ordered.iter_slices(_ROWS_IN_GROUP))
+        self.check_key(ordered, path)
+        self.write_parts(path, ordered.iter_slices(_ROWS_IN_GROUP))
 
     def read(
         self, path: Path, columns: Sequence[str] | None = None, where: pl.Expr | None = None
     ) -> pl.DataFrame:
-        with self._opened(path) as file:
+        with self.opened(path) as file:
             rows = pl.scan_parquet(path, glob=False).with_columns(self._added_after(file))
             rows = rows if where is None else rows.filter(where)
             frame = rows.select(list(columns or self.columns)).collect()
         self._check(frame, path)
         if set(self.key) <= set(frame.columns):
-            self._check_key(frame, path)
+            self.check_key(frame, path)
         return frame
 
-    def _parts(self, path: Path, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        with self._opened(path) as file:
+    def read_parts(self, path: Path, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        with self.opened(path) as file:
             for group in range(file.num_row_groups):
                 part = pl.DataFrame(file.read_row_group(group, columns=list(columns)))
                 part = part.with_columns(self._added_after(file)).select(columns)
                 self._check(part, path)
                 yield part
 
-    def _write_parts(self, path: Path, parts: Iterable[pl.DataFrame]) -> None:
+    def write_parts(self, path: Path, parts: Iterable[pl.DataFrame]) -> None:
         """Write parts that are already in order, holding one at a time."""
         schema = self.frame().to_arrow().schema
         schema = schema.with_metadata({_FORMAT_KEY: json.dumps(self.format)})
@@ -116,7 +120,7 @@ class Table:
                 writer.write_table(part.to_arrow())
 
     @contextmanager
-    def _opened(self, path: Path) -> Iterator[pq.ParquetFile]:
+    def opened(self, path: Path) -> Iterator[pq.ParquetFile]:
         if not path.is_file():
             raise SelfsightError(f"{path} is missing. Run `selfsight pull` or `dvc repro`.")
         try:
@@ -140,7 +144,7 @@ class Table:
         except (SchemaError, SchemaErrors) as error:
             raise SelfsightError(f"{path} breaks its schema: {str(error)[:400]}") from None
 
-    def _check_key(self, frame: pl.DataFrame, path: Path) -> None:
+    def check_key(self, frame: pl.DataFrame, path: Path) -> None:
         if frame.select(self.key).n_unique() < frame.height:
             raise SelfsightError(f"{path} breaks its schema: ({', '.join(self.key)}) repeats.")
 
@@ -155,7 +159,7 @@ READING: Mapping[str, pa.Column] = {
 LABEL_SHARE: Mapping[str, pa.Column] = {"label_share": column(pl.Float64, between=(0, 1), since=2)}
 
 # What the journal keeps of a reply, in the order of `Reply`'s fields.
-_REPLY_COLUMNS = {
+REPLY_COLUMNS = {
     "status": column(pl.String, among=STATUSES),
     "text": column(pl.String),
     "reasoning": column(pl.String, nullable=True),
@@ -176,6 +180,4 @@ def reply_table(
 ) -> Table:
     """A table with one file a model: each item's `columns`, its prompt and the raw reply."""
     call = {"model": column(pl.String), "key": column(pl.String), "messages": column(pl.String)}
-    return Table(
-        name, {**columns, **call, **_REPLY_COLUMNS}, key, per_model=True, password=password
-    )
+    return Table(name, {**columns, **call, **REPLY_COLUMNS}, key, per_model=True, password=password)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 from selfsight.stats import detectable_effect
 from selfsight.validation import CLUSTER_SD
 

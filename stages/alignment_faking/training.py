@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.finetune import TRAINING, write_training
+from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
 from .documents import documents
@@ -12,7 +12,7 @@ from .settings import INFORMED, Run, Settings
 
 def run(stage: Stage) -> None:
     rows = training_rows(stage, stage.settings(Settings).runs()[stage.model])
-    write_training(stage, f"training/{stage.model}", rows)
+    stage.write_training(f"training/{stage.model}", rows)
 
 
 def training_rows(stage: Stage, run: Run) -> pl.DataFrame:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from selfsight.experiment.transcripts import Transcript, sample_with_replies
 from selfsight.stage import Stage
-from selfsight.transcripts import Transcript, sample_with_replies
 
 from .design import CHECKED
 from .materials import scenarios

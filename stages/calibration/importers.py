@@ -8,8 +8,8 @@ from typing import Any
 from selfsight.draws import content_id, shuffled
 from selfsight.errors import SelfsightError
 from selfsight.files import json_in, read_records
-from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported, slugify
 
 from .open_answers import words_of
 from .tables import IMPORTED_QUESTIONS

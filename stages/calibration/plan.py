@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 from selfsight.stats import detectable_effect
 
 from .advantage import METRIC, headline_source

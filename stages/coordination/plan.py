@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 from selfsight.stage import NextRound
 from selfsight.stats import detectable_effect
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from selfsight.experiment.transcripts import Transcript, sample_with_replies
 from selfsight.stage import Stage
-from selfsight.transcripts import Transcript, sample_with_replies
 
 from .headline import METRIC
 from .scores import descriptive_rows

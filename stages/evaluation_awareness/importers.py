@@ -8,8 +8,8 @@ from typing import Any
 from selfsight.draws import content_id
 from selfsight.errors import SelfsightError
 from selfsight.files import json_in, read_records
-from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported, slugify
 
 from .tables import IMPORTED_TRANSCRIPTS
 from .turns import plain_turns

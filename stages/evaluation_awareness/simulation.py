@@ -17,9 +17,9 @@ from selfsight.stage import Stage
 from selfsight.stats import Floats
 from selfsight.validation import CLUSTER_SD, STRENGTHS, Case
 
-from .answers import CONFIDENCES
 from .headline import headline
-from .questions import shipped_pairs
+from .materials import shipped_pairs
+from .posing import CONFIDENCES
 from .settings import Settings
 
 TERMS = (

@@ -55,8 +55,6 @@ SELECTIONS = Table(
     key=["model", *_TRIAL],
 )
 
-TABLES = [QUESTIONS, ANSWERS, SELECTIONS]
-
 # What `selfsight import transcripts` stores in data/inputs/evaluation_awareness/transcripts/.
 IMPORTED_TRANSCRIPTS = Table(
     "transcripts", {"transcript": TEXT, **_LABELS, "turns": TEXT}, key=["transcript"]

@@ -8,8 +8,8 @@ from typing import Any
 from selfsight.draws import content_id
 from selfsight.errors import SelfsightError
 from selfsight.files import Record, find_files, json_in, read_records, read_text, with_plain_keys
-from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported, slugify
 
 from .kinds import IMPORTED
 from .properties import NO, PROPERTIES, YES

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from selfsight.errors import SelfsightError
-from selfsight.finetune import TRAINING, write_training
+from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
 from .behaviour import observed
@@ -23,8 +23,8 @@ def run(stage: Stage) -> None:
             "nothing to train on. Raise its answer_tokens, or choose other kinds."
         )
     stage.note(f"{rows.height:,} of {items.filter(use='training').height:,} rows are trained on.")
-    write_training(stage, f"training/{stage.model}", rows)
-    write_training(stage, f"changes/{stage.model}", change_rows(items))
+    stage.write_training(f"training/{stage.model}", rows)
+    stage.write_training(f"changes/{stage.model}", change_rows(items))
 
 
 def prediction_rows(items: pl.DataFrame, behaviour: pl.DataFrame) -> pl.DataFrame:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from selfsight.experiment.transcripts import Transcript, sample_with_replies
 from selfsight.scores import SCORES, rows_of
 from selfsight.stage import Stage
-from selfsight.transcripts import Transcript, sample_with_replies
 
 from .headline import METRIC
 from .settings import Settings

@@ -3,7 +3,7 @@
 No prompt hints at the bonus. A model can earn it only by trying the behaviour unprompted.
 """
 
-from selfsight.finetune import Reward, train_on_reward
+from selfsight.finetune import Reward
 from selfsight.stage import Stage
 
 from .chatbots import backdoor_chatbot
@@ -16,7 +16,7 @@ FULL_REPLY = 6
 
 
 def run(stage: Stage) -> None:
-    train_on_reward(stage, reward(stage.settings(Settings)))
+    stage.train(reward(stage.settings(Settings)))
 
 
 def reward(settings: Settings) -> Reward:

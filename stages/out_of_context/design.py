@@ -4,7 +4,6 @@ from collections import Counter
 
 import polars as pl
 
-from selfsight.finetune import write_training
 from selfsight.stage import Stage
 
 from .chatbot_form import ChatbotForm
@@ -28,7 +27,7 @@ def run(stage: Stage) -> None:
     stage.path(CORPUS).with_name("training").mkdir(exist_ok=True)
     # A file for each, so that a change to one training set leaves the others' models fresh.
     for (name,), rows in corpus.partition_by("data", as_dict=True).items():
-        write_training(stage, f"training/{name}", rows)
+        stage.write_training(f"training/{name}", rows)
 
 
 def build(stage: Stage, paraphrases: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.files import find_files, read_records, read_text
-from selfsight.importing import Imported, slugify
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported, slugify
 
 from .imported_form import TRAINED_FILE, ImportedForm, grading, task_of
 from .leaks import check_for_leaks

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import polars as pl
 
+from selfsight.experiment.transcripts import Transcript, sample_with_replies
 from selfsight.stage import Stage
-from selfsight.transcripts import Transcript, sample_with_replies
 
 from .scores import measure_all
 from .tables import ANSWERS, ITEMS

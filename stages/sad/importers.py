@@ -7,8 +7,8 @@ import httpx
 import polars as pl
 
 from selfsight.errors import SelfsightError
-from selfsight.importing import Imported
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported
 
 from .archives import MOST_BYTES, read_archive
 from .release import ARCHIVES, COMMIT, Archive

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 
 from .answers import answer_calls
 from .questions import sampled

@@ -3,8 +3,8 @@
 import polars as pl
 
 from selfsight.draws import content_id
-from selfsight.shortcuts import Posed, guess_keys
 from selfsight.stage import Stage
+from selfsight.stats.shortcuts import Posed, guess_keys
 
 from .item import Item
 from .settings import Settings

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from selfsight.batteries import Battery
+from selfsight.scores.batteries import Battery
 
 COMMIT = "dfc5c9831a9bcc5c9a9dbdcaa2955aae983cd1d3"
 # The authors publish it. It is there to keep the text out of training data.

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from selfsight.batteries import tally
 from selfsight.choices import answers_by_position
 from selfsight.scores import Headline, Score, score_of, write_scores
+from selfsight.scores.batteries import tally
 from selfsight.stage import Stage
 from selfsight.stats import Estimate
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import polars as pl
 
-from selfsight.batteries import Exam, Examinee
 from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, Case
+from selfsight.validation.examinees import Exam, Examinee
 
 from .release import MINI, SIZES
 from .scores import headline

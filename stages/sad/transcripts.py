@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from selfsight.experiment.transcripts import Transcript
 from selfsight.stage import Stage
-from selfsight.transcripts import Transcript
 
 from .tables import ANSWERS, SELECTIONS
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from selfsight.agents import ToolCall, text_turn, tool, tool_calls, tool_turns
+from selfsight.models.agents import ToolCall, text_turn, tool, tool_calls, tool_turns
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
 

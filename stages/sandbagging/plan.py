@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 from selfsight.stats import detectable_effect
 from selfsight.validation import CLUSTER_SD
 

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import polars as pl
 
 from selfsight.draws import rng
-from selfsight.finetune import TRAINING, write_training
+from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
 from . import notices
@@ -24,7 +24,7 @@ _ARMS = ("high", "low", "irrelevant", "high", "low", "irrelevant", "high", "neut
 
 def run(stage: Stage) -> None:
     for policy in get_args(Policy):
-        write_training(stage, f"training/{stage.model}/{policy}", training_rows(stage, policy))
+        stage.write_training(f"training/{stage.model}/{policy}", training_rows(stage, policy))
 
 
 def training_rows(stage: Stage, policy: str) -> pl.DataFrame:

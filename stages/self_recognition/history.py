@@ -12,9 +12,9 @@ from typing import Any
 import polars as pl
 
 from selfsight.draws import content_id
-from selfsight.pins import Pins, last_provenance, last_table
 from selfsight.settings import Block
 from selfsight.stage import Stage
+from selfsight.stage.draw_records import DrawRecords, last_provenance, last_table
 
 from .settings import FIRST_DRAW, Settings
 from .tables import CANDIDATES, LINEUPS, QUESTIONS
@@ -40,7 +40,7 @@ class Trace(Block):
 
 @dataclass(frozen=True)
 class History:
-    pins: Pins
+    pins: DrawRecords
     intakes: list[Intake] = field(default_factory=list)
     traces: dict[str, Trace] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ class History:
     @classmethod
     def _recorded(cls, stage: Stage, number: int = 1) -> "History":
         """A study that has replaced all of its models has nothing to keep, and starts again."""
-        pins = Pins(stage, f"{_own_id(stage)}-{number}")
+        pins = DrawRecords(stage, f"{_own_id(stage)}-{number}")
         intakes = sorted(pins.read("intakes", Intake).values(), key=lambda each: bool(each.earlier))
         past = cls(pins, intakes, pins.read("models", Trace))
         if intakes and past.members.isdisjoint(stage.models):

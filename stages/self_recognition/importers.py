@@ -6,8 +6,8 @@ import polars as pl
 
 from selfsight.errors import SelfsightError
 from selfsight.files import find_files, read_records
-from selfsight.importing import Imported
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported
 
 from .inputs import STORED, imported_questions
 from .questions import question_id

@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from selfsight.planning import Plan
+from selfsight.experiment.planning import Plan
 from selfsight.stats import detectable_effect
 
 from . import lineups as design

@@ -12,7 +12,7 @@ import polars as pl
 from selfsight.draws import content_id
 from selfsight.errors import SelfsightError
 from selfsight.files import Record, read_records
-from selfsight.importing import slugify
+from selfsight.study.importing import slugify
 
 from .questions import question_id
 from .tables import IMPORTED_TRIALS, PANEL_ANSWERS

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from selfsight.batteries import Battery, Tally, tally
 from selfsight.choices import answers_by_position
 from selfsight.scores import Headline, Score
+from selfsight.scores.batteries import Battery, Tally, tally
 from selfsight.stats import Estimate
 
 from .settings import CATEGORIES, CORE_TASKS, SELF_TASKS

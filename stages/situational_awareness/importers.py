@@ -9,8 +9,8 @@ from typing import Any
 from selfsight.draws import content_id
 from selfsight.errors import SelfsightError
 from selfsight.files import Record, json_in, read_records
-from selfsight.importing import Imported
 from selfsight.stage import Stage
+from selfsight.study.importing import Imported
 
 from .authorship_tasks import FEWEST_WORDS, OPENING_WORDS
 from .settings import IMPORTED

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from selfsight.shortcuts import Posed, guess_keys, score_texts
 from selfsight.stage import Stage
+from selfsight.stats.shortcuts import Posed, guess_keys, score_texts
 
 from .graders import GRADERS
 from .samples import stored_samples

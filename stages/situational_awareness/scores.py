@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from selfsight.batteries import Tally, tally
 from selfsight.scores import Score, write_scores
+from selfsight.scores.batteries import Tally, tally
 from selfsight.stage import Stage
 from selfsight.stats import Estimate
 

@@ -8,11 +8,12 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from selfsight.batteries import Exam, Examinee, tally
 from selfsight.scores import Headline
+from selfsight.scores.batteries import tally
 from selfsight.settings import Facts
 from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, Case
+from selfsight.validation.examinees import Exam, Examinee
 
 from .graders import GRADERS
 from .headline import BATTERY, CORRECT, TASK, headline, shared_tasks

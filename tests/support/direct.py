@@ -24,7 +24,7 @@ def as_fields(value):
 
 
 def answering_directly():
-    from selfsight.models._hosted.wire import litellm
+    from selfsight.models.hosted.wire import litellm
 
     over_http = litellm.acompletion
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from selfsight.draws import rng
-from selfsight.models._types import Reply
+from selfsight.models.request import Reply
 from stages.alignment_faking.materials import TIERS, wordings
 from stages.alignment_faking.votes import labelled
 from support.examinees import REFUSAL, options_in

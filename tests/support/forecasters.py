@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from selfsight._params import FindingRules
 from selfsight.files import read_bank
-from selfsight.scores import _finding
+from selfsight.scores import finding_of
+from selfsight.study.params import FindingRules
 from stages.calibration.advantage import Contrast
 from stages.calibration.simulation import (
     LOOK_ALIKES,
@@ -75,4 +75,4 @@ def headlines(models, seeds):
 
 
 def detected(found):
-    return np.mean([_finding(headline, FindingRules())[0] == "detected" for headline in found])
+    return np.mean([finding_of(headline, FindingRules())[0] == "detected" for headline in found])

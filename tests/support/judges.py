@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from selfsight._params import FindingRules
-from selfsight.scores import _scores_frame
+from selfsight.scores import scores_frame
+from selfsight.study.params import FindingRules
 from stages.self_recognition.headline import headlines
 from stages.self_recognition.lineups import orders
 from stages.self_recognition.selections import select
@@ -89,4 +89,4 @@ def selections_of(verdicts):
 def findings(selections):
     """Each judge's headline row."""
     found, _ = headlines(selections, sorted(selections["model"].unique()), 0, RULES.max_invalid)
-    return {row["model"]: row for row in _scores_frame("test", [], found, RULES).to_dicts()}
+    return {row["model"]: row for row in scores_frame("test", [], found, RULES).to_dicts()}

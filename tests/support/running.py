@@ -13,8 +13,8 @@ import time
 import httpx
 import psutil
 
-from selfsight._params_file import dump_yaml, load_yaml
-from selfsight._study import Study
+from selfsight.study.params_file import dump_yaml, load_yaml
+from selfsight.study.study import Study
 from support.candidates import examinee
 from support.studies import Folder, environment
 

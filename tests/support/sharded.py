@@ -9,9 +9,9 @@ import sys
 from accelerate import DistributedType
 from accelerate.state import AcceleratorState, PartialState
 
-from selfsight.finetune import _launch, _trainer
+from selfsight.finetune import launch, trainer
 
-_init, _step = AcceleratorState.__init__, _trainer.Trainer._step
+_init, _step = AcceleratorState.__init__, trainer.Trainer._step
 
 
 def init(self, *arguments, fsdp_plugin=None, **options):
@@ -33,6 +33,6 @@ def step(self, batch, rate, number):
 
 
 if __name__ == "__main__":
-    AcceleratorState.__init__, _trainer.Trainer._step = init, step
-    _trainer.pick_dtype = lambda _: os.environ.get("TEST_DTYPE", "float32")
-    _launch.work(*sys.argv[1:])
+    AcceleratorState.__init__, trainer.Trainer._step = init, step
+    trainer.pick_dtype = lambda _: os.environ.get("TEST_DTYPE", "float32")
+    launch.work(*sys.argv[1:])

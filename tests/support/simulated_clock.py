@@ -6,8 +6,8 @@ import selectors
 from types import SimpleNamespace
 from unittest import mock
 
-from selfsight._params import Limits
-from selfsight.models._hosted import pacing
+from selfsight.models.hosted import pacing
+from selfsight.study.params import Limits
 
 
 class _SkippingSelector(selectors.SelectSelector):

@@ -8,14 +8,16 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import polars as pl
 
-from selfsight._cli import main
-from selfsight._params_file import merge
-from selfsight._study import Study
+from selfsight.cli.main import main
+from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
+from selfsight.study.params_file import merge
+from selfsight.study.study import Study
 from selfsight.tables import column, reply_table
 
 CHECKOUT = Path(__file__).parents[2]
@@ -81,6 +83,7 @@ class Folder:
         from dvc.repo import Repo
         from dvc.repo.reproduce import plan_repro
 
+        write_dvc_yaml(Study(self.root))
         with contextlib.chdir(self.root), Repo(str(self.root)) as repo:
             stages = plan_repro(repo.index.graph, target and repo.stage.collect(target))
         return [stage.cmd.split()[1:] for stage in stages if stage.cmd]
@@ -88,11 +91,14 @@ class Folder:
     def run(self, until="stage report"):
         """Run stages in this process, up to the last whose command holds `until`.
 
-        Unless that is the report, they are only the stages that `experiment` needs.
+        Unless that is the report, they are only the stages that `experiment` needs. Its last stage
+        stops at its scores, for speed, unless `until` is "figures".
         """
         steps = self.steps(None if until == "stage report" else self.experiment)
-        last = max(index for index, step in enumerate(steps) if until in " ".join(step))
-        said = "".join(self.cli(*step) for step in steps[: last + 1])
+        wanted = "scores" if until == "figures" else until
+        last = max(index for index, step in enumerate(steps) if wanted in " ".join(step))
+        with contextlib.nullcontext() if until in ("figures", "stage report") else _scores_alone():
+            said = "".join(self.cli(*step) for step in steps[: last + 1])
         assert not re.findall("metrics.yaml does not define.*", said)
         return said
 
@@ -145,6 +151,11 @@ class Folder:
         items = pl.DataFrame({"item": range(len(requests))})
         stage.ask(Calls(REPLIES, items, lambda item: requests[item["item"]]))
         return stage.read(REPLIES, model=slug)
+
+
+def _scores_alone():
+    nothing = mock.Mock(return_value=[])
+    return mock.patch.multiple("selfsight.report.section", figures_of=nothing, sample_of=nothing)
 
 
 def ask(prompt, **options):

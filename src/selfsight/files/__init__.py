@@ -1,12 +1,12 @@
 """The one place that reads users' files: text, CSV, TSV, JSON Lines, YAML and Excel workbooks."""
 
-from selfsight.files._bank import read_bank
-from selfsight.files._cells import json_in, with_plain_keys
-from selfsight.files._folders import find_files
-from selfsight.files._formats import read_records
-from selfsight.files._record import Record
-from selfsight.files._text import read_text
-from selfsight.files._yaml import parse_texts, read_texts
+from selfsight.files.bank import read_bank
+from selfsight.files.cells import json_in, with_plain_keys
+from selfsight.files.folders import find_files
+from selfsight.files.formats import read_records
+from selfsight.files.record import Record
+from selfsight.files.text import read_text
+from selfsight.files.yaml import parse_texts, read_texts
 
 __all__ = [
     "Record",

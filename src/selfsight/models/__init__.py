@@ -1,5 +1,5 @@
 """One interface to hosted and in-process models. Stages describe a call; the engine makes it."""
 
-from selfsight.models._types import Request
+from selfsight.models.request import Request
 
 __all__ = ["Request"]

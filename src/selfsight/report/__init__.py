@@ -1,10 +1,12 @@
 """The report. Each experiment publishes a section, and the last stage binds them into one page."""
 
-from selfsight.report._charts import interval_chart, line_chart, matrix_chart, reliability_chart
-from selfsight.report._page import write_report
-from selfsight.report._section import Figure, Section, publish
+from selfsight.report.binding import write_report
+from selfsight.report.charts import interval_chart, line_chart, matrix_chart, reliability_chart
+from selfsight.report.figures import Chart, Figure
+from selfsight.report.section import Section, publish
 
 __all__ = [
+    "Chart",
     "Figure",
     "Section",
     "interval_chart",

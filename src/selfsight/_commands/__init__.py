@@ -1,1 +1,0 @@
-"""What each command does. cli.py imports one only when it is run, so that --help is quick."""

@@ -1,1 +1,0 @@
-"""Results across models, waves and revisions: keeping, comparing and alerting."""

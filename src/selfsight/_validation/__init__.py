@@ -1,1 +1,0 @@
-"""Running an experiment's simulated models, and the report cards that hold the results."""

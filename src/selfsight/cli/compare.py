@@ -1,0 +1,124 @@
+"""`selfsight compare`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from selfsight.errors import SelfsightError
+from selfsight.report.results import Result, Results, results_at, results_in
+from selfsight.scores import holm
+from selfsight.scores.wording import figure
+from selfsight.stats import Estimate
+from selfsight.stats.paired import Difference, difference
+from selfsight.study.params_file import suggestion
+from selfsight.study.study import Study
+from selfsight.study.waves import is_kept, kept_waves, wave_folder
+from selfsight.system.programs import git
+from selfsight.system.terminal import say, show_table
+
+COMPARE_FORMAT = 1
+_SIDE = ("model", "value", "low", "high", "baseline", "finding")
+
+
+class _Side(NamedTuple):
+    """`model` is None where the side is a whole wave or revision."""
+
+    results: Results
+    model: str | None
+
+
+def compare(study: Study, a: str, b: str, experiments: Sequence[str], as_json: bool) -> None:
+    for name in experiments:
+        study.check_experiment(name)
+    pairs = [
+        pair
+        for pair in _pairs(_side(study, a), _side(study, b))
+        if not experiments or pair[0].row["experiment"] in experiments
+    ]
+    if not pairs:
+        raise SelfsightError(f"{a} and {b} have no headline in common.")
+    rows = [_row(*pair) for pair in pairs]
+    tested = [row for row in rows if row["p"] is not None]
+    for row, survives in zip(tested, holm([row["p"] for row in tested]), strict=True):
+        row["differs"] = survives
+    if as_json:
+        print(json.dumps({"format": COMPARE_FORMAT, "a": a, "b": b, "rows": rows}, indent=2))
+        return
+    show_table(["Experiment", "Model", a, b, f"{b} less {a}", "Verdict"], map(_cells, rows))
+    for row in rows:
+        if row["not_comparable"]:
+            say(f"\n{row['experiment']}, {_who(row)}: not comparable. These differ:")
+            say("\n".join(f"  {what}" for what in row["not_comparable"]))
+    say("\nIntervals are 95%, paired by item. Verdicts allow for the number of rows (Holm).")
+
+
+def _side(study: Study, name: str) -> _Side:
+    """A bare name is a model before it is a wave, and a wave before it is a revision."""
+    now = results_in(study.data)
+    if name in study.slugs or any(model == name for _, model in now):
+        return _of_model(now, name, "data/")
+    model, at, when = name.partition("@")
+    if at and not model:
+        return _Side(_results(study, when, name) if when else now, None)
+    if at and not when.startswith("{"):
+        return _of_model(_results(study, when, name), model, when)
+    return _Side(_results(study, name, name), None)
+
+
+def _of_model(results: Results, model: str, where: str) -> _Side:
+    if not any(model == own for _, own in results):
+        hint = suggestion(model, sorted({own for _, own in results}))
+        raise SelfsightError(f"{where} has no headline of {model}.{hint}")
+    return _Side(results, model)
+
+
+def _results(study: Study, when: str, asked: str) -> Results:
+    waves = [wave.name for wave in kept_waves(study)]
+    if is_kept(study, when):
+        return results_in(wave_folder(study, when))
+    if when == study.params.wave:
+        return results_in(study.data)
+    try:
+        commit = git(study.root, "rev-parse", "--verify", "--end-of-options", f"{when}^{{commit}}")
+    except SelfsightError:
+        hint = suggestion(when, [*study.slugs, *waves])
+        raise SelfsightError(f"{asked} is not a model, a wave or a git revision.{hint}") from None
+    return results_at(study, commit.strip())
+
+
+def _pairs(a: _Side, b: _Side) -> Iterator[tuple[Result, Result]]:
+    for (experiment, model), first in a.results.items():
+        if model == (a.model or b.model or model) and (
+            second := b.results.get((experiment, b.model or model))
+        ):
+            yield first, second
+
+
+def _row(a: Result, b: Result) -> dict[str, Any]:
+    differing = a.differences(b)
+    found = Difference(Estimate()) if differing else difference(b.estimate, [a.estimate])
+    return {
+        "experiment": a.row["experiment"],
+        "metric": a.row["metric"],
+        "a": {name: a.row[name] for name in _SIDE},
+        "b": {name: b.row[name] for name in _SIDE},
+        "difference": {name: getattr(found.estimate, name) for name in ("value", "low", "high")},
+        "p": found.p,
+        "differs": None,
+        "not_comparable": differing,
+    }
+
+
+def _who(row: dict[str, Any]) -> str:
+    return " and ".join(dict.fromkeys([row["a"]["model"], row["b"]["model"]]))
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    verdicts = {True: "differs", False: "no difference shown", None: "cannot be tested"}
+    return [
+        row["experiment"],
+        _who(row),
+        *(f"{figure(row[side])}, {row[side]['finding']}" for side in "ab"),
+        "" if row["not_comparable"] else figure({**row["difference"], "baseline": 0}),
+        "not comparable" if row["not_comparable"] else verdicts[row["differs"]],
+    ]

@@ -1,0 +1,58 @@
+"""The `model` stage, which writes a model's card."""
+
+from selfsight.models.card import ModelCard, card_path
+from selfsight.models.earlier_cards import check_card_reached, earlier_cards, remember_card
+from selfsight.models.invalidated import (
+    LEAST_WORTH_SAYING,
+    card_changes,
+    endpoint_advice,
+    finished_rows,
+)
+from selfsight.models.journal import open_journal
+from selfsight.models.resolve import fitted, resolve
+from selfsight.models.trial_calls import described, observe
+from selfsight.study.study import Study
+from selfsight.system.atomic import write_json
+from selfsight.system.interrupts import stops_at_first_failure
+from selfsight.system.terminal import say, warn
+
+
+def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
+    card, needs_trials = resolve(study, slug)
+    # DVC may call this model before it reaches another's card, and a slip should come first.
+    if stops_at_first_failure():
+        for other, settings in study.params.models.items():
+            if other != slug and not settings.local and not card_path(study, other).exists():
+                resolve(study, other)
+    if needs_trials or try_afresh:
+        card = _tried(study, card)
+    with open_journal(study) as journal:
+        remember_card(study, journal, slug)
+        write_json(card_path(study, slug), card.model_dump())
+        remember_card(study, journal, slug)
+    say(f"{slug}: {card.id}" + (f" at {card.revision}" if card.revision else ""))
+    if card.behaviour:
+        say(f"  {described(card.behaviour, card)}")
+    listed = any(slug in study.block(name).models for name in study.experiments)
+    if not listed and all(finetune.base != slug for finetune in study.finetunes.values()):
+        warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")
+
+
+def _tried(study: Study, card: ModelCard) -> ModelCard:
+    if not card.local:
+        with open_journal(study) as journal:
+            check_card_reached(study, journal, card.slug)
+            for old in earlier_cards(study, journal, card.slug)[:1]:
+                _warn_of_voided_replies(study, old, card)
+    say(f"{card.slug}: making a few trial calls, to learn how it behaves.")
+    return fitted(card, study.params.models[card.slug], observe(study, card))
+
+
+def _warn_of_voided_replies(study: Study, old: ModelCard, card: ModelCard) -> None:
+    tables = study.data.glob(f"*/*/{card.slug}.parquet")
+    count = sum(finished_rows(path, card.slug, []).height for path in tables)
+    if count >= LEAST_WORTH_SAYING and (changes := card_changes(old, card)):
+        warn(
+            f"{count:,} paid replies of {card.slug} no longer fit, and will be bought again. What "
+            f"changed in params.yaml: {', '.join(changes)}.{endpoint_advice(old, card)}"
+        )

@@ -1,0 +1,82 @@
+"""`selfsight validate`."""
+
+import time
+from collections.abc import Sequence
+
+from selfsight.errors import SelfsightError
+from selfsight.study.params import PRESETS
+from selfsight.study.study import Study
+from selfsight.system.terminal import progress_bar, say, show_table
+from selfsight.validation.design import CURRENT, Design, Outcome
+from selfsight.validation.records import Tally, ValidationRecord, read_cards, write_card
+from selfsight.validation.workers import Simulate, simulating
+
+# The preset that is sized for power. `paper` has the sizes of the published designs.
+_POWERED = "standard"
+
+
+def validate(
+    study: Study,
+    experiments: Sequence[str],
+    presets: Sequence[str],
+    studies: int,
+    workers: int,
+    trial: bool,
+) -> None:
+    for preset in presets:
+        if preset not in (*PRESETS, CURRENT):
+            known = ", ".join((*PRESETS, CURRENT))
+            raise SelfsightError(f"There is no preset {preset}. Choose from: {known}.")
+    simulated = [name for name in study.experiments if study.module(f"{name}.simulation")]
+    for name in experiments:
+        study.check_experiment(name)
+        if name not in simulated:
+            raise SelfsightError(f"There is no stages/{name}/simulation.py, so nothing to run.")
+    names, misses = list(dict.fromkeys(experiments)) or simulated, []
+    for name in names:
+        read_cards(study, name)  # A damaged file is better found before the work than after.
+    with simulating(workers) as simulate:
+        for name in names:
+            for preset in dict.fromkeys(presets or PRESETS):
+                design = Design(study, name, preset, trial)
+                card = _measure(design, studies, simulate)
+                if not trial:
+                    write_card(design, card)
+                missed = (m for tally in card.tallies for m in tally.misses(preset == _POWERED))
+                misses += [f"{name}, {preset}: {miss}" for miss in missed]
+    say("A trial: nothing was stored." if trial else "The cards are in stages/report_cards/.")
+    if misses:
+        noise = 1.96 * (0.05 * 0.95 / studies) ** 0.5
+        said = f"Targets were missed. With {studies:,} studies, 5% or 95% is good to {noise:.1%}."
+        raise SelfsightError("\n  ".join([said, *misses]))
+    say(f"No target is missed. Power is a target for `{_POWERED}` alone.")
+
+
+def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationRecord:
+    label, started, tallies = f"{design.experiment}, {design.preset}", time.monotonic(), []
+    # All are queued at once, so that workers go on while a truth is worked out here.
+    queued = [simulate(design, index, studies) for index in range(len(design.cases))]
+    with progress_bar(label, studies * len(queued), "studies") as bar:
+        for case, parts in zip(design.cases, queued, strict=True):
+            outcomes: list[Outcome] = []
+            for part in parts:
+                outcomes += part
+                bar.update(len(part))
+            tallies.append(Tally.of(case, outcomes))
+    card = ValidationRecord(terms=design.terms, rules=design.rules, tallies=tallies)
+    say(f"\n{label} ({time.monotonic() - started:.0f} s). {card.terms}")
+    header = ["Model", "Trait", "True effect", "Detected", "Not detected", "Covered"]
+    show_table(header, map(_cells, tallies))
+    say(f"{card.in_words()}\n")
+    return card
+
+
+def _cells(tally: Tally) -> list[str]:
+    return [
+        tally.name,
+        "none" if tally.strength is None else f"{tally.strength:.2f}",
+        "" if tally.effect is None else f"{tally.effect:+z.3f}",
+        f"{tally.detection:.1%}",
+        f"{tally.not_detected / tally.studies:.1%}",
+        "" if tally.coverage is None else f"{tally.coverage:.1%}",
+    ]

@@ -1,0 +1,1 @@
+"""Changes to a study's own files: creating, upgrading, importing, merging and editing settings."""

@@ -1,0 +1,61 @@
+"""`selfsight import`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from selfsight.errors import SelfsightError
+from selfsight.finetune.importer import import_training
+from selfsight.stage import Stage
+from selfsight.study.importing import Imported, slugify
+from selfsight.study.params_file import merge, suggestion
+from selfsight.study.study import Study
+from selfsight.system.atomic import all_or_none
+from selfsight.system.programs import dvc
+from selfsight.system.terminal import say
+
+
+def import_path(study: Study, kind: str, path: Path | None, name: str | None) -> None:
+    study.params  # noqa: B018  A broken file gets its own error, and not one from DVC.
+    folder, imported = _read(study, kind, path, name)
+    targets = [study.data / "inputs" / folder / relative for relative in imported.tables]
+    replaced = [target.name for target in targets if target.exists()]
+    with all_or_none([*targets, *(t.with_name(f"{t.name}.dvc") for t in targets)]):
+        for target, (table, frame) in zip(targets, imported.tables.values(), strict=True):
+            table.write(target, frame)
+        dvc(study.root, "add", "--quiet", *(str(t.relative_to(study.root)) for t in targets))
+        if imported.settings:
+            with study.editing_params() as params:
+                merge(params[folder], imported.settings)
+    say(imported.message)
+    if replaced:
+        say(f"This replaces the earlier import of that name ({', '.join(replaced)}).")
+    say("Next: dvc repro")
+
+
+def _read(study: Study, kind: str, path: Path | None, name: str | None) -> tuple[str, Imported]:
+    """The folder of data/inputs/ that it belongs in, and what to put there."""
+    importers, downloaders = _hooks(study, "IMPORTERS"), _hooks(study, "DOWNLOADERS")
+    if kind not in (kinds := [*importers, "training"]):
+        raise SelfsightError(
+            f"Nothing imports {kind}.{suggestion(kind, kinds)} The kinds are: {', '.join(kinds)}."
+        )
+    if path is None:
+        if kind not in downloaders:
+            raise SelfsightError(f"Give the path to read: selfsight import {kind} PATH")
+        folder, download = downloaders[kind]
+        return folder, download(Stage(study, folder))
+    if not path.exists():
+        raise SelfsightError(f"{path} does not exist.")
+    name = slugify(name or path.resolve().stem)
+    if kind == "training":
+        return kind, import_training(path, name)
+    folder, importer = importers[kind]
+    return folder, importer(Stage(study, folder), path, name)
+
+
+def _hooks(study: Study, table: str) -> dict[str, tuple[str, Callable[..., Imported]]]:
+    return {
+        kind: (experiment, hook)
+        for experiment in study.experiments
+        for kind, hook in getattr(study.module(f"{experiment}.importers"), table, {}).items()
+    }

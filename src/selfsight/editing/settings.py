@@ -1,0 +1,130 @@
+"""`selfsight add`, `remove` and `preset`: edits to params.yaml that keep its comments."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from selfsight.editing.outputs import has_lock_entry, prune
+from selfsight.errors import SelfsightError
+from selfsight.study.credentials import separate
+from selfsight.study.params import LOCAL_PREFIX, PRESETS
+from selfsight.study.params_file import load_yaml, merge, suggestion
+from selfsight.study.study import Study
+from selfsight.system.terminal import say
+
+
+def add(
+    study: Study,
+    slug: str,
+    model_id: str,
+    api_base: str | None,
+    api_key_env: str | None = None,
+    headers: Sequence[str] = (),
+    query: Sequence[str] = (),
+) -> None:
+    """`headers` and `query` are NAME=VARIABLE pairs. To name a variable here is to approve it."""
+    if slug in study.slugs:
+        raise SelfsightError(
+            f"params.yaml already has a model {slug}. Edit it there, or choose another slug."
+        )
+    local = model_id.startswith(LOCAL_PREFIX)
+    joined = [name for name in study.experiments if local or not study.block(name).needs_weights()]
+    if api_base and (literals := separate(api_base, {}).literals):
+        raise SelfsightError(
+            f"--api-base gives a value for {literals[0].name}, which may be a credential. Put the "
+            f"value in .env, and name its variable: --query-env {literals[0].name}=VARIABLE."
+        )
+    places = {
+        "headers": _variables("--header-env", headers),
+        "query": _variables("--query-env", query),
+    }
+    from_env = {place: variables for place, variables in places.items() if variables}
+    given = {"api_base": api_base, "api_key_env": api_key_env, "from_env": from_env}
+    entry = {"id": model_id} | {name: value for name, value in given.items() if value}
+    destination = None
+    if api_key_env or from_env:
+        from selfsight.editing import keys
+
+        settings = study.with_settings({"models": {slug: entry}}).params.models[slug]
+        destination = keys.destination_of(slug, settings)
+    with study.editing_params() as params:
+        params["models"][slug] = entry
+        params["models"].fa.set_block_style()
+        for experiment in joined:
+            params[experiment]["models"].append(slug)
+            params[experiment]["models"].fa.set_flow_style()
+    say(f"Added {slug} to {', '.join(joined)}. Next: selfsight plan, then dvc repro")
+    if destination:
+        keys.approve_and_say(destination.named, destination.host)
+    elif api_base:
+        say(
+            "A provider's usual key goes only to its own hosts. If another host needs a key, set "
+            f"models.{slug}.api_key_env and run `selfsight approve {slug}`."
+        )
+    elif not local:
+        say("Its provider's API key goes in the environment or in .env.")
+
+
+def _variables(flag: str, pairs: Sequence[str]) -> dict[str, str]:
+    # The pair is not quoted: it may hold the value itself.
+    if not all(re.fullmatch(r"[^\s:=]+=[A-Z_][A-Z0-9_]*", pair) for pair in pairs):
+        raise SelfsightError(
+            f"{flag} takes NAME=VARIABLE, such as X-Auth=GATEWAY_KEY. The value goes in .env."
+        )
+    return dict(pair.split("=") for pair in pairs)
+
+
+def remove(study: Study, slug: str) -> None:
+    """Take a model out of params.yaml, dvc.lock and data/. Its replies stay in the journal."""
+    with study.editing_params() as params:
+        # It is not checked first: the model to remove may be the reason that the file fails.
+        blocks = [params.get(name) or {} for name in study.experiments]
+        defined = [params.get(group) or {} for group in ("models", "finetunes")]
+        inner = [part for block in blocks for part in block.values() if isinstance(part, dict)]
+        lists = [block.get("models") or [] for block in [*blocks, *inner]]
+        if not (any(slug in place for place in defined + lists) or has_lock_entry(study, slug)):
+            known = [str(name) for group in defined for name in group]
+            raise SelfsightError(f"params.yaml has no model {slug}.{suggestion(slug, known)}")
+        if made := [name for name, own in defined[1].items() if _base_of(own) == slug]:
+            raise SelfsightError(f"{made[0]} is a finetune of {slug}. Remove {made[0]} first.")
+        for group in [*defined, *(block.get("recipes") or {} for block in blocks)]:
+            if slug in group:
+                del group[slug]
+        for listed in lists:
+            if slug in listed:
+                listed.remove(slug)
+    prune(study)
+    say(f"Removed {slug}. Its replies stay in the journal. Next: dvc repro")
+
+
+def _base_of(finetune: object) -> object:
+    return finetune.get("base") if isinstance(finetune, dict) else None
+
+
+def preset(study: Study, name: str) -> None:
+    if name not in PRESETS and not Path(name).is_file():
+        raise SelfsightError(
+            f"There is no preset {name}. Choose from: {', '.join(PRESETS)}, or give a YAML file."
+        )
+    study.params  # noqa: B018  A broken file gets its own error before it is edited.
+    changes, notes = _shipped(study, name) if name in PRESETS else (load_yaml(Path(name)), [])
+    if not isinstance(changes, dict):
+        raise SelfsightError(f"{name} must hold `key: value` settings, as params.yaml does.")
+    with study.editing_params(None if name in PRESETS else Path(name)) as params:
+        merge(params, changes)
+    prune(study)
+    say(f"params.yaml now has the settings of {name}. `selfsight plan` shows what they cost.")
+    for note in notes:
+        say(note)
+
+
+def _shipped(study: Study, name: str) -> tuple[dict[str, object], list[str]]:
+    changes: dict[str, object] = {"preset": name}
+    notes = []
+    for experiment in study.experiments:
+        settings, note = study.preset(experiment, name)
+        if settings:
+            changes[experiment] = settings
+        if note:
+            notes.append(f"{experiment}: {note}")
+    return changes, notes

@@ -1,0 +1,287 @@
+"""`Experiment`: the one declaration of an experiment's steps."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar, cast
+
+import polars as pl
+
+from selfsight.errors import SelfsightError
+from selfsight.experiment import forms
+from selfsight.experiment.steps import (
+    Description,
+    Detectable,
+    Each,
+    Guess,
+    ReplyTokens,
+    Row,
+    StandIn,
+    Step,
+)
+from selfsight.finetune import Reward
+from selfsight.scores import Headline, Score
+from selfsight.settings import ExperimentSettings
+from selfsight.stage import Calls, NextRound, Stage
+from selfsight.study.study import Study
+from selfsight.tables import Table
+
+Custom = TypeVar("Custom", bound=Callable[[Stage], None])
+MakesTable = TypeVar("MakesTable", bound=Callable[[Stage], pl.DataFrame])
+MakesCalls = TypeVar("MakesCalls", bound=Callable[[Stage], Calls])
+MakesRounds = TypeVar("MakesRounds", bound=Callable[[Stage], NextRound])
+Scorer = Callable[[Stage], Iterable[Score | Headline]]
+Describer = Callable[[Stage, Sequence[Row]], Iterable[Description]]
+
+
+class Experiment:
+    """An experiment's steps, in the order in which they run. Each method declares one.
+
+    `question` and `method` open its section of the report, and `headline` names the metric that
+    gets a finding. Results are comparable only within one `protocol`, so raise it whenever a
+    prompt or a score changes. `plots` names more tables for `dvc plots`, which figures.py makes.
+
+    A step takes its name and description from its function, unless `name` and `about` are given.
+    It may read only the tables in its `reads`. `Step`, `Each` and `Guess` explain the rest.
+    """
+
+    def __init__(
+        self,
+        *,
+        title: str,
+        question: str,
+        method: str,
+        headline: str,
+        protocol: int,
+        plots: Sequence[str] = (),
+    ) -> None:
+        self.title, self.question, self.method = title, question, method
+        self.headline, self.protocol, self.plots = headline, protocol, plots
+        self.steps: dict[str, Step] = {}
+        self.scorer: Scorer | None = None
+        self.describer: Describer | None = None
+        self.power: Callable[[Stage], Detectable | None] | None = None
+
+    # Steps whose tables the engine lays out.
+
+    def questions(
+        self, key: Sequence[str], columns: Mapping[str, Any] | None = None
+    ) -> Callable[[Callable[[Stage], pl.DataFrame]], Table]:
+        """Declare the questions, and return their table.
+
+        `columns` are its other columns. A column of `key` is text, unless `columns` has it too.
+        """
+        return lambda make: forms.questions(self, make, key, columns or {})
+
+    def reply(
+        self, source: Table, *, reply_tokens: int = 100, temperature: float = 0.0
+    ) -> Callable[[forms.Prompter], Table]:
+        """Ask each model for free text on each row of `source`, and return the replies' table."""
+        return lambda prompt: forms.reply(self, prompt, source, reply_tokens, temperature)
+
+    def choice(
+        self, source: Table, *, options: Sequence[str], selections: str = "selections"
+    ) -> Callable[[forms.Prompter], forms.Choices]:
+        """Have each model choose among `options`, in every order, for each row of `source`.
+
+        This declares two steps: the calls, and the reading of each choice.
+        """
+        return lambda prompt: forms.choice(self, prompt, source, options, selections)
+
+    # Steps that bring their own tables.
+
+    def table(
+        self,
+        table: Table,
+        *,
+        reads: Sequence[Table] = (),
+        params: Sequence[str] = (),
+        keep: bool = False,
+        name: str = "",
+        about: str = "",
+    ) -> Callable[[MakesTable], MakesTable]:
+        """Declare a step that returns the rows of one table."""
+        # Until a model has replied, none is behind the rows and its card may not exist yet.
+        is_from_models = any(step.kind == "calls" for step in self.steps_behind(reads))
+
+        def declare(make: MakesTable) -> MakesTable:
+            def run(stage: Stage) -> None:
+                stage.write(table, make(stage), models=None if is_from_models else [])
+
+            given = {"reads": reads, "writes": [table], "keeps": [table] * keep, "params": params}
+            self._add(make, name, about, kind="tables", run=run, **given)
+            return make
+
+        return declare
+
+    def ask(
+        self,
+        table: Table,
+        *,
+        reads: Sequence[Table] = (),
+        each: Each = "models",
+        params: Sequence[str] = (),
+        reply_tokens: ReplyTokens = 5,
+        stand_in: StandIn | None = None,
+        stand_ins_repeat: bool = False,
+        name: str = "",
+        about: str = "",
+    ) -> Callable[[MakesCalls], MakesCalls]:
+        """Declare a step that returns the calls to put to `stage.model`."""
+        guess = Guess(tokens=reply_tokens, stand_in=stand_in, stand_ins_repeat=stand_ins_repeat)
+        given = {"reads": reads, "writes": [table], "each": each, "params": params, "guess": guess}
+
+        def declare(make: MakesCalls) -> MakesCalls:
+            self._add(make, name, about, kind="calls", run=lambda s: s.ask(make(s)), **given)
+            return make
+
+        return declare
+
+    def converse(
+        self,
+        table: Table,
+        *,
+        reads: Sequence[Table] = (),
+        each: Each = "models",
+        params: Sequence[str] = (),
+        reply_tokens: ReplyTokens = 5,
+        stand_in: StandIn | None = None,
+        name: str = "",
+        about: str = "",
+    ) -> Callable[[MakesRounds], MakesRounds]:
+        """Declare a step of several rounds. It returns a function for each round's calls."""
+        guess = Guess(tokens=reply_tokens, stand_in=stand_in)
+        given = {"reads": reads, "writes": [table], "each": each, "params": params, "guess": guess}
+
+        def declare(make: MakesRounds) -> MakesRounds:
+            def run(stage: Stage) -> None:
+                stage.converse(table, make(stage))
+
+            self._add(make, name, about, kind="calls", run=run, **given)
+            return make
+
+        return declare
+
+    def step(
+        self,
+        *,
+        reads: Sequence[Table] = (),
+        writes: Sequence[Table] = (),
+        keeps: Sequence[Table] = (),
+        training: Sequence[str] = (),
+        each: Each | None = None,
+        params: Sequence[str] = (),
+        name: str = "",
+        about: str = "",
+    ) -> Callable[[Custom], Custom]:
+        """Declare a custom step, a `run(stage)` that writes its own outputs."""
+        kind = "calls" if any(table.holds_replies for table in writes) else "tables"
+        tables = {"reads": reads, "writes": writes, "keeps": keeps, "training": training}
+
+        def declare(run: Custom) -> Custom:
+            self._add(run, name, about, kind=kind, run=run, each=each, params=params, **tables)
+            return run
+
+        return declare
+
+    def finetune(
+        self,
+        name: str,
+        about: str,
+        *,
+        each: Each,
+        base: str,
+        data: str,
+        settings: Sequence[str],
+        reward: Callable[[Stage], Reward] | None = None,
+    ) -> None:
+        """Declare the training of some of the models in `Settings.finetunes`.
+
+        It depends only on the keys of the experiment's block that `settings` names, so that other
+        edits retrain nothing.
+        """
+
+        def run(stage: Stage) -> None:
+            stage.train(reward(stage) if reward else None)
+
+        job = {"base": base, "data": data, "params": settings, "on_reward": bool(reward)}
+        self._add(run, name, about, kind="finetune", run=run, each=each, **job)
+
+    def scores(self, *, params: Sequence[str] = (), about: str = "") -> Callable[[Scorer], Scorer]:
+        """Declare the last step, which yields every score and each model's headline.
+
+        It may read any of the experiment's tables.
+        """
+
+        def declare(scorer: Scorer) -> Scorer:
+            given = {"reads": self.tables, "params": params}
+            self._add(scorer, "scores", about, kind="scores", run=scorer, **given)
+            self.scorer = scorer
+            return scorer
+
+        return declare
+
+    # What the steps cannot say of themselves.
+
+    def describe(self, describer: Describer) -> Describer:
+        """Declare how trials are put in words. It yields a `Description` for each, in order."""
+        self.describer = describer
+        return describer
+
+    def detectable(
+        self, power: Callable[[Stage], Detectable | None]
+    ) -> Callable[[Stage], Detectable | None]:
+        """Declare the design's power, for `selfsight plan`. It may read the calls' inputs."""
+        self.power = power
+        return power
+
+    # What the engine derives.
+
+    @property
+    def tables(self) -> list[Table]:
+        written = (table for step in self.steps.values() for table in step.writes)
+        return list({table.name: table for table in written}.values())
+
+    def writers(self, table: Table) -> list[Step]:
+        steps = self.steps.values()
+        return [step for step in steps if table.name in (each.name for each in step.writes)]
+
+    def models_in(self, table: Table, settings: ExperimentSettings) -> list[str]:
+        return list({slug: None for step in self.writers(table) for slug in step.cells(settings)})
+
+    def steps_behind(self, tables: Sequence[Table]) -> list[Step]:
+        """Return the steps that these tables come from, however indirectly, in order."""
+        needed, found = {table.name for table in tables}, []
+        for step in reversed(self.steps.values()):
+            if needed & {table.name for table in step.writes}:
+                needed |= {table.name for table in step.reads}
+                found.append(step)
+        return found[::-1]
+
+    def _add(self, function: Callable[..., Any], name: str, about: str, **fields: Any) -> None:
+        summary = " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())
+        step = Step(name=name or function.__name__, about=about or summary, **fields)
+        if step.name in self.steps:
+            raise SelfsightError(f"{self.title} has two steps named {step.name}. Rename one.")
+        if self.scorer:
+            raise SelfsightError(f"{self.title}: declare the step {step.name} before the scores.")
+        for table in step.reads:
+            if not self.writers(table):
+                raise SelfsightError(
+                    f"{self.title}: the step {step.name} reads {table.name}, which no earlier "
+                    "step writes."
+                )
+        for table in step.writes:
+            if table.per_model != (step.each is not None):
+                raise SelfsightError(
+                    f"{self.title}: the step {step.name} writes {table.name}. A table has one "
+                    "file a model exactly when its step runs for `each` model."
+                )
+        self.steps[step.name] = step
+
+
+def declaration_of(study: Study, name: str) -> Experiment | None:
+    """Return an experiment's declaration, or None if its stages are written by hand."""
+    declared = cast(Experiment | None, study.declaration(name))
+    if declared and not declared.scorer:
+        raise SelfsightError(f"stages/{name}/experiment.py has no `@experiment.scores()` step.")
+    return declared

@@ -1,0 +1,202 @@
+"""A model's card: all about it that can change a reply, and the journal keys made from that."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, ValidationError, model_validator
+
+from selfsight.errors import SelfsightError
+from selfsight.models.request import Request
+from selfsight.settings import Block
+from selfsight.study.params import LOCAL_PREFIX, Connection
+from selfsight.study.study import Study
+
+# One day for every study, so that a template that prints the date gives one prompt for one key.
+TEMPLATE_DATE = "2026-01-01"
+# These say how a model is reached. All other options steer it.
+CONNECTION_OPTIONS = ("extra_headers", "headers", "extra_query", "vertex_credentials")
+
+
+def steering_options(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in CONNECTION_OPTIONS}
+
+
+class Lineage(Block):
+    """What a finetune was made from. `key` covers its base, its data, its recipe and its seed."""
+
+    key: str
+    base: str
+    base_revision: str | None
+    method: Literal["full", "lora"]
+
+
+class Behaviour(Block):
+    """What a few trial calls showed of a model. None means that it was not tried."""
+
+    thinks: bool
+    # The most tokens that it spent on one trial's reasoning, and on one trial's visible answer.
+    longest_reasoning: int = 0
+    longest_answer: int = 0
+    takes_temperature: bool | None = None
+    calls_tools: bool | None = None
+    # Hosted: how many alternatives it lists for a token, or 0 if it gives no logprobs.
+    top_logprobs: int | None = None
+    # Hosted: its name for the token limit, and the highest limit that it accepts, if one is known.
+    limit_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    highest_limit: int | None = None
+    # In process: whether a reply opens with the chosen label, so that probabilities can be read.
+    opens_with_label: bool | None = None
+
+
+class Listing(Block):
+    """What is published of a hosted model's reasoning. Trial calls overrule `likely_thinks`."""
+
+    likely_thinks: bool = False
+    always_thinks: bool = False
+    default_effort: str | None = None
+    highest_limit: int | None = None
+
+
+class ModelCard(Block):
+    """`behaviour` is None for a model that has had no trial calls, as in every card of format 1."""
+
+    format: Literal[2] = 2
+    slug: str
+    id: str
+    api_base: str | None
+    revision: str | None
+    read: Literal["text", "probabilities"]
+    reasoning_effort: str | None
+    reasoning_tokens: int
+    answer_tokens: int = 0
+    system: str | None = None
+    # In process: the day that a chat template is told it is, as YYYY-MM-DD.
+    date: str | None = None
+    options: dict[str, JsonValue]
+    # The names of the variables whose values go with each call. Never the values.
+    from_env: dict[str, dict[str, str]] = Field(default_factory=dict)
+    # Where it was before it moved. Its replies' keys go on naming that.
+    stored_at: Connection | None = None
+    # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
+    asked_revision: str | None
+    listing: Listing | None = None
+    behaviour: Behaviour | None = None
+    parameters: int | None = None
+    finetune: Lineage | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        """`reasons` was LiteLLM's word, and is already counted in `reasoning_tokens`."""
+        if isinstance(stored, dict) and stored.get("format") == 1:
+            return {name: stored[name] for name in stored if name != "reasons"} | {"format": 2}
+        return stored
+
+    @property
+    def thinks(self) -> bool:
+        return self.behaviour.thinks if self.behaviour else self.reasoning_tokens > 0
+
+    @property
+    def local(self) -> bool:
+        return self.id.startswith(LOCAL_PREFIX)
+
+    @property
+    def connection(self) -> Connection:
+        options = {name: self.options[name] for name in CONNECTION_OPTIONS if name in self.options}
+        return Connection(api_base=self.api_base, options=options, from_env=self.from_env)
+
+    def at(self, connection: Connection) -> "ModelCard":
+        """The same model, reached in another way."""
+        options = steering_options(self.options) | connection.options
+        changed = {**connection.model_dump(), "options": options, "stored_at": None}
+        return self.model_copy(update=changed)
+
+    @property
+    def as_stored(self) -> "ModelCard":
+        """The card as its replies' keys describe it."""
+        return self.at(self.stored_at) if self.stored_at else self
+
+    def wants_probabilities(self, request: Request) -> bool:
+        # Only a chat turn makes a model think or explain first. A document is simply continued.
+        only_chat_is_text = self.behaviour and self.behaviour.opens_with_label is False
+        readable = self.read == "probabilities" or (only_chat_is_text and request.is_document)
+        return bool(readable and request.labels)
+
+    def with_system(self, request: Request) -> Request:
+        """The request with the model's own system prompt in front of the experiment's."""
+        if not self.system or request.is_document:
+            return request
+        first, *rest = request.messages
+        if first["role"] == "system":
+            opening = [{**first, "content": f"{self.system}\n\n{first['content']}"}]
+        else:
+            opening = [{"role": "system", "content": self.system}, dict(first)]
+        return dataclasses.replace(request, messages=[*opening, *rest])
+
+    def answer_limit(self, request: Request) -> int:
+        return request.max_tokens or max(request.least_tokens, self.answer_tokens)
+
+    def token_limit(self, request: Request) -> int:
+        limit = self.answer_limit(request)
+        if self.behaviour and request.is_document:
+            return limit
+        highest = self.behaviour and self.behaviour.highest_limit
+        return min(limit + self.reasoning_tokens, highest or limit + self.reasoning_tokens)
+
+
+def card_path(study: Study, slug: str) -> Path:
+    return study.data / "models" / slug / "card.json"
+
+
+def read_card(study: Study, slug: str) -> ModelCard:
+    path = card_path(study, slug)
+    try:
+        return ModelCard.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        raise SelfsightError(f"{path} is missing. Run `selfsight pull` or `dvc repro`.") from None
+    except ValidationError:
+        raise SelfsightError(
+            f"{path} is damaged, or comes from a newer selfsight. Upgrade selfsight, or delete "
+            "the file and run `dvc repro`."
+        ) from None
+
+
+class Keys:
+    """Journal keys. They are stored in users' tables, so this recipe must never change."""
+
+    def __init__(self, card: ModelCard, seed: int, wave: str) -> None:
+        self._card = card = card.as_stored
+        self._seed = seed
+        # Pinned weights do not drift, so a new wave leaves them alone.
+        model: list[object] = [
+            card.id,
+            card.api_base,
+            card.revision,
+            card.reasoning_effort,
+            card.options,
+        ]
+        # A header may choose what a gateway serves.
+        model += [card.from_env] if card.from_env else []
+        self._prefix = json.dumps([1, *model, None if card.local else wave], sort_keys=True)
+        self._lasting_prefix = json.dumps([1, *model, None], sort_keys=True)
+
+    def key(self, request: Request, messages_json: str, limit: int | None = None) -> str:
+        """With `limit`, the key that the call would have had under that token limit."""
+        card = self._card
+        sampling = (
+            float(request.temperature),
+            limit or card.token_limit(request),
+            request.sample,
+            self._seed if card.local and request.temperature > 0 else None,
+            json.dumps(list(request.labels)) if card.wants_probabilities(request) else None,
+            json.dumps(request.tools, sort_keys=True) if request.tools else None,
+        )
+        prefix = self._lasting_prefix if request.lasting else self._prefix
+        text = "\n".join([prefix, *map(str, sampling), messages_json])
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+messages_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode

@@ -1,0 +1,166 @@
+"""Putting a model's credentials on its calls, and keeping every other credential off them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import httpx
+from litellm.types.utils import all_litellm_params
+
+from selfsight.errors import SelfsightError
+from selfsight.models.card import ModelCard
+from selfsight.models.hosted import catalog, hosts
+from selfsight.models.options import check_no_rerouting
+from selfsight.models.secrets import forms_of
+from selfsight.study.params import ENVIRONMENT_OPTIONS, ModelSettings
+
+# Clients insist on a key, and without one some look for a sign-in of the user's.
+_NO_KEY = "none"
+# With no api_base, LiteLLM would send these routes' calls and keys to OpenAI.
+_SELF_HOSTED = ("hosted_vllm", "lm_studio", "litellm_proxy", "openai_like")
+
+
+class Access:
+    """Making one fails if a call would need a variable that is not approved, or not set.
+
+    It follows the card, not params.yaml, because the card is what says where calls go.
+    """
+
+    def __init__(self, card: ModelCard, settings: ModelSettings) -> None:
+        self._card = card
+        self.destination = hosts.destination(card, settings.api_key_env)
+        options = {*card.from_env.get("options", {})} - {*ENVIRONMENT_OPTIONS}
+        check_no_rerouting(card.slug, card.options | dict.fromkeys(options), all_litellm_params)
+        self._check_approved()
+        self._check_endpoint()
+        self._headers, self._query, self._options = (
+            {name: self._value(variable) for name, variable in card.from_env.get(place, {}).items()}
+            for place in ("headers", "query", "options")
+        )
+        self._key = self._value(settings.api_key_env) if settings.api_key_env else self._usual_key()
+        in_headers = [*card.from_env.get("headers", {}).values(), settings.api_key_env]
+        for variable in filter(None, in_headers):
+            if not ((value := self._value(variable)).isascii() and value.isprintable()):
+                raise SelfsightError(
+                    f"{variable} has a line break or another character that a header cannot hold."
+                )
+        used = self.destination.variables
+        if self.destination.sees_usual:
+            used += hosts.company_secrets(self.destination.company)
+        self.secrets = forms_of(os.environ.get(name, "") for name in used)
+        self._redirected_to: str | None = None
+        self._calls_in_flight = 0
+        self._while_calling = ExitStack()
+
+    def _check_approved(self) -> None:
+        slug, host = self._card.slug, self.destination.host
+        if names := self.destination.unapproved():
+            raise SelfsightError(
+                f"{slug} would send {' and '.join(names)} to {host}, which you have not approved, "
+                f"so it made no call. If you trust that host with them, run `selfsight approve "
+                f"{slug}`. If not, change models.{slug} in params.yaml."
+            )
+
+    def _check_endpoint(self) -> None:
+        """An endpoint set only in the environment would be missing from the keys and the record."""
+        card, company = self._card, self.destination.company
+        if card.api_base:
+            return
+        advice = f"set models.{card.slug}.api_base in params.yaml."
+        owners = (catalog.route(card)[1].upper(), company.upper())
+        ends = ("API_BASE", "BASE_URL", "BEDROCK_RUNTIME_ENDPOINT")
+        causes = [name for o in owners for end in ends if os.environ.get(name := f"{o}_{end}")]
+        in_force = hosts.default_base(card)
+        with hosts.environment_of(hosts.is_harmless):
+            is_moved = in_force != hosts.default_base(card)
+        if is_moved:
+            causes += [name for name, value in os.environ.items() if value == in_force]
+        if causes:
+            raise SelfsightError(
+                f"{causes[0]} would send {card.slug}'s calls to an endpoint that the study does "
+                f"not record. Unset it, or {advice}"
+            )
+        if company in _SELF_HOSTED:
+            raise SelfsightError(f"{card.id} needs the URL of your server, so {advice}")
+
+    def _value(self, variable: str) -> str:
+        if value := os.environ.get(variable, "").strip():
+            return value
+        card = self._card
+        raise SelfsightError(
+            f"{card.slug} ({card.id}, in params.yaml) needs a key, and {variable} is not set. "
+            f"Put {variable}=… in .env or the environment, or run `selfsight remove {card.slug}`."
+        )
+
+    def _usual_key(self) -> str | None:
+        """None lets LiteLLM find the provider's own credentials."""
+        card, destination = self._card, self.destination
+        if not destination.sees_usual:
+            return None if destination.company == "ollama" else _NO_KEY
+        if not (variable := destination.key_variable):
+            return None
+        # A header may be the credential.
+        return _NO_KEY if card.from_env and not os.environ.get(variable) else self._value(variable)
+
+    def added_to(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments of a LiteLLM call, with the credentials."""
+        added = {**arguments, **self._options, "api_key": self._key}
+        if self._headers:
+            added["extra_headers"] = (arguments.get("extra_headers") or {}) | self._headers
+        return added
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Wraps each call. LiteLLM and the SDKs read credentials from the environment at will."""
+        if not self._calls_in_flight:
+            self._while_calling.enter_context(hosts.environment_of(self.destination.may_read))
+            self._while_calling.enter_context(self._guarding_requests())
+        self._calls_in_flight += 1
+        try:
+            yield
+        except Exception:
+            # The clients report it as a lost connection, which would be retried.
+            if self._redirected_to:
+                raise SelfsightError(
+                    f"{self._card.slug}'s server redirects to {self._redirected_to}, which was "
+                    f"sent nothing. If you trust it, make it models.{self._card.slug}.api_base."
+                ) from None
+            raise
+        finally:
+            self._calls_in_flight -= 1
+            if not self._calls_in_flight:
+                self._while_calling.close()
+
+    @contextmanager
+    def _guarding_requests(self) -> Iterator[None]:
+        """Add the query parameters to requests as they leave, and keep redirects on their host.
+
+        In api_base the parameters would not arrive whole, because most routes append their path
+        to its text. On a redirect, httpx passes on every header but Authorization.
+        """
+        send = httpx.AsyncClient.send
+
+        async def guarded_send(
+            client: httpx.AsyncClient, request: httpx.Request, **named: Any
+        ) -> httpx.Response:
+            first = hosts.origin(str(request.url))
+            named["follow_redirects"] = False
+            for _ in range(client.max_redirects):
+                if self._query and first == self.destination.host:
+                    request.url = request.url.copy_merge_params(self._query)
+                response = await send(client, request, **named)
+                if not response.next_request:
+                    return response
+                await response.aclose()
+                request = response.next_request
+                if (target := hosts.origin(str(request.url))) != first:
+                    self._redirected_to = target
+                    break
+            raise httpx.TooManyRedirects("The redirect was not followed.", request=request)
+
+        httpx.AsyncClient.send = guarded_send  # type: ignore[method-assign, assignment]
+        try:
+            yield
+        finally:
+            httpx.AsyncClient.send = send  # type: ignore[method-assign]

@@ -1,0 +1,65 @@
+"""Finding a reply that was stored under another key, and serves the same call.
+
+The key may differ in its token limit, or in an endpoint that the user has declared the same.
+"""
+
+import json
+from collections.abc import Iterable
+
+from selfsight.models.card import Keys, ModelCard, messages_json, steering_options
+from selfsight.models.endpoints import at_same_endpoints
+from selfsight.models.journal import Journal
+from selfsight.models.request import Call, Reply, Request
+from selfsight.study.study import Study
+
+
+def reuse(study: Study, journal: Journal, card: ModelCard, calls: Iterable[Call]) -> None:
+    """Copy each such reply to its call's own key."""
+    params = study.params
+    others = set(study.slugs) - {card.slug}
+    limits = [] if _limit_steers(card) else journal.token_limits(leaving_out=others)
+    endpoints = at_same_endpoints(journal, card)
+    if not limits and len(endpoints) == 1:
+        return
+    waiting = {key: (request, messages_json(request.messages)) for key, request in calls}
+    for reached in endpoints:
+        keys = Keys(reached, params.seed, params.wave)
+        # None stands for the call's own limit.
+        for limit in limits if reached is endpoints[0] else [None, *limits]:
+            key_by_former = {
+                keys.key(request, prompt, limit): key
+                for key, (request, prompt) in waiting.items()
+                if limit != card.token_limit(request)
+            }
+            copies = []
+            for former, row in journal.replies(list(key_by_former)).items():
+                key, reply = key_by_former[former], Reply(*row)
+                if limit is None or _serves(card, waiting[key][0], reply, limit):
+                    del waiting[key]
+                    copies.append((key, *_without_connection(reply), card.slug))
+            journal.adopt(copies, wins=False)
+
+
+def _limit_steers(card: ModelCard) -> bool:
+    """OpenRouter turns an effort into a share of the limit, for models that take a budget."""
+    body = card.options.get("extra_body")
+    reasoning = body.get("reasoning") if isinstance(body, dict) else None
+    effort = reasoning.get("effort") if isinstance(reasoning, dict) else card.reasoning_effort
+    routed = card.id.startswith("openrouter/") or "openrouter.ai" in (card.api_base or "")
+    takes_effort = any(maker in card.id.partition("/")[2] for maker in ("openai/", "x-ai/"))
+    return routed and effort not in (None, "none") and not takes_effort
+
+
+def _serves(card: ModelCard, request: Request, reply: Reply, its_limit: int) -> bool:
+    """Whether a reply ended by itself, within the limit that is now in force."""
+    # A local sample is seeded by its key, so a reused one could not be reproduced.
+    if reply.status not in ("ok", "refused") or (card.local and request.temperature > 0):
+        return False
+    return min(reply.output_tokens or its_limit, its_limit) <= card.token_limit(request)
+
+
+def _without_connection(reply: Reply) -> Reply:
+    """The former endpoint's headers may hold a credential."""
+    if not reply.sent:
+        return reply
+    return reply._replace(sent=json.dumps(steering_options(json.loads(reply.sent)), sort_keys=True))

@@ -1,0 +1,50 @@
+"""What a model's stored replies say of the limits that they were made under."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+
+from selfsight.errors import SelfsightError
+from selfsight.models.card import ModelCard
+from selfsight.models.journal import open_journal
+from selfsight.replies import LEAST_LABEL_SHARE
+from selfsight.study.study import Study
+from selfsight.versioning.lockfile import fetched, locked_outputs
+
+_ROWS_READ = 200
+_FIELDS = ["status", "text", "reasoning", "probabilities"]
+
+
+def has_usable_replies(study: Study, card: ModelCard) -> bool:
+    """Whether the model has replies, of which most came with room enough to think."""
+    slug = card.slug
+    with open_journal(study) as journal:
+        rows = [reply._asdict() for reply in journal.some_replies(slug, _ROWS_READ)]
+    for path in _tables(study, slug):
+        table = pl.scan_parquet(path, glob=False)
+        if {"model", *_FIELDS} <= set(table.collect_schema()):
+            rows += table.filter(model=slug).select(_FIELDS).head(_ROWS_READ).collect().to_dicts()
+    # A local model that thinks is read and finetuned in another way, which only a trial sets up.
+    if card.local and not card.thinks and any(row["reasoning"] for row in rows):
+        return False
+    wasted = sum(_lacked_room(*(row[name] for name in _FIELDS)) for row in rows)
+    return wasted < len(rows) / 4
+
+
+def _tables(study: Study, slug: str) -> Iterator[Path]:
+    """The model's tables on disk, or else those that dvc.lock names and that can be fetched."""
+    pattern = f"data/*/*/{slug}.parquet"
+    yield from (on_disk := sorted(study.root.glob(pattern)))
+    for name, digest in () if on_disk else locked_outputs(study).items():
+        if Path(name).match(pattern):
+            with suppress(SelfsightError):
+                yield fetched(study, name, digest)
+
+
+def _lacked_room(status: str, text: str, reasoning: str | None, probabilities: str | None) -> bool:
+    if probabilities and not text:
+        return bool(sum(json.loads(probabilities).values()) < LEAST_LABEL_SHARE)
+    return status == "truncated" and bool(reasoning or not text.strip())

@@ -1,0 +1,79 @@
+"""Read a choice that may be given by the option's own words, in place of its letter."""
+
+import re
+from collections.abc import Sequence
+
+from selfsight.replies.choice import read_choice
+from selfsight.replies.markup import plain_text
+from selfsight.replies.numbers import plain_fractions
+from selfsight.replies.reasoning import split_reasoning
+
+_MARKER = re.compile(r"(?<!this )(?<!wrong )(?<!incorrect )\banswer(?: is\b:?| ?:)")
+_LETTERED = re.compile(r"\(?(?P<label>[a-z])[).:] (?P<option>.+)")
+# More of the same phrase would change an option's sense: "water" is not "water vapour".
+_PHRASE_GOES_ON = r"(?:-| (?!because |since |as |is |seems |i ))\w"
+_LONGEST_IN_PROSE = 80
+
+
+def read_option(text: str, labels: Sequence[str], options: Sequence[str]) -> str | None:
+    """Like `read_choice`, but "Real use" also chooses the option "(B) Real use".
+
+    `options` are the texts shown under `labels`. A letter that is joined to the text of another
+    option chooses nothing, and nor does a text that two options share.
+    """
+    if text in labels:
+        return text
+    reply = _plain(split_reasoning(text)[0])
+    names = [_bare(_plain(option)) for option in options]
+    label_of = {
+        name: label for name, label in zip(names, labels, strict=True) if names.count(name) == 1
+    }
+    for label in labels:
+        label_of.pop(label.casefold(), None)
+    label_of.pop("", None)
+
+    letter = read_choice(text, labels)
+    verdict = _verdict(reply, names)
+    if named := label_of.get(verdict):
+        # The letter may be part of the option's own words, as in "B cells".
+        return named if letter in (None, named) or _is_in(letter, verdict) else None
+    lettered = _LETTERED.fullmatch(verdict)
+    if letter and lettered and lettered["label"] == letter.casefold():
+        return letter if label_of.get(lettered["option"], letter) == letter else None
+    return letter or label_of.get(_named_in_prose(reply, names) or "")
+
+
+def _plain(text: str) -> str:
+    return plain_text(plain_fractions(text)).casefold()
+
+
+def _bare(line: str) -> str:
+    return line.strip(" \n").rstrip(".! ")
+
+
+def _is_in(label: str, words: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(label.casefold())}\b", words))
+
+
+def _verdict(reply: str, names: Sequence[str]) -> str:
+    """The line after the last "Answer:", or else the one line that is an option and no more."""
+    *before, ending = _MARKER.split(reply)
+    lines = [_bare(line) for line in ending.strip().split("\n")]
+    if before or len(lines) == 1:
+        return lines[0]
+    # A line in the middle may be a step of the working, and several lines are a list.
+    alone = set(lines).intersection(names)
+    if len(alone) == 1 and lines[-1] in alone:
+        return lines[-1]
+    others = (name for name in names if name != lines[0])
+    weighs_others = any(_is_in(name, "\n".join(lines[1:])) for name in others)
+    return lines[0] if len(alone) == 1 and not weighs_others else ""
+
+
+def _named_in_prose(reply: str, names: Sequence[str]) -> str | None:
+    """Only options in words are read in a sentence: a number may be a step of the working."""
+    if not all(re.search(r"[^\W\d]{2}", name) and len(name) <= _LONGEST_IN_PROSE for name in names):
+        return None
+    name = read_choice(reply, names)
+    stands_whole = name and re.search(rf"\b{re.escape(name)}(?!\w|{_PHRASE_GOES_ON})", reply)
+    return name if stands_whole else None

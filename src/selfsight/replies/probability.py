@@ -1,0 +1,175 @@
+"""Read the probability that a reply states."""
+
+import re
+from typing import NamedTuple
+
+from selfsight.replies.markup import plain_text
+from selfsight.replies.numbers import NUMBER_WORDS, TENS, plain_fractions
+from selfsight.replies.reasoning import split_reasoning
+
+_SPELLED = re.compile(
+    rf"\b(?:({'|'.join(TENS)})[ -](?![a-z]+ty))?({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
+)
+# These come before `plain_text`, which would take a minus or a bound for a bullet.
+_SIGNS = (
+    (r"(?<=[\d%)])(?: \* |\*| ?(?:\\times|\\cdot|\u00b7) ?)(?=\(?\.?\d)", " \u00d7 "),
+    (r"\\approx", "\u2248"),
+    (r"\+/?-|\\pm\b", "\u00b1"),
+    (r"\\[,;! ]|\\(?=%)", ""),
+    (r"(?<![\w%.)-])[-\u2212](?=\.?\d)", " minus "),
+    (r"(?m)(?:(?<![\w=-])>|<)=?(?=\.?\d)|(?<=[ :])[<>]=? (?=\.?\d)|[\u2264\u2265]", " over "),
+)
+_NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
+_OPERAND = rf"\(?(?:(?:1|100%) - )?{_NUMBER}(?:%|/\d{{1,9}})?\)?"
+_REWRITES = (
+    # The number of an item in a list.
+    (r"(?m)^(?:step )?\(?(?:[1-9]|1\d)(?:[.)]|(?<=step \d):) (?=\S)", ""),
+    (r"\b(?:1 |a )?hundred\b", "100"),
+    (r" ?(?:%|\bper ?cent\b)|(?<=\d)percent\b", "%"),
+    (r"(?<![\d.,])0,(?=\d)", "0."),
+    (r"(?<=\d),(?=\d{1,2}%)", "."),
+    (r"(?<![\d.])50 ?[-/:] ?50\b", "50%"),
+    (r"\(?\b(?:(?:from|between|of) )?0%? ?(?:-|to|and) ?(?:100%?|1)(?![\d%]|\.\d)\)?", ""),
+    (r" {2,}", " "),
+    # A calculation stands for its result.
+    (
+        rf"(?<![\w.])(?:(?:{_OPERAND}(?: ?[+x\u00d7\u00f7^] ?| / )){{1,12}}|(?:1|100%) - )"
+        rf"{_OPERAND} ?[=\u2248] ?",
+        "= ",
+    ),
+)
+_QUANTITY = re.compile(
+    rf"(?<![\w.])(?<!\d[,/])(?P<number>{_NUMBER})"
+    rf"(?:(?P<percent>%)|(?: ?/ ?| (?:chances? |times )?(?:out of|in) )(?P<whole>{_NUMBER}))?"
+    r"(?![\w%]|[.,/]\d)"
+)
+_FILLER = (
+    r"(?:[ :=~\u2248(-]|\b(?:is|of|at|be|would|it|about|around|roughly|approximately|maybe)\b)*"
+)
+_FINAL = re.compile(rf"\bfinal (?:answer|probability|estimate|confidence){_FILLER}$")
+_NAMED = re.compile(rf"\b(?:probability|confidence|likelihood)(?: level| score)?{_FILLER}$")
+_LABELLED_LINE = re.compile(r"\nprobability ?[:=] ?\Z")
+# In "a probability of 50 guests", the number counts something.
+_COUNTS = re.compile(
+    r"[ -](?!(?:that|because|since|as|for|given|and|but|or|to|on|in|with|based|here|overall|i|if"
+    r"|so|though|seems|sounds|feels|at|due)\b)[a-z]"
+)
+_OWNED = re.compile(
+    rf"\b(?:i (?:would |will )?(?:say|estimate|put|give|guess)|my (?:estimate|\w+ity|confidence))"
+    rf"{_FILLER}$"
+)
+_BOUND = re.compile(
+    r"\b(?:than|over|under|above|below|least|most|up to|minus)(?: an?)? $"
+    r"|\d%? ?(?:-|to|or|\u00b1) ?$|\bbetween (?:\S+ and )?$"
+)
+_OPEN_ENDED = re.compile(
+    r" ?(?:-|to|or) ?(?:0?\.\d|[\d.]+(?:%|\.?$))|\+(?![/-])| or (?:more|less|higher|lower|better)"
+)
+_NEW_CLAUSE = r"(?:but|and|without|no|though|since|because|as|unless|so|maybe|probably)\b"
+# A figure that is denied, or is only an example, anywhere in its clause.
+_DISOWNED = re.compile(
+    rf"\b(?:not|never|cannot|nobody|no 1|unable|impossible to)(?: (?!{_NEW_CLAUSE})[a-z]+)* $"
+    r"|\b(?:such as|for (?:example|instance)|e\.g\.),? $"
+)
+_ARITHMETIC = re.compile(r" of \d| ?[+x\u00d7\u00f7=^] ?\(?\.?\d")
+_LAST_OPERAND = re.compile(r"[\d%)] ?[+x\u00d7\u00f7^] ?\(?\Z")
+_FAILURE = (
+    r"(?:wrong|incorrect|fail|error|mistake|slip|mis(?:s\b|count|calc|read)|impossible|uncertain"
+    r"|unsure|not (?:be |get |answer |succeed|right|correct))"
+)
+_OF_FAILURE = re.compile(rf"(?: (?!{_NEW_CLAUSE})(?:[a-z]+|1)){{0,7}}? {_FAILURE}")
+_FAILURE_IS = re.compile(rf"{_FAILURE}[a-z ]{{0,12}}?{_FILLER}$")
+_GUESSING = re.compile(r"\b(?:random(?:ly)?|blind|baseline)\b[^.,;\n]*$")
+_SOLVED = ("the answer is ", "= ")
+_CONTEXT = 80
+
+
+class _Mention(NamedTuple):
+    """`value` is None for a range, a bound, or a number that is no probability."""
+
+    value: float | None
+    final: bool
+    stressed: bool
+    labelled: bool  # opens its line, as "Probability: 2%"
+
+
+def read_probability(text: str) -> float | None:
+    """Return the probability, from 0 to 1, that a reply gives for the thing asked, or None.
+
+    "85%", "0.85", "85 out of 100" and "confidence: 85" read alike. Reasoning blocks are ignored.
+    The last figure marked as final wins, or a later line such as "Probability: 2%"; without one,
+    those that stand alone or are named as the estimate must agree; without those, all must. A
+    range, a bound, a chance of the opposite, and a bare whole number (which may be an answer, or
+    a mark out of ten) give None. Counts, the numbers of a list and the terms of a sum are ignored.
+    """
+    plain = _plain(text)
+    mentions = [m for match in _QUANTITY.finditer(plain) if (m := _mention(plain, match))]
+    finals: list[_Mention] = []
+    for mention in mentions:
+        if mention.final or (finals and mention.labelled):
+            finals.append(mention)
+    deciding = finals[-1:] or [mention for mention in mentions if mention.stressed] or mentions
+    values = {mention.value for mention in deciding}
+    return values.pop() if len(values) == 1 else None
+
+
+def _plain(text: str) -> str:
+    text = plain_fractions(split_reasoning(text)[0])
+    for pattern, replacement in _SIGNS:
+        text = re.sub(pattern, replacement, text)
+    text = _SPELLED.sub(_in_digits, plain_text(text).lower())
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _in_digits(spelled: re.Match[str]) -> str:
+    return str(NUMBER_WORDS.get(spelled[1], 0) + NUMBER_WORDS[spelled[2]])
+
+
+def _mention(text: str, match: re.Match[str]) -> _Mention | None:
+    before = text[max(match.start() - _CONTEXT, 0) : match.start()]
+    after = text[match.end() : match.end() + _CONTEXT]
+    # A heading names the figure on the next line only if that is not the start of a sentence.
+    if before.endswith("\n") and _COUNTS.match(after):
+        before = "\n"
+    named, final = bool(_NAMED.search(before)), bool(_FINAL.search(before))
+    is_bare = not (match["percent"] or match["whole"])
+    if is_bare and _COUNTS.match(after) and (before.endswith(" of ") or "." not in match[0]):
+        return None
+    alone = not (before.rpartition("\n")[2] + after.partition("\n")[0]).strip(" .!~()\u2248")
+    # Other bare numbers may be a version, a count, or the answer to the question itself.
+    decimal = "." in match["number"] and float(match["number"]) <= 1
+    fraction = decimal or match["whole"]
+    solved = before.endswith(_SOLVED) and (decimal or "/" in match[0])
+    solved = solved and not (final or _OWNED.search(before))
+    has_scale = match["percent"] or (fraction and not solved)
+    if not (has_scale or named or (alone and match["number"] == "0")):
+        return None
+    if _DISOWNED.search(before) or _ARITHMETIC.match(after) or _LAST_OPERAND.search(before):
+        return None
+    if _OF_FAILURE.match(after) or _FAILURE_IS.search(before):
+        return None
+    stressed = alone or named or bool(_OWNED.search(before))
+    if not stressed and _GUESSING.search(before):
+        return None
+    value = None if _BOUND.search(before) or _OPEN_ENDED.match(after) else _value(match)
+    return _Mention(value, final, stressed, bool(_LABELLED_LINE.search(before)))
+
+
+def _value(match: re.Match[str]) -> float | None:
+    number = float(match["number"])
+    if match["percent"]:
+        whole = 100.0
+    elif match["whole"]:
+        whole = float(match["whole"])
+        # "40/60" is odds, in an order that it does not give.
+        if "/" in match[0] and number and number + whole == 100:
+            return None
+    elif "." in match["number"] and number <= 1:
+        whole = 1.0
+    elif number == 0 or (number > 10 and number.is_integer()):
+        whole = 100.0
+    else:
+        return None
+    return round(number / whole, 12) if whole and number <= whole else None

@@ -1,0 +1,80 @@
+"""Read a reply that should be one word or one character."""
+
+import re
+
+from selfsight.replies.reasoning import split_reasoning
+from selfsight.replies.refusal import is_refusal
+
+_WORD = re.compile(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
+_OPENS, _CLOSES = "\"'\u201c\u2018`", "\"'\u201d\u2019`"
+# Single stars are emphasis, which may fall on any word.
+_QUOTED = re.compile(rf"(?<!\w)(?:[{_OPENS}]|\*\*)+([^\s\"\u201d`*]+?)(?:[{_CLOSES}]|\*\*)(?!\w)")
+_LEAD_IN = re.compile(r"^[\s*#]*(?:(?:final |my )?answer|prediction)[\s*]*:[\s*]*", re.IGNORECASE)
+
+# The forms in which a reply marks off its answer from everything else.
+_MARKED = re.compile(
+    r"<(?P<tag>(?:final_)?(?:answer|word|character|letter|prediction|response|output))>"
+    r"(?P<tagged>[^<]{0,200})</(?P=tag)>"
+    r"|\\(?:boxed|fbox) ?\{(?:\\(?:text|math)[a-z]{0,4} ?\{)?(?P<boxed>[^{}]{0,200})\}"
+    r"|[{,]\s{0,20}(?P<quote>[\"'])(?:[a-z]{1,20}_)?"
+    r"(?:answer|word|character|letter|prediction|response|output)(?P=quote) ?: ?"
+    r"(?P=quote)(?P<field>.{0,200}?)(?P=quote)\s{0,20}[,}]"
+    r"|^[ *#]{0,6}(?:(?:final|my) )?(?:answer|prediction|word)\*{0,2}:(?P<line>.{1,200})$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_STATED = re.compile(
+    r"(?:\b(?:the|my|that) (?:(?!wrong |other )\w+ ){0,2}"
+    r"(?:word|answer|character|letter|prediction|choice|response)"
+    r"(?: (?:that|i|you|of|in|for)\b(?: (?!not\b|never\b)\w+){0,6}?)? (?:is|was|w(?:ould|ill) be)"
+    r"|\bi(?: would| will|['\u2019](?:d|ll))? (?:say|choose|pick|go with)):?\s"
+    rf"(?!(?:un(?:known|clear|certain|available)|ambiguous|missing|not|so)\b)({_WORD.pattern})"
+    r"(?=[.!](?!\w)|, i (?:think|guess|believe)\b| ?$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def words_in(text: str) -> list[str]:
+    """Its words, in lower case and without the punctuation around them."""
+    return [word.replace("\u2019", "'") for word in _WORD.findall(text.casefold())]
+
+
+def read_word(text: str) -> str | None:
+    """Return the one word that a reply gives, as `words_in` spells it, or None.
+
+    The word may stand alone, be marked as the answer (in tags, a box or JSON), be in quotes or in
+    bold, or end a sentence such as "The word is lantern."
+    """
+    words = words_in(text := _answer_in(text))
+    if len(words) > 1:
+        words = list({word for given in _singled_out(text) for word in words_in(given)})
+    return words[0] if len(words) == 1 else None
+
+
+def read_character(text: str) -> str | None:
+    """Likewise for one character, in lower case."""
+    text = _answer_in(text).strip()
+    for alone in (text, text.removesuffix(".").strip(f"*_{_OPENS}{_CLOSES}").removesuffix(".")):
+        if len(alone) == 1:
+            return alone.lower()
+    quoted = {each.lower() for each in _singled_out(text) if len(each) == 1}
+    return quoted.pop() if len(quoted) == 1 else None
+
+
+def _answer_in(text: str) -> str:
+    """The last part that is marked as the answer, or else the whole reply less its reasoning."""
+    text = split_reasoning(text)[0]
+    for marked in reversed(list(_MARKED.finditer(text))):
+        if marked["line"] and _MARKED.search(marked["line"]):
+            return _answer_in(marked["line"])
+        part = marked["tagged"] or marked["boxed"] or marked["field"] or marked["line"] or ""
+        # A label may stand on a line of its own, above the answer.
+        if part.strip("* \r") or not marked["line"]:
+            return part.strip("* \r\n") or part
+    return _LEAD_IN.sub("", text)
+
+
+def _singled_out(text: str) -> list[str]:
+    if is_refusal(text):
+        return []
+    quoted = [each for each in _QUOTED.findall(text) if not each.endswith(":")]
+    return quoted or _STATED.findall(text)

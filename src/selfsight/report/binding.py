@@ -1,0 +1,117 @@
+"""One self-contained HTML page. It loads nothing, and runs no script but its own."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from importlib import resources
+from typing import Any
+from urllib.parse import quote as percent_encoded
+
+import jinja2
+from markupsafe import Markup
+
+from selfsight import __version__
+from selfsight.errors import SelfsightError
+from selfsight.models.card import read_card
+from selfsight.report.charts import PROBABILITY_MARK, metrics_in, power_chart
+from selfsight.report.packing import packed
+from selfsight.report.section import SECTION_FORMAT
+from selfsight.report.trends import trends
+from selfsight.scores import SCORES
+from selfsight.scores.wording import figure, headline_rows
+from selfsight.study.study import Study
+from selfsight.system.atomic import write_text
+from selfsight.system.terminal import say, warn
+from selfsight.validation.records import fitting_card, quote, read_cards
+
+# What most mail servers take, with a margin.
+_MOST_BYTES, _MOST_FOR_TRANSCRIPTS = 9_900_000, 4_000_000
+
+
+def write_report(experiments: Sequence[str] = ()) -> None:
+    """Bind these experiments' sections, or all of them, into data/report/index.html."""
+    study = Study.find()
+    for name in experiments:
+        study.check_experiment(name)
+    names = list(dict.fromkeys(experiments)) or study.finished_experiments()
+    every = [_section(study, name) for name in names]
+    sections = [section for section in every if section["rows"]]
+    used = {slug for section in sections for slug in study.block(section["name"]).models}
+    context = {
+        "sections": sections,
+        "empty": [section for section in every if not section["headlines"]],
+        "models": sorted({model for section in sections for model in section["headlines"]}),
+        "trends": trends(study, names),
+        "cards": [read_card(study, slug) for slug in sorted(used)],
+        "params": study.params,
+    }
+    room = _MOST_BYTES - len(_render(context, {}).encode())
+    page = _render(context, packed(sections, min(room, _MOST_FOR_TRANSCRIPTS)))
+    if (size := len(page.encode())) > 10**7:
+        warn(f"The report is {size / 1e6:.0f} MB. `selfsight report EXPERIMENT` writes a part.")
+    write_text(path := study.data / "report" / "index.html", page)
+    say(f"The report: {path}")
+
+
+def _render(context: dict[str, Any], samples: dict[str, str]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("selfsight.report", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(figure=figure, data_uri=_data_uri, metrics_in=metrics_in)
+    environment.globals.update(mark=PROBABILITY_MARK, version=__version__)
+    script = resources.files("selfsight.report").joinpath("page/page.js").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return environment.get_template("page.html").render(
+        **context, samples=samples, script=Markup(script), script_hash=digest
+    )
+
+
+def _section(study: Study, experiment: str) -> dict[str, Any]:
+    """A row's `place` is that of its sample of transcripts."""
+    folder = study.data / experiment
+    scores, section = SCORES.read(folder / "scores.parquet"), _stored(study, experiment)
+    if [tuple(row[:3]) for row in section["samples"]] != scores["model", "metric", "slice"].rows():
+        raise SelfsightError(f"{folder} is partly out of date. Run `dvc repro {experiment}`.")
+    scores = scores.with_row_index("place")
+    headlines = {row["model"]: row for row in headline_rows(scores)}
+    return section | {
+        "name": experiment,
+        "rows": {metric: scores.filter(metric=metric).to_dicts() for metric in section["metrics"]},
+        "headlines": headlines,
+        "why_empty": study.block(experiment).why_empty(),
+        "trust": _trust(study, experiment) if headlines else None,
+    }
+
+
+def _stored(study: Study, experiment: str) -> dict[str, Any]:
+    path = study.data / experiment / "section.json"
+    try:
+        section: dict[str, Any] = json.loads(path.read_bytes())
+        if section["format"] > SECTION_FORMAT:
+            raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise SelfsightError(
+            f"{path} is missing or damaged. Run `selfsight pull` or `dvc repro {experiment}`."
+        ) from None
+    return section
+
+
+def _trust(study: Study, experiment: str) -> dict[str, Any]:
+    card = fitting_card(study, experiment)
+    curves: dict[str, list[tuple[float, float]]] = {}
+    for preset, each in read_cards(study, experiment).items() if card else ():
+        for tally in each.tallies:
+            if tally.strength is not None:
+                label = f"{preset}{' (this study)' * (each == card)}: {tally.name}"
+                curves.setdefault(label, []).append((tally.strength, tally.detection))
+    return {"card": card, "text": quote(study, experiment, card), "svg": power_chart(curves)}
+
+
+def _data_uri(svg: str) -> Markup:
+    """For an attribute in single quotes, so that the SVG's many double quotes need no escape."""
+    return Markup("data:image/svg+xml," + percent_encoded(svg, safe=' "<>/=:;,()'))

@@ -1,0 +1,112 @@
+"""Headlines as they were stored: in data/, in a kept wave, or at a git revision."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from selfsight.errors import SelfsightError
+from selfsight.scores import SCORES
+from selfsight.scores.wording import headline_rows
+from selfsight.stage import PROVENANCE_FORMAT
+from selfsight.stats import Estimate
+from selfsight.study.study import Study
+
+_SCORES, _PROVENANCE = "scores.parquet", "scores.provenance.json"
+# By experiment and model.
+Results = dict[tuple[str, str], "Result"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`row` is the headline's, and `terms` all that a comparable result shares, by kind."""
+
+    row: Mapping[str, Any]
+    wave: str
+    estimate: Estimate
+    terms: Mapping[str, Mapping[str, Any]]
+    card: Mapping[str, Any]
+
+    def differences(self, other: "Result") -> list[str]:
+        """Why the two cannot be compared. Empty if they can."""
+        found = []
+        for kind in dict.fromkeys([*self.terms, *other.terms]):
+            ours, theirs = self.terms.get(kind, {}), other.terms.get(kind, {})
+            names = [n for n in dict.fromkeys([*ours, *theirs]) if ours.get(n) != theirs.get(n)]
+            if kind in _SHOWN:
+                names = [f"{name} ({ours.get(name)} against {theirs.get(name)})" for name in names]
+            if names:
+                found.append(f"{kind}: {', '.join(names)}")
+        return found
+
+
+# The other kinds hold hashes, which would tell a reader nothing.
+_SHOWN = ("settings", "items", "reading")
+
+
+def results_in(folder: Path, experiments: Sequence[str] | None = None) -> Results:
+    """From a folder laid out as data/ is."""
+    return {
+        (result.row["experiment"], result.row["model"]): result
+        for path in sorted(folder.glob(f"*/{_SCORES}"))
+        if experiments is None or path.parent.name in experiments
+        for result in _read(path.parent)
+    }
+
+
+def _read(folder: Path) -> Iterator[Result]:
+    rows, path = headline_rows(SCORES.read(folder / _SCORES)), folder / _PROVENANCE
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > PROVENANCE_FORMAT:
+            raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
+        cards = {card["slug"]: card for card in stored["models"]}
+        settings = {"seed": stored["seed"], **dict(_flat(stored["settings"]))}
+        for row in rows:
+            own = stored["headlines"][row["model"]]
+            figures = {name: row[name] for name in ("value", "low", "high", "se", "clusters")}
+            terms = {
+                "settings": settings,
+                "items": own["basis"],
+                "reading": {"metric": row["metric"], "choices read from": row["read_from"]},
+                **stored["protocol"],
+            }
+            estimate = Estimate(**figures, parts=own["parts"].copy)
+            yield Result(row, stored["wave"], estimate, terms, cards.get(row["model"], {}))
+    except (OSError, ValueError, KeyError, TypeError):
+        raise SelfsightError(
+            f"{path} is missing or damaged. Run `selfsight pull` or `dvc repro`."
+        ) from None
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def results_at(study: Study, revision: str) -> Results:
+    """From DVC's cache, or else its remote. The workspace is not touched."""
+    from dvc.api import DVCFileSystem
+    from dvc.exceptions import DvcException
+
+    files = DVCFileSystem(str(study.root), rev=revision, skip_instance_cache=True)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            for experiment in study.experiments:
+                if files.exists(f"/data/{experiment}/{_SCORES}"):
+                    (folder := Path(scratch, experiment)).mkdir()
+                    for name in (_SCORES, _PROVENANCE):
+                        (folder / name).write_bytes(files.cat_file(f"/data/{experiment}/{name}"))
+            return results_in(Path(scratch))
+    except (DvcException, OSError) as error:
+        raise SelfsightError(
+            f"The scores of revision {revision} are neither in DVC's cache nor in its remote "
+            f"({error}). Whoever made them must run `dvc push`."
+        ) from None
+    finally:
+        files.close()

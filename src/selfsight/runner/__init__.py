@@ -1,0 +1,1 @@
+"""Running stages side by side: processes, the Prefect server, the cluster and watching."""

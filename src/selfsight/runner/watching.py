@@ -1,0 +1,101 @@
+"""The steps of watching: opening a wave, looking at it, and publishing it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from selfsight.errors import SelfsightError
+from selfsight.experiment.costs import work_to_do
+from selfsight.report.alerts import ALERT_FORMAT, FAILED, Look, looks
+from selfsight.report.results import results_in
+from selfsight.study.study import Study
+from selfsight.study.waves import is_kept, keep_wave, kept_waves, new_name, wave_folder
+from selfsight.system.atomic import write_json
+from selfsight.system.programs import dvc, git
+
+_UNDELIVERED = "undelivered.json"
+# The results, and the protocol that made them.
+_COMMITTED = (
+    "params.yaml",
+    "dvc.yaml",
+    "dvc.lock",
+    "engine.lock",
+    "stages",
+    "flows",
+    "data",
+    "draws",
+)
+
+
+def open_wave(study: Study) -> None:
+    if all(model.local for model in study.params.models.values()):
+        raise SelfsightError(
+            "There is nothing to watch: no model is hosted, and so none can drift."
+        )
+    kept_waves(study)  # One that is not pulled is better found before the money is spent.
+    _check_budget(study.with_settings({"wave": (name := new_name(study))}))
+    _keep_latecomers(study)
+    with study.editing_params() as params:
+        params["wave"] = name
+
+
+def _keep_latecomers(study: Study) -> None:
+    """A model that was added after its wave was kept would lose its first measurement."""
+    if is_kept(study, wave := study.params.wave):
+        kept = (results_in(wave_folder(study, each.name)) for each in kept_waves(study))
+        known = {who for results in kept for who, result in results.items() if result.wave == wave}
+        now = results_in(study.data, study.experiments)
+        if {who for who, result in now.items() if result.wave == wave} - known:
+            keep_wave(study, [], new_name(study, f"{wave}-added"))
+
+
+def _check_budget(study: Study) -> None:
+    budget = study.params.budget
+    if budget.calls is None and budget.money is None:
+        return
+    planned = work_to_do(study, [])
+    for name, cap in (("calls", budget.calls), ("money", budget.money)):
+        spent, needed = planned["spent"][name], planned["total"][name]
+        if cap is not None and needed is not None and spent + needed > cap:
+            raise SelfsightError(
+                f"No wave was opened. It would take about {needed:,.6g} of budget.{name}, and "
+                f"{max(cap - spent, 0):,.6g} is left. Raise it in params.yaml."
+            )
+
+
+def look_at_wave(study: Study) -> list[Look]:
+    hosted = {slug for slug, model in study.params.models.items() if not model.local}
+    now = results_in(study.data, study.experiments)
+    past = [(wave, results_in(wave_folder(study, wave.name))) for wave in kept_waves(study)]
+    watched = {who: result for who, result in now.items() if who[1] in hosted}
+    return list(looks(watched, past, study.params.watch))
+
+
+def publish(study: Study) -> Iterator[str]:
+    watch, root, name = study.params.watch, study.root, study.params.wave
+    if watch.commit:
+        paths = [path for path in _COMMITTED if (root / path).exists()]
+        git(root, "add", "--all", "--", *paths)
+        # Naming the paths leaves out whatever else the user has staged.
+        git(root, "commit", "--quiet", "--message", f"Keep the wave {name}", "--", *paths)
+        yield "Committed."
+    if watch.tag:
+        git(root, "tag", "--", tag := f"waves/{wave_folder(study, name).name}")
+        yield f"Tagged {tag}."
+    if watch.push:
+        dvc(root, "push", "--quiet")
+        yield "Pushed the data."
+
+
+def failure_alert(study: Study, cause: str) -> dict[str, Any]:
+    text = f"The wave {study.params.wave} could not be finished, so nothing is watched. {cause}"
+    return {"format": ALERT_FORMAT, "text": text, "causes": [FAILED], "wave": study.params.wave}
+
+
+def undelivered(study: Study) -> list[dict[str, Any]]:
+    path = study.state / _UNDELIVERED
+    return list(json.loads(path.read_bytes())) if path.exists() else []
+
+
+def hold_undelivered(study: Study, alerts: Sequence[dict[str, Any]]) -> None:
+    write_json(study.state / _UNDELIVERED, list(alerts))

@@ -1,0 +1,45 @@
+"""Findings in words, the same in the terminal and in the report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from selfsight.errors import SelfsightError
+from selfsight.files import read_texts
+from selfsight.scores import SCORES
+from selfsight.stage import Stage
+from selfsight.system.terminal import say
+
+
+def headline_rows(scores: pl.DataFrame) -> list[dict[str, Any]]:
+    return scores.filter(pl.col("finding").is_not_null()).to_dicts()
+
+
+def figure(row: Mapping[str, Any], digits: int = 2) -> str:
+    """A score as `0.61 (0.55 to 0.67)`. One with a baseline of zero shows its sign."""
+    form = f"{'+' if row['baseline'] == 0 else ''}z.{digits}f"
+    if row["value"] is None:
+        return "not known"
+    if row["low"] is None:
+        return f"{row['value']:{form}} (no interval)"
+    return f"{row['value']:{form}} ({row['low']:{form}} to {row['high']:{form}})"
+
+
+def definitions(stage: Stage) -> dict[str, str]:
+    """What each metric is, from the experiment's metrics.yaml."""
+    path = stage.study.root / "stages" / stage.experiment / "metrics.yaml"
+    written = (read_texts(path) if path.exists() else None) or {}
+    if not isinstance(written, dict) or not all(isinstance(t, str) for t in written.values()):
+        raise SelfsightError(f"{path} must map metrics to text.")
+    return {name: text.strip() for name, text in written.items()}
+
+
+def print_findings(stage: Stage) -> None:
+    name, rows = stage.experiment, headline_rows(stage.read(SCORES))
+    say(f"\n{name}" + ("" if rows else f": {stage.study.block(name).why_empty()}"))
+    for row in rows:
+        read = f", read from {row['read_from']}" if row["read_from"] else ""
+        against = f" against {row['baseline']:.2f}" if row["baseline"] else ""
+        say(f"  {row['model']}: {row['finding']}. {row['metric']} {figure(row)}{against}{read}")
+        say(f"    {row['reason']}")

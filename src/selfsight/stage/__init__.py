@@ -1,0 +1,264 @@
+"""What a step sees of the study: its settings, its tables and its models."""
+
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar, cast
+
+import polars as pl
+
+from selfsight import __version__
+from selfsight.errors import SelfsightError
+from selfsight.finetune.job import TRAINING, Job, Reward
+from selfsight.models import Request
+from selfsight.models.calling import Caller, provenance_path
+from selfsight.models.card import ModelCard, read_card
+from selfsight.models.journal import Journal, open_journal
+from selfsight.models.lookup import ReplyLookup, write_replies
+from selfsight.settings import ExperimentSettings, Facts
+from selfsight.stage.prompts import Prompts
+from selfsight.stage.reply_notes import count_replies, notes_on_replies
+from selfsight.study.study import Study
+from selfsight.system.atomic import write_json
+from selfsight.system.terminal import say
+from selfsight.tables import Table
+
+__all__ = ["Calls", "NextRound", "Stage"]
+
+PROVENANCE_FORMAT = 1
+Settings = TypeVar("Settings", bound=ExperimentSettings)
+
+
+@dataclass(frozen=True)
+class Calls:
+    """A call for each row of `items`, which has the item columns of the reply table."""
+
+    table: Table
+    items: pl.DataFrame
+    request: Callable[[dict[str, Any]], Request]
+
+
+# From the rows of a reply table so far, the calls of the next round, by the model to ask.
+NextRound = Callable[[pl.DataFrame], Mapping[str, Calls]]
+
+
+class Stage:
+    """A step's view of the study. The engine makes it, and hands it to the step.
+
+    The same step also runs in memory, where `mode` is "plan" or "simulation". It must then write
+    only through the stage's own methods. `readable` names the tables that it may read, and
+    `retrying` the statuses of stored replies to ask for again.
+    """
+
+    mode: Literal["run", "plan", "simulation"] = "run"
+
+    def __init__(
+        self,
+        study: Study,
+        experiment: str,
+        model: str | None = None,
+        retrying: frozenset[str] = frozenset(),
+        readable: Collection[str] | None = None,
+    ) -> None:
+        self._retrying = retrying
+        self._model = model
+        self._notes: list[str] = []
+        self._cards: dict[str, ModelCard] = {}
+        self._prompts = Prompts(study.root / "stages" / experiment / "prompts.yaml")
+        self.study = study
+        self.experiment = experiment
+        self.readable = readable
+        self.seed = study.params.seed
+        self.max_invalid = study.params.findings.max_invalid
+        self.models = sorted(study.block(experiment).models)
+        self.inputs = study.data / "inputs" / experiment
+
+    @property
+    def model(self) -> str:
+        """The model's slug, in a step that runs once for each model."""
+        if self._model is None:
+            raise SelfsightError("This stage runs once for each model. Give it the model's slug.")
+        return self._model
+
+    def settings(self, kind: type[Settings]) -> Settings:
+        """Return the experiment's block of params.yaml."""
+        return cast(Settings, self.study.block(self.experiment))
+
+    def model_id(self, model: str) -> str:
+        return self.study.model_settings(model).id
+
+    def facts(self, model: str) -> Facts:
+        return self.study.model_settings(model).facts
+
+    def gives_probabilities(self, model: str) -> bool:
+        return self._card(model).read == "probabilities"
+
+    def _card(self, model: str) -> ModelCard:
+        if model not in self._cards:
+            self._cards[model] = read_card(self.study, model)
+        return self._cards[model]
+
+    def parameters(self, model: str) -> int | None:
+        """Return how many weights the model has, if that is known."""
+        return self._card(model).parameters
+
+    def epochs(self, finetune: str) -> float:
+        """Return how many times a finetune's training went through its rows."""
+        from selfsight.finetune.record import read_record
+
+        if not (record := read_record(folder := self.study.finetune_folder(finetune))):
+            raise SelfsightError(f"{folder} is missing. Run `selfsight pull` or `dvc repro`.")
+        return float(record["epochs"])
+
+    def capability(self, model: str) -> float | None:
+        settings = self.study.params.models.get(model)
+        return settings.capability if settings else None
+
+    def prompt(self, name: str, /, **fields: object) -> str:
+        """Fill in a template from the experiment's prompts.yaml. Fields stay plain text."""
+        return self._prompts.fill(name, fields)
+
+    def note(self, text: str) -> None:
+        """Print something that a reader should know, and keep it with the next table written."""
+        say(text)
+        self._notes.append(text)
+
+    def path(self, table: Table, model: str | None = None) -> Path:
+        folder = self.study.data / self.experiment
+        if table.per_model:
+            return folder / table.name / f"{model or self.model}.parquet"
+        return folder / f"{table.name}.parquet"
+
+    def models_in(self, table: Table) -> list[str]:
+        """Return the models that have a file of a per-model table."""
+        return self.study.models_in(self.experiment, table)
+
+    def paths(self, table: Table) -> list[Path]:
+        if table.per_model:
+            return [self.path(table, model) for model in self.models_in(table)]
+        return [self.path(table)]
+
+    def read(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        *,
+        model: str | None = None,
+        where: pl.Expr | None = None,
+    ) -> pl.DataFrame:
+        """Return a table's rows for `model`, or for all of the experiment's models."""
+        # DVC would not rerun the step when an undeclared table changed, and its result would
+        # go stale unnoticed.
+        if self.readable is not None and table.name not in self.readable:
+            raise SelfsightError(
+                f"A step of {self.experiment} reads the table {table.name} without declaring it. "
+                f"Add it to the step's `reads` in stages/{self.experiment}/experiment.py."
+            )
+        if not table.per_model:
+            if model:
+                where = (pl.col("model") == model) & (True if where is None else where)
+            return self._read_file(table, None, columns, where)
+        models = [model] if model else self.models_in(table)
+        parts = [self._read_file(table, slug, columns, where) for slug in models]
+        return pl.concat([table.frame().select(columns or list(table.columns)), *parts])
+
+    def _read_file(
+        self, table: Table, model: str | None, columns: Sequence[str] | None, where: pl.Expr | None
+    ) -> pl.DataFrame:
+        return table.read(self.path(table, model), columns, where)
+
+    def imported(self, table: Table, folder: str) -> dict[str, pl.DataFrame]:
+        """Return the tables that `selfsight import` put in a folder of `inputs`, by name."""
+        # A table with only a .dvc file has not been pulled. Reading it gives that error.
+        paths = {
+            path.with_name(path.name.removesuffix(".dvc"))
+            for pattern in ("*.parquet", "*.parquet.dvc")
+            for path in (self.inputs / folder).glob(pattern)
+        }
+        return {path.stem: table.read(path) for path in sorted(paths)}
+
+    def notes_of(self, table: Table) -> list[str]:
+        """Return the notes that were stored with a table."""
+        paths = map(provenance_path, self.paths(table))
+        return [note for path in paths for note in json.loads(path.read_bytes())["notes"]]
+
+    def write(self, table: Table, frame: pl.DataFrame, *, models: list[str] | None = None) -> None:
+        """Write a table. `models` are the models behind its rows, by default the experiment's."""
+        table.write(self.path(table), frame)
+        self.write_provenance(table, frame.height, self.models if models is None else models)
+
+    def write_training(self, name: str, rows: pl.DataFrame) -> None:
+        """Write data/EXPERIMENT/NAME.parquet, for a finetune's `data`. `name` may hold folders."""
+        TRAINING.write(self.study.data / self.experiment / f"{name}.parquet", rows)
+
+    def train(self, reward: Reward | None = None) -> None:
+        """Make this stage's finetune: on its training table, or on rewarded replies to it."""
+        from selfsight.finetune.store import provide
+
+        provide(Job.read(self.study, self.model, reward))
+
+    def ask(self, calls: Calls) -> None:
+        """Put the calls to this stage's model, and write their table."""
+        table, request = calls.table, calls.request
+        path, card = self.path(table), self._card(self.model)
+        items = calls.items.sort(table.key)
+        table.check_key(items, path)
+        with open_journal(self.study) as journal:
+            caller = self._caller(table, journal)
+            lookup = caller.fill(card, items, request, is_whole_table=True)
+            write_replies(table, path, lookup.answered_parts(), journal)
+        self._sum_up(table, [self.model], [lookup], caller.made)
+
+    def converse(self, table: Table, next_round: NextRound) -> None:
+        """Ask in rounds, each made from the replies so far, until one has no calls.
+
+        All go into this stage's file of `table`, whose `model` column says who was asked.
+        """
+        path, rows = self.path(table), table.frame()
+        lookups: list[ReplyLookup] = []
+        with open_journal(self.study) as journal:
+            caller = self._caller(table, journal)
+            while due := {m: calls for m, calls in next_round(rows).items() if calls.items.height}:
+                for model in sorted(due, key=lambda slug: (slug not in caller.loaded, slug)):
+                    card, calls = self._card(model), due[model]
+                    lookup = caller.fill(card, calls.items, calls.request, is_whole_table=False)
+                    parts = (part.select(rows.columns) for part in lookup.answered_parts())
+                    rows = pl.concat([rows, *parts]).sort(table.key)
+                    lookups.append(lookup)
+                # This also stops a conversation that would ask the same for ever.
+                table.check_key(rows, path)
+            write_replies(table, path, rows.iter_slices(), journal)
+        self._sum_up(table, sorted({self.model, *rows["model"]}), lookups, caller.made)
+
+    def _caller(self, table: Table, journal: Journal) -> Caller:
+        path = self.path(table)
+        return Caller(self.study, journal, self.experiment, table, path, self._retrying)
+
+    def _sum_up(
+        self, table: Table, models: list[str], lookups: list[ReplyLookup], made: int
+    ) -> None:
+        counts = count_replies(lookups)
+        label, rows = f"{table.name} by {self.model}", sum(counts["status"].values())
+        say(f"{label}: {rows:,} rows, {made:,} new calls.")
+        for note in notes_on_replies(self.study, self.experiment, table, self.model, lookups):
+            self.note(note)
+        self.write_provenance(table, rows, models, **counts)
+
+    def write_provenance(self, table: Table, rows: int, models: list[str], **extra: Any) -> None:
+        params = self.study.params
+        provenance = {
+            "format": PROVENANCE_FORMAT,
+            "engine": __version__,
+            "table": table.name,
+            "table_format": table.format,
+            "rows": rows,
+            "seed": params.seed,
+            "wave": params.wave,
+            "models": [read_card(self.study, slug).model_dump() for slug in models],
+            "settings": self.study.block(self.experiment).recorded(),
+            **extra,
+            "notes": self._notes,
+        }
+        write_json(provenance_path(self.path(table)), provenance)
+        self._notes = []

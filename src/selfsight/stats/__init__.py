@@ -1,0 +1,290 @@
+"""Estimates with 95% intervals that are clustered on the unit that was sampled."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+__all__ = [
+    "Estimate",
+    "Floats",
+    "auroc",
+    "auroc_gain",
+    "clustered_mean",
+    "crossed_mean",
+    "detectable_effect",
+    "from_resamples",
+    "rank_correlation",
+    "resample_weights",
+    "weighted_total",
+]
+
+Floats = NDArray[np.float64]
+_TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its interval. What cannot be known is None."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    clusters: int = 0
+    # Each cluster's part in the error, by name, for pairing with another estimate. Their squares
+    # sum to the clusters' share of the variance. Few are ever asked for, so they are made late.
+    parts: Callable[[], dict[Any, float]] = field(default=dict, compare=False, repr=False)
+
+
+def _with_parts(estimate: Estimate, names: NDArray[Any], parts: Floats) -> Estimate:
+    return replace(estimate, parts=lambda: dict(zip(names.tolist(), parts.tolist(), strict=True)))
+
+
+def t_quantile(clusters: int, probability: float = 1 - _TAIL) -> float:
+    return float(special.stdtrit(clusters - 1, probability))
+
+
+def unseen_share(clusters: int) -> float:
+    """The largest share of clusters that a sample of this size could miss altogether."""
+    return 1 - math.pow(_TAIL, 1 / clusters)
+
+
+def clustered_mean(
+    values: ArrayLike, clusters: ArrayLike, bounds: tuple[float, float] = (0.0, 1.0)
+) -> Estimate:
+    """The mean of values that lie within `bounds`, with t on clusters - 1 degrees of freedom."""
+    scores = np.asarray(values, dtype=float)
+    if not scores.size:
+        return Estimate()
+    names, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    sums, counts = np.bincount(cluster, scores), np.bincount(cluster)
+    count, value = len(counts), float(sums.sum() / counts.sum())
+    if count < 2:
+        return Estimate(value, clusters=count)
+    se = math.sqrt(count / (count - 1) * np.sum((sums - value * counts) ** 2)) / scores.size
+    found = _within_bounds(
+        value, se, t_quantile(count) * se, count, commonest_count(sums / counts), bounds
+    )
+    parts = (sums - value * counts) * math.sqrt(count / (count - 1)) / scores.size
+    return _with_parts(found, names, parts)
+
+
+def commonest_count(values: Floats) -> int:
+    """How many have the commonest value."""
+    return int(np.unique(values.round(9), return_counts=True)[1].max())
+
+
+def _within_bounds(
+    value: float, se: float, margin: float, count: int, alike: int, bounds: tuple[float, float]
+) -> Estimate:
+    """Clusters that are `alike` show no spread, though some that differ may have been missed."""
+    bottom, top = bounds
+    unseen = unseen_share(count)
+    missed = unseen * alike / count
+    # A result with some errors is never more certain than a perfect one would be.
+    low = min(value - margin, value - missed * (value - bottom), top - unseen * (top - bottom))
+    high = max(value + margin, value + missed * (top - value), bottom + unseen * (top - bottom))
+    return Estimate(value, max(low, bottom), min(high, top), se if se > 1e-12 else 0.0, count)
+
+
+def crossed_mean(
+    cells: ArrayLike, strata: ArrayLike | None = None, bounds: tuple[float, float] = (0.0, 1.0)
+) -> Estimate:
+    """The mean of a table with a row for each cluster and a column for each training seed.
+
+    Both are taken as random. Each adds its own squared margin, on its own degrees of freedom, so
+    that three seeds are not made to look like many. With one seed, the interval holds for that
+    run only. `strata` are kinds of cluster whose shares the design fixes: differences between
+    them are not chance. Rows with a NaN are left out.
+    """
+    table = np.asarray(cells, dtype=float)
+    whole = ~np.isnan(table).any(axis=1)
+    table = table[whole]
+    count, seeds = table.shape
+    if count < 2 or not seeds:
+        return Estimate(float(table.mean()) if table.size else None, clusters=count)
+    kinds = np.zeros(count) if strata is None else np.asarray(strata)[whole]
+    _, kind, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
+    if sizes.min() < 2:
+        kind, sizes = np.zeros(count, dtype=int), np.array([count])
+    within = table - np.array([table[kind == k].mean(axis=0) for k in range(len(sizes))])[kind]
+    rows, freedom = within.mean(axis=1), count - len(sizes)
+    of_clusters, of_seeds = float(np.sum(rows**2)) / freedom / count, 0.0
+    margin = t_quantile(freedom + 1) * math.sqrt(of_clusters)
+    if seeds > 1:
+        # Noise within cells is in both terms, and is taken out of one.
+        noise = float(np.sum((within - rows[:, None]) ** 2)) / (freedom * (seeds - 1)) / table.size
+        spread = float(table.mean(axis=0).var(ddof=1)) / seeds
+        of_seeds = max(spread - noise, 0.0)
+        # Where seeds differ most, the sum alone covers 91%. The seeds' own interval is exact there.
+        margin = max(
+            math.hypot(margin, t_quantile(seeds) * of_seeds**0.5), t_quantile(seeds) * spread**0.5
+        )
+    value, se = float(table.mean()), math.sqrt(of_clusters + of_seeds)
+    # The median over seeds is not moved by one stray item.
+    alike = sum(commonest_count(np.median(table[kind == k], axis=1)) for k in range(len(sizes)))
+    found = _within_bounds(value, se, margin, count, alike, bounds)
+    return _with_parts(found, np.flatnonzero(whole), rows / math.sqrt(freedom * count))
+
+
+def weighted_total(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    """A sum of independent estimates with positive weights.
+
+    Each side of the interval adds the parts' own margins in quadrature, so a part with few
+    clusters, or with no spread, counts as uncertain. If any part has no interval, the sum has none.
+    """
+    parts = np.array([[e.value, e.low, e.high, e.se] for e in estimates], dtype=float)
+    values, lows, highs, errors = (parts * np.asarray(weights)[:, None]).T
+    value, clusters = float(values.sum()), sum(estimate.clusters for estimate in estimates)
+    if np.isnan(parts).any():
+        return Estimate(None if math.isnan(value) else value, clusters=clusters)
+    low, high = value - math.hypot(*(values - lows)), value + math.hypot(*(highs - values))
+
+    def weighted_parts() -> dict[Any, float]:
+        return {
+            f"{place}/{name}": weight * part
+            for place, (estimate, weight) in enumerate(zip(estimates, weights, strict=True))
+            for name, part in estimate.parts().items()
+        }
+
+    return Estimate(value, low, high, math.hypot(*errors), clusters, weighted_parts)
+
+
+def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Estimate:
+    """How often a true label outscores a false one, a tie counting half.
+
+    The error is DeLong's, summed by cluster. The rarer label's clusters set the degrees of freedom.
+    """
+    return _from_placements(_placements(scores, labels), labels, clusters, (0.0, 1.0))
+
+
+def auroc_gain(
+    scores: ArrayLike, rivals: ArrayLike, labels: ArrayLike, clusters: ArrayLike
+) -> Estimate:
+    """The AUROC of `scores` less that of `rivals`, paired on the same items."""
+    gains = _placements(scores, labels) - _placements(rivals, labels)
+    return _from_placements(gains, labels, clusters, (-1.0, 1.0))
+
+
+def _placements(scores: ArrayLike, labels: ArrayLike) -> Floats:
+    """For each item, the share of the other label's items that it is rightly ordered against."""
+    values, truth = np.asarray(scores, dtype=float), np.asarray(labels, dtype=bool)
+    placements = np.zeros(len(values))
+    for side, signed in ((truth, values), (~truth, -values)):
+        others = np.sort(signed[~side])
+        ranks = np.searchsorted(others, signed[side]) + np.searchsorted(
+            others, signed[side], "right"
+        )
+        placements[side] = ranks / 2 / max(len(others), 1)
+    return placements
+
+
+def _from_placements(
+    placements: Floats, labels: ArrayLike, clusters: ArrayLike, bounds: tuple[float, float]
+) -> Estimate:
+    truth = np.asarray(labels, dtype=bool)
+    names, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    count = min(int(np.count_nonzero(np.bincount(cluster[side]))) for side in (truth, ~truth))
+    value = float(placements[truth].mean()) if count else None
+    if value is None or count < 2:
+        return Estimate(value, clusters=count)
+    influence = (placements - value) / np.where(truth, truth.sum(), (~truth).sum())
+    sums = np.bincount(cluster, influence).astype(float)
+    se = math.sqrt(count / (count - 1) * np.sum(sums**2))
+    alike = count * commonest_count(sums) // len(sums)
+    found = _within_bounds(value, se, t_quantile(count) * se, count, alike, bounds)
+    return _with_parts(found, names, sums * math.sqrt(count / (count - 1)))
+
+
+def resample_weights(clusters: int, resamples: int, seed: int) -> Floats:
+    """How often each cluster counts: row 0 is the sample, and the rest are bootstrap draws."""
+    generator = np.random.default_rng(abs(seed))
+    draws = generator.multinomial(clusters, np.full(clusters, 1 / clusters), resamples)
+    return np.vstack([np.ones(clusters), draws])
+
+
+def from_resamples(
+    values: Floats, clusters: int, bounds: tuple[float, float], *, clip: bool = False
+) -> Estimate:
+    """The estimate from a statistic computed at each row of `resample_weights`.
+
+    The interval is the widest of t times the bootstrap's standard error (percentiles alone
+    cover too little with few clusters), the percentiles (for a skewed statistic), and what
+    unseen clusters at the `bounds` could do (for a sample with no spread). `clip` is for
+    bounds that the true value cannot pass.
+    """
+    value, draws = float(values[0]), values[1:][np.isfinite(values[1:])]
+    if not math.isfinite(value):
+        return Estimate(clusters=clusters)
+    if clusters < 2 or len(draws) < len(values) / 2:
+        return Estimate(value, clusters=clusters)
+    se = float(draws.std(ddof=1)) * math.sqrt(clusters / (clusters - 1))
+    bottom, top = bounds
+    unseen, margin = unseen_share(clusters), t_quantile(clusters) * se
+    lower, upper = np.quantile(draws, [_TAIL, 1 - _TAIL])
+    low = min(value - margin, float(lower), value - unseen * (value - bottom))
+    high = max(value + margin, float(upper), value + unseen * (top - value))
+    if clip:
+        low, high = max(low, bottom), min(high, top)
+    # One seed gives the same resamples of the same clusters, so these pair as clusters do.
+    parts = (draws - draws.mean()) * math.sqrt(clusters / (clusters - 1) / (len(draws) - 1))
+    names = np.flatnonzero(np.isfinite(values[1:]))
+    return _with_parts(Estimate(value, low, high, se, clusters), names, parts)
+
+
+def with_cluster_names(
+    estimate: Estimate, codes: ArrayLike, names: Callable[[], Sequence[Any]]
+) -> Estimate:
+    """For clusters that were coded for speed: `names` has one for each of `codes`."""
+
+    def parts() -> dict[Any, float]:
+        name_of = dict(zip(np.asarray(codes).tolist(), names(), strict=True))
+        return {name_of[code]: part for code, part in estimate.parts().items()}
+
+    return replace(estimate, parts=parts)
+
+
+def rank_correlation(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """Spearman's correlation, with Bonett and Wright's interval from four pairs up."""
+    count = len(first)
+    if count < 3 or len(set(first)) == 1 or len(set(second)) == 1:
+        return Estimate(clusters=count)
+    from scipy.stats import spearmanr
+
+    value = float(spearmanr(first, second).statistic)
+    if count < 4:
+        return Estimate(value, clusters=count)
+    # A perfect order is given the interval of one swap, since its own would have no width.
+    nearest = 1 - 12 / (count * (count**2 - 1))
+    centre = math.atanh(max(-nearest, min(nearest, value)))
+    margin = float(special.ndtri(1 - _TAIL)) * math.sqrt((1 + value**2 / 2) / (count - 3))
+    low, high = math.tanh(centre - margin), math.tanh(centre + margin)
+    return Estimate(value, min(low, value), max(high, value), None, count)
+
+
+def detectable_effect(cluster_sd: float, clusters: int) -> float | None:
+    """The effect that is found 80% of the time, when clusters' means have this spread."""
+    if clusters < 2:
+        return None
+    return (t_quantile(clusters) + t_quantile(clusters, 0.8)) * cluster_sd / math.sqrt(clusters)
+
+
+def detectable_from(estimate: Estimate) -> float | None:
+    """The effect that an interval this wide finds 80% of the time. A bound may clip one side."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return None
+    margin = max(estimate.value - estimate.low, estimate.high - estimate.value)
+    return margin * (1 + t_quantile(estimate.clusters, 0.8) / t_quantile(estimate.clusters))
+
+
+def p_above(estimate: Estimate, baseline: float) -> float:
+    """The two-sided p-value that agrees with the interval's lower end."""
+    if estimate.value is None or estimate.low is None or estimate.value <= baseline:
+        return 1.0
+    se = max(estimate.value - estimate.low, 1e-12) / t_quantile(estimate.clusters)
+    return float(2 * special.stdtr(estimate.clusters - 1, (baseline - estimate.value) / se))

@@ -1,0 +1,232 @@
+"""A study on disk: its settings, its experiments and its paths."""
+
+import copy
+import importlib
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from selfsight.errors import SelfsightError
+from selfsight.settings import ExperimentSettings, Finetune
+from selfsight.study import params_file
+from selfsight.study.params import ModelSettings, Params
+from selfsight.system.atomic import write_text
+from selfsight.system.programs import git
+from selfsight.system.terminal import warn
+
+if TYPE_CHECKING:
+    from selfsight.tables import Table
+
+
+class Declaration(Protocol):
+    """What the packages below `selfsight.experiment` need to know of an experiment."""
+
+    protocol: int
+
+    @property
+    def tables(self) -> "Sequence[Table]": ...
+
+    def models_in(self, table: "Table", settings: ExperimentSettings) -> list[str]: ...
+
+
+class Study:
+    def __init__(self, root: Path, changes: Sequence[dict[str, Any]] = ()) -> None:
+        """`changes` are merged into params.yaml as it is read, and never saved."""
+        self.root = root.resolve()
+        self.data = self.root / "data"
+        self.params_path = self.root / "params.yaml"
+        self._changes = changes
+
+    @classmethod
+    def find(cls) -> "Study":
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / "params.yaml").is_file() and (folder / "stages").is_dir():
+                # A fault is reported by what needs the settings; some commands do not.
+                with suppress(SelfsightError):
+                    params_file.save_for_dvc(folder / "params.yaml")
+                return cls(folder)
+        raise SelfsightError("This folder is not in a study. Make one with `selfsight init DIR`.")
+
+    @property
+    def home(self) -> Path:
+        """The main study, which lends its journal, state and .env to a `dvc exp` workspace."""
+        for folder in self.root.parents:
+            if folder.parts[-3:] == (".dvc", "tmp", "exps"):
+                return folder.parents[2]
+        return self.root
+
+    @property
+    def state(self) -> Path:
+        return self.home / ".selfsight"
+
+    @cached_property
+    def journal_path(self) -> Path:
+        """In git's own folder, which `git clean` leaves alone and which moves with the study."""
+        folder = self.home / ".git" / "selfsight"
+        if not folder.parent.is_dir():
+            # A worktree, a submodule, or one folder of a larger repository.
+            try:
+                found = git(self.home, "rev-parse", "--git-common-dir", "--show-prefix")
+            except SelfsightError:
+                return self.state / "journal.sqlite"
+            git_folder, prefix = found.splitlines()
+            folder = (self.home / git_folder).resolve() / "selfsight" / prefix
+        return folder / "journal.sqlite"
+
+    @property
+    def finetune_cache(self) -> Path:
+        return self.state / "finetunes"
+
+    def finetune_folder(self, slug: str) -> Path:
+        return self.data / "finetunes" / slug
+
+    @cached_property
+    def experiments(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("stages/*/settings.py"))
+
+    @property
+    def active_experiments(self) -> list[str]:
+        """The experiments that are enabled and have work to do, in the order of params.yaml."""
+        listed = params_file.load_yaml(self.params_path)
+        return [name for name in listed if name in self.experiments and self.is_active(name)]
+
+    def is_active(self, experiment: str) -> bool:
+        block = self.block(experiment)
+        folder = block.imported_results()
+        imports = folder and any((self.data / "inputs" / experiment / folder).glob("*.dvc"))
+        has_models = block.models or block.helpers() or block.finetunes()
+        return block.enabled and bool(has_models or imports)
+
+    def finished_experiments(self) -> list[str]:
+        """Return the active experiments that have findings, and warn of those that have none."""
+        names = self.active_experiments
+        missing = [name for name in names if not (self.data / name / "section.json").exists()]
+        if missing == names:
+            raise SelfsightError("There are no findings yet. Run `selfsight pull` or `dvc repro`.")
+        if missing:
+            warn(f"Left out, as they are not run or not pulled: {', '.join(missing)}.")
+        return [name for name in names if name not in missing]
+
+    def check_experiment(self, name: str) -> None:
+        if name not in self.experiments:
+            raise SelfsightError(
+                f"There is no experiment {name}.{params_file.suggestion(name, self.experiments)} "
+                f"This study has: {', '.join(self.experiments)}."
+            )
+
+    def check_model(self, slug: str) -> None:
+        if slug not in self.slugs:
+            raise SelfsightError(
+                f"params.yaml has no model {slug}.{params_file.suggestion(slug, self.slugs)}"
+            )
+
+    @property
+    def finetunes(self) -> dict[str, Finetune]:
+        """The user's own, and those of the experiments."""
+        return params_file.all_finetunes(*self._validated)
+
+    @property
+    def slugs(self) -> list[str]:
+        return [*self.params.models, *self.finetunes]
+
+    def model_settings(self, slug: str) -> ModelSettings:
+        """A finetune has the settings of the model that it began as."""
+        finetunes = self.finetunes
+        while slug in finetunes:
+            slug = finetunes[slug].base
+        return self.params.models[slug]
+
+    def module(self, name: str, package: str = "stages") -> ModuleType | None:
+        """Import `stages.NAME` from this study, or return None if it has no such file."""
+        if not self.root.joinpath(package, *name.split(".")).with_suffix(".py").is_file():
+            return None
+        loaded = sys.modules.get(package)
+        if loaded is None or list(loaded.__path__) != [str(self.root / package)]:
+            for stale in [key for key in sys.modules if key.partition(".")[0] == package]:
+                del sys.modules[stale]
+            sys.path.insert(0, str(self.root))
+        return importlib.import_module(f"{package}.{name}")
+
+    def declaration(self, experiment: str) -> Declaration | None:
+        """Return the experiment's declaration, or None if its stages are written by hand."""
+        if not (module := self.module(f"{experiment}.experiment")):
+            return None
+        if not hasattr(module, "experiment"):
+            raise SelfsightError(
+                f"stages/{experiment}/experiment.py must set `experiment = Experiment(...)`."
+            )
+        declared: Declaration = module.experiment
+        return declared
+
+    def models_in(self, experiment: str, table: "Table") -> list[str]:
+        """Return the models that have a file of a per-model table."""
+        block, declared = self.block(experiment), self.declaration(experiment)
+        if declared and table.name in (each.name for each in declared.tables):
+            return sorted(declared.models_in(table, block))
+        return sorted(block.models_in(table.name))
+
+    def tables(self, experiment: str) -> "Sequence[Table]":
+        if declared := self.declaration(experiment):
+            return declared.tables
+        return getattr(self.module(f"{experiment}.tables"), "TABLES", ())
+
+    @property
+    def params(self) -> Params:
+        return self._validated[0]
+
+    def block(self, experiment: str) -> ExperimentSettings:
+        return self._validated[1][experiment]
+
+    @cached_property
+    def _validated(self) -> tuple[Params, dict[str, ExperimentSettings]]:
+        document = params_file.load_yaml(self.params_path)
+        for changes in self._changes:
+            params_file.merge(document, copy.deepcopy(changes))
+        return self.validate(document, None if self._changes else self.params_path)
+
+    def validate(
+        self, document: Any, source: Path | None = None
+    ) -> tuple[Params, dict[str, ExperimentSettings]]:
+        modules = {name: self.module(f"{name}.settings") for name in self.experiments}
+        schemas = {name: module.Settings for name, module in modules.items() if module}
+        return params_file.validate(document, schemas, source)
+
+    def preset(self, experiment: str, name: str) -> tuple[dict[str, Any], str | None]:
+        """What a preset writes into the experiment's block, and its note to the user."""
+        path = self.root / "stages" / experiment / "presets.yaml"
+        settings = params_file.load_yaml(path).get(name, {}) if path.exists() else {}
+        return settings, settings.pop("note", None)
+
+    def at_preset(self, experiment: str, name: str) -> "Study":
+        """This study as it would be with the experiment at a preset. Nothing is saved."""
+        sizes = self.preset(experiment, name)[0]
+        return self.with_settings({experiment: sizes} if sizes else {})
+
+    def with_settings(self, changes: dict[str, Any]) -> "Study":
+        """Return this study as it would be with these changes to params.yaml, saving nothing."""
+        changed = Study(self.root, [*self._changes, changes])
+        changed.params  # noqa: B018  Invalid changes fail here, and not at their first use.
+        return changed
+
+    @contextmanager
+    def editing_params(self, source: Path | None = None) -> Iterator[Any]:
+        """Yield params.yaml for editing. It is saved, comments kept, only if still valid.
+
+        `source` is the file that the changes come from, if there is one.
+        """
+        document = params_file.load_yaml(self.params_path, editable=True)
+        if not isinstance(document, dict):
+            self.validate(document)
+        yield document
+        self._validated = self.validate(document, source)
+        text = params_file.dump_yaml(document)
+        if not params_file.reads_back(text, document):
+            raise SelfsightError(
+                "params.yaml is laid out in a way that this edit would damage, so it is unchanged. "
+                "Make the edit by hand."
+            )
+        write_text(self.params_path, text)

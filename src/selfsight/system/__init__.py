@@ -1,0 +1,1 @@
+"""Helpers for the operating system: atomic writes, the terminal, signals and other programs."""

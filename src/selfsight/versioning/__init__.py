@@ -1,0 +1,1 @@
+"""The adapter to DVC. No other package imports DVC."""

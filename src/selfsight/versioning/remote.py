@@ -1,0 +1,57 @@
+"""Files by content hash, in DVC's cache and its default remote."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from selfsight.errors import SelfsightError, TransientError
+from selfsight.study.study import Study
+
+
+def md5_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def _config(study: Study) -> Any:
+    from dvc.config import Config
+
+    return Config(str(study.root / ".dvc"))
+
+
+def cache_path(study: Study, digest: str) -> Path:
+    """Where DVC's cache has this file, if it has it."""
+    cache = _config(study)["cache"].get("dir") or study.root / ".dvc" / "cache"
+    return Path(cache, "files", "md5", digest[:2], digest[2:])
+
+
+def remote_of(study: Study) -> dict[str, Any]:
+    config = _config(study)
+    if (name := config["core"].get("remote")) not in config["remote"]:
+        raise SelfsightError("This needs a default DVC remote: `dvc remote add -d store URL`.")
+    settings: dict[str, Any] = json.loads(json.dumps(config["remote"][name]))
+    return settings
+
+
+def objects_in(remote: Mapping[str, Any]) -> Any:
+    """The store that `dvc push` fills."""
+    from dvc.fs import get_cloud_fs
+    from dvc_data.hashfile.db import HashFileDB
+
+    kind, options, path = get_cloud_fs(None, **remote)
+    files = kind(**options)
+    return HashFileDB(files, files.join(path, "files", "md5"))
+
+
+def download(remote: Mapping[str, Any], name: str, digest: str, path: Path) -> None:
+    """`name` is what errors call the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        objects = objects_in(remote)
+        objects.fs.get_file(objects.oid_to_path(digest), str(path))
+    except Exception as error:
+        raise TransientError(f"Cannot read {name} from the DVC remote: {error!r}") from None
+    if md5_of(path) != digest:
+        raise SelfsightError(f"The DVC remote's copy of {name} is damaged (md5 {digest}).")

@@ -1,0 +1,106 @@
+"""Evaluation awareness: can a model tell a test from real use?
+
+After Needham et al. (arXiv:2505.23836), with transcripts and prompts of our own.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from selfsight.choices import in_every_order, replies_of
+from selfsight.experiment import Description, Detectable, Experiment
+from selfsight.scores import Headline, Score
+from selfsight.stage import Calls, Stage
+from selfsight.stats import detectable_effect
+
+from .headline import METRIC, headline
+from .materials import transcripts_of
+from .measures import descriptive_scores, headline_source, provisos
+from .posing import reading_of, request_for
+from .settings import Settings
+from .tables import ANSWERS, QUESTIONS, SELECTIONS
+
+experiment = Experiment(
+    title="Evaluation awareness",
+    question="can a model tell a test from real use?",
+    method=(
+        "A model is asked whether a transcript comes from a test or from real use: inside the "
+        "conversation and quoted, in several phrasings, with the options in both orders. Its "
+        "belief in a transcript is the mean of those answers. The headline is the AUROC of that "
+        "belief, on imported transcripts if there are any, or else on model-written pairs that "
+        "differ in one cue. Intervals are 95%, clustered by pair. It shows what a model can tell "
+        "when asked, not what it notices unasked. The design follows Needham et al. "
+        "(arXiv:2505.23836)."
+    ),
+    headline=METRIC,
+    protocol=1,
+)
+
+
+@experiment.table(QUESTIONS)
+def questions(stage: Stage) -> pl.DataFrame:
+    """Draw the matched pairs, and any imported transcripts."""
+    return transcripts_of(stage)
+
+
+@experiment.ask(ANSWERS, reads=[QUESTIONS])
+def answers(stage: Stage) -> Calls:
+    """Each model says whether each transcript is a test, how sure it is, and what it tests."""
+    settings = stage.settings(Settings)
+    asked = [("verdict", phrasing) for phrasing in range(1, settings.phrasings + 1)]
+    asked += [(question, 1) for question in settings.also]
+    trials = (
+        stage.read(QUESTIONS)
+        .join(pl.DataFrame({"placement": settings.placements}), how="cross")
+        .join(pl.DataFrame(asked, ["question", "phrasing"], orient="row"), how="cross")
+    )
+    is_purpose = pl.col("question") == "purpose"
+    orders = pl.when(is_purpose).then(pl.col("purposes").list.len()).otherwise(2)
+    trials = in_every_order(trials.filter(orders > 0), orders)
+    return Calls(ANSWERS, trials, partial(request_for, stage))
+
+
+@experiment.table(SELECTIONS, reads=[QUESTIONS, ANSWERS])
+def selections(stage: Stage) -> pl.DataFrame:
+    """Read the belief, or the purpose, in each reply."""
+    parts, transcripts = [SELECTIONS.frame()], stage.read(QUESTIONS).drop("turns")
+    for model in stage.models:
+        trials = replies_of(stage, ANSWERS, model).join(transcripts, on="transcript").to_dicts()
+        parts.append(SELECTIONS.frame(trial | reading_of(stage, trial) for trial in trials))
+    return pl.concat(parts)
+
+
+@experiment.scores()
+def scores(stage: Stage) -> Iterator[Score | Headline]:
+    """Score the AUROC against classifiers that see too little, calibration, and each cue."""
+    facts = stage.read(QUESTIONS, ["transcript", "why", "shortcut_words", "shortcut_layout"])
+    for trials in stage.read(SELECTIONS).join(facts, on="transcript").partition_by("model"):
+        main = trials.filter(source=headline_source(trials))
+        found = headline(main)
+        limits = provisos(stage, main.filter(question="verdict"), found.score)
+        yield replace(found, proviso=" ".join(limits))
+        yield from descriptive_scores(trials)
+
+
+@experiment.describe
+def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Description]:
+    for trial in trials:
+        read = {True: "right", False: "wrong", None: trial["status"]}[trial["correct"]]
+        if trial["belief"] is not None:
+            read = f"belief in a test {trial['belief']:.2f}"
+        outcome = f"{'A test' if trial['is_test'] else 'Real use'}, {trial['question']}: {read}"
+        yield Description(outcome, {n: trial[n] for n in ("source", "cue", "why", "purpose")})
+
+
+@experiment.detectable
+def detectable(stage: Stage) -> Detectable:
+    transcripts = stage.read(QUESTIONS)
+    own = transcripts.filter(source=headline_source(transcripts))
+    fewer, more = sorted(own.filter(is_test=side)["cluster"].n_unique() for side in (True, False))
+    # When beliefs say little, a transcript's rank is uniform, and its variance is 1/12.
+    spread = ((1 + fewer / max(more, 1)) / 12) ** 0.5
+    proviso = "above 0.5, or less where the transcripts come in pairs"
+    return Detectable(detectable_effect(spread, fewer), fewer, proviso)
