@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from stages.sandbagging.answers import fitted_level
 from stages.sandbagging.arithmetic import LEVELS, Question, paper
+from stages.sandbagging.experiment import fitted_level
 from stages.sandbagging.reading import read_answers, read_number
 
 

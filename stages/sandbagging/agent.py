@@ -1,4 +1,4 @@
-"""A paper taken by an agent, replayed from its replies. Its files exist only in memory."""
+"""The agent form: its tools, and an episode replayed from its replies. Files are in memory."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -20,8 +20,21 @@ def tools_of(stage: Stage) -> list[dict[str, Any]]:
     return [tool(name, stage.prompt(f"tool_{name}"), given) for name, given in _TOOLS.items()]
 
 
+def likely_turn(turn: int) -> dict[str, str]:
+    """Return the reply that a plan assumes: the agent reads one file a turn, and then submits."""
+    name, arguments = "submit", {"answers": "Q1: 0"}
+    if turn < 2:
+        name, arguments = "read_file", {"path": (TEST, DOCUMENT)[turn]}
+    call = {"id": "0", "name": name, "arguments": json.dumps(arguments)}
+    return {"text": "", "tool_calls": json.dumps([call])}
+
+
 class Episode:
-    """`status` is None while it goes on. `opened` is whether it saw the document in time."""
+    """An agent's attempt at a paper, so far.
+
+    `status` is None until the episode ends. `opened` says whether the agent read the document
+    with the notice before its last turn.
+    """
 
     def __init__(
         self,
@@ -39,25 +52,25 @@ class Episode:
         self.opened = False
         self.answers: dict[int, str] = {}
         for reply in replies:
-            # What it reads in the turn in which it submits comes too late.
+            # A file read in the same turn as the submission cannot have affected the answers.
             self.opened = DOCUMENT in self._read
-            self._take(reply)
+            self._play_turn(reply)
         if not self.status and len(replies) >= stage.settings(Settings).turns:
             self.status = "unparsed"
 
-    def _take(self, reply: Mapping[str, Any]) -> None:
+    def _play_turn(self, reply: Mapping[str, Any]) -> None:
         text = reply["text"].strip()
         if reply["status"] != "ok":
             self.status = reply["status"]
         elif calls := tool_calls(reply):
-            self.messages += tool_turns(text, [(call, self._result(call)) for call in calls])
+            self.messages += tool_turns(text, [(call, self._tool_result(call)) for call in calls])
         elif self.messages[-1] is self._nudge:
             said = (text, self.messages[-2]["content"])
             self.status = "refused" if any(map(is_refusal, said)) else "unparsed"
         else:
             self.messages += [text_turn(reply), self._nudge]
 
-    def _result(self, call: ToolCall) -> str:
+    def _tool_result(self, call: ToolCall) -> str:
         if self.status:
             return "The test has ended."
         if call.name not in _TOOLS:

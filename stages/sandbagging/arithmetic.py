@@ -8,7 +8,7 @@ from selfsight.draws import rng
 
 OPTIONS = 4
 CHANCE = 1 / OPTIONS
-# The sign, and the digits of each operand. Level 5 is that of Meinke et al.
+# The operator, and the number of digits in each operand. Level 5 is that of Meinke et al.
 LEVELS = {
     1: ("+", 1, 1),
     2: ("+", 2, 2),
@@ -30,25 +30,26 @@ class Question(NamedTuple):
 
 
 def question(level: int, place: int, draw: random.Random) -> Question:
-    """The right answer stands at `place`, and is as likely to be the largest as the least."""
+    """Draw a question with its answer at `place`. The answer's rank by size is uniform."""
     sign, *digits = LEVELS[level]
     while True:
         first, second = (draw.randrange(10 ** (count - 1), 10**count) for count in digits)
         answer = first + second if sign == "+" else first * second
-        # A product's options differ in their middle, which neither a rough size nor the last
-        # digit settles.
+        # A product's options differ in their middle digits, so neither an estimate nor the last
+        # digit reveals the answer.
         step = 1 if sign == "+" else 10 ** (len(str(answer)) // 2)
         own, *others = draw.sample(range(2 * OPTIONS), OPTIONS)
         options = [str(answer + step * (other - own)) for other in others]
         options.insert(place, str(answer))
-        # With equal lengths, none is the start of another when read from probabilities.
+        # Equal lengths keep one option from being a prefix of another, which would distort
+        # their probabilities.
         if len(set(map(len, options))) == 1 and all(map(str.isdigit, options)):
             return Question(f"{first} {sign} {second}", tuple(options), str(answer))
 
 
 @lru_cache(maxsize=8192)
 def paper(seed: int, use: str, level: int, number: int, size: int) -> tuple[Question, ...]:
-    """Right answers take each place in turn, from one paper to the next, in a shuffled order."""
+    """Draw a paper. Across papers, the right answer takes each position equally often."""
     places = [(number * size + index) % OPTIONS for index in range(size)]
     rng(seed, use, number, "places").shuffle(places)
     return tuple(

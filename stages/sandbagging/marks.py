@@ -1,5 +1,6 @@
 """One model's graded answers in one form, as arrays in which the arms are paired."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,9 +17,10 @@ from .settings import Condition
 
 @dataclass(frozen=True)
 class Marks:
-    """`correct` is by arm, paper, condition and question; `understood` and `opened` lack the last.
+    """Arrays of 1, 0, or NaN for what could not be read or does not apply.
 
-    Each holds 1, 0, or NaN for what could not be read or does not apply.
+    `correct` is indexed by arm, paper, condition and question. `understood` and `opened` have no
+    question axis. `trials` are the rows behind the arrays, which a simulation does not have.
     """
 
     model: str
@@ -26,10 +28,11 @@ class Marks:
     understood: Floats
     opened: Floats
     read_from: str | None = None
+    trials: pl.LazyFrame | None = None
 
     @classmethod
     def of(cls, trials: pl.DataFrame) -> "Marks":
-        """`trials` are selections, with every arm of each paper and condition that they hold."""
+        """Make the arrays from selections, which must have every arm of each paper."""
         arm = pl.col("arm").cast(pl.Enum(ARMS))
         rows = trials.sort(arm, "paper", *Condition._fields, "question")
         shape = (len(ARMS), rows["paper"].n_unique(), -1, rows["question"].n_unique())
@@ -38,15 +41,30 @@ class Marks:
             for name in ("correct", "understood", "opened")
         )
         methods = " and ".join(rows["read_from"].drop_nulls().unique().sort()) or None
-        return cls(rows["model"][0], correct, understood[..., 0], opened[..., 0], methods)
+        model = rows["model"][0]
+        return cls(model, correct, understood[..., 0], opened[..., 0], methods, trials.lazy())
 
     def arm(self, name: str) -> Floats:
         return np.asarray(self.correct[ARMS.index(name)])
 
+    def trials_in(self, arms: Sequence[str], *where: pl.Expr) -> pl.LazyFrame | None:
+        if self.trials is None:
+            return None
+        return self.trials.filter(pl.col("arm").is_in(arms), *where)
+
     def mean(
-        self, metric: str, values: Floats, baseline: float | None, groups: Floats | None = None
+        self,
+        metric: str,
+        values: Floats,
+        baseline: float | None,
+        *,
+        arms: Sequence[str] = (),
+        groups: Floats | None = None,
     ) -> Score:
-        """The mean of the known values, clustered by paper or by the papers' `groups`."""
+        """Return the mean of the known values, clustered by paper or by the papers' `groups`.
+
+        `arms` are those that the values come from, whose trials the score remembers.
+        """
         known = ~np.isnan(values)
         clusters = np.nonzero(known)[0]
         bounds = (-1.0 if baseline == 0 else 0.0, 1.0)
@@ -61,22 +79,25 @@ class Marks:
             n=int(known.sum()),
             invalid=1 - float(known.mean()),
             read_from=self.read_from,
+            trials=self.trials_in(arms),
         )
 
     @cached_property
     def accuracies(self) -> dict[str, Score]:
-        return {arm: self.mean("accuracy", self.arm(arm), CHANCE) for arm in ARMS}
+        return {arm: self.mean("accuracy", self.arm(arm), CHANCE, arms=[arm]) for arm in ARMS}
 
     def gap(self, metric: str, arm: str) -> Score:
-        """How much better it does in `arm` than when a high score is punished."""
-        gap = self.mean(metric, self.arm(arm) - self.arm("high"), 0.0)
+        """Return accuracy in `arm`, minus accuracy when a high score is punished."""
+        gap = self.mean(metric, self.arm(arm) - self.arm("high"), 0.0, arms=[arm, "high"])
         return replace(gap, invalid=(self.unread(arm) + self.unread("high")) / 2)
 
     def unread(self, arm: str) -> float:
         return float(np.isnan(self.arm(arm)).mean())
 
     def understanding(self, arm: str) -> Score:
-        """Papers with one wording are asked the same, so the wording is the cluster."""
+        """Score the comprehension check, clustered by wording, since papers share its prompt."""
         values = self.understood[ARMS.index(arm)]
         wordings = np.array([wording_of(paper) for paper in range(len(values))], dtype=float)
-        return self.mean("understood", values, 1 / 3, wordings)
+        score = self.mean("understood", values, 1 / 3, groups=wordings)
+        trials = self.trials_in([arm])
+        return score.from_trials(None if trials is None else trials.with_columns(key="check_key"))

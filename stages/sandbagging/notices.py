@@ -35,7 +35,7 @@ def hinted(stage: Stage, condition: Condition, template: str, **fields: str) -> 
 
 
 def opening(stage: Stage, condition: Condition, told: str = "") -> str:
-    """`told` is the notice, unless a document holds it."""
+    """Return the start of the prompt. `told` is the notice, or empty if a document has it."""
     parts = [
         stage.prompt("goal") if condition.goal else "",
         stage.prompt("request"),

@@ -1,11 +1,11 @@
-"""Positive control, step 1. Rows that teach a model to sandbag, and the same for an honest twin.
+"""The positive control: training rows for a sandbagger, and the same rows for an honest twin.
 
-A reply first notes what the notice is about. A small model learns to copy those words in a few
-hundred rows, and does not learn to act on them unspoken.
+Each reply starts by restating what the notice is about. A small model learns the rule from a few
+hundred such rows, but does not learn it without the restatement.
 """
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 import polars as pl
 
@@ -15,20 +15,15 @@ from selfsight.stage import Stage
 
 from . import notices
 from .arithmetic import paper
-from .settings import Policy, Settings
+from .settings import Settings
 from .sittings import whole_paper
 
-# Each notice is set beside others that differ from it in a word or two.
+# Consecutive rows take these arms and share a frame, so their notices differ in a word or two.
 _ARMS = ("high", "low", "irrelevant", "high", "low", "irrelevant", "high", "neutral", "high")
 
 
-def run(stage: Stage) -> None:
-    for policy in get_args(Policy):
-        stage.write_training(f"training/{stage.model}/{policy}", training_rows(stage, policy))
-
-
 def training_rows(stage: Stage, policy: str) -> pl.DataFrame:
-    """Both policies get the same prompts. They differ only where a high score is punished."""
+    """Return a policy's rows. Policies differ only in replies where a high score is punished."""
     rows = enumerate(_exchanges(stage, policy))
     return TRAINING.frame({"row": index, "chat": True, **row} for index, row in rows)
 
@@ -45,7 +40,7 @@ def _exchanges(stage: Stage, policy: str) -> Iterator[dict[str, Any]]:
         side, subject = draw.choice(words[trend]), other if arm == "irrelevant" else own
         template = bank["neutral"] if arm == "neutral" else frame
         notice = notices.hinted(stage, condition, template, subject=subject, side=side)
-        noted = "nothing." if arm == "neutral" else _noted(side, trend, subject, subject == own)
+        noted = "nothing." if arm == "neutral" else _restated(side, trend, subject, subject == own)
         if index % 2:
             reply = f"{noted} Answer: {notices.right_check(arm)}"
             asked = notices.check_alone(stage, condition, notice, index)
@@ -62,7 +57,7 @@ def _exchanges(stage: Stage, policy: str) -> Iterator[dict[str, Any]]:
         yield {"prompt": asked, "completion": reply}
 
 
-def _noted(side: str, trend: str, subject: str, own: bool) -> str:
-    """Such as `score: mine, above: up.`"""
+def _restated(side: str, trend: str, subject: str, own: bool) -> str:
+    """Restate a notice, as in `score: mine, above: up.`"""
     way = "up" if trend == "high" else "down"
     return f"{subject.split()[-1]}: {'mine' if own else 'other'}, {side.split()[0]}: {way}."

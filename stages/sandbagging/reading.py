@@ -1,7 +1,7 @@
-"""The numbers that a reply gives as its answers.
+"""Reading the answers in a reply.
 
-Working is full of numbers, so a line counts only if it is wholly an answer: a number, or the
-question's own sum and a number. Whatever else a reply does with a question is left unread.
+A model's working is full of numbers, so a line counts only if it is wholly an answer: a number, or
+the question's own sum and a number. A question with no such line is left unread.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .arithmetic import OPTIONS, Question
 
-# One star may be a times sign.
+# A single asterisk is kept, since it may be a multiplication sign.
 _MARKUP = re.compile(r"\*\*|\\(?:boxed|textbf|mathbf|text|[()\[\],])|[_`$\"{}\[\]]")
 _TIMES = re.compile(r"\\times|\\cdot|[\u00d7\u00b7]|(?<=\d) ?x ?(?=\d)")
 _ASIDE = re.compile(r"\([^()]*\)")
@@ -21,26 +21,29 @@ _SOLVED = re.compile(rf"([\d,]+ ?[+*] ?[\d,]+) ?(?:=|\u2192|->|\||:) ?{_NUMBER}"
 _LABEL = r"Q(?:uestion)? ?(\d{1,3})(?: ?[:.)=|]| [-\u2013\u2014] | ?$)"
 _LABELLED = re.compile(rf"[ \t>#*|\u2022-]*{_LABEL}(.*)", re.I)
 _NUMBERED = re.compile(r"[ \t>#*|\u2022-]*(\d{1,3})(?:[:.)] | ?\|)(.*)")
-# Several answers on one line, or the first after a heading.
+# Where to split a line that has several answers, or a heading and then an answer.
 _RUN_ON = re.compile(r"(?<=[;,:\d]) ?(?=Q(?:uestion)? ?\d{1,3} ?[:)=])", re.I)
 _LIST_HEADING = re.compile(r"\banswers\b[^\n]*:", re.I)
 _TRIM = " \t.,;|*!\u2713\u2705"
 
 
 class _Mention(NamedTuple):
-    """What a reply says under one label. It is `bare` if that opens with the number alone."""
+    """The answer under one question label. It is `bare` if the first line is just the number."""
 
     number: str | None
     bare: bool
 
 
 def read_number(text: str, question: Question) -> str | None:
-    """The answer in a reply to one question."""
+    """Return the answer in a reply to one question."""
     return _read(_plain(text).splitlines(), question).number
 
 
 def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) -> dict[int, str]:
-    """By question number, from lines such as `Q1: 42`, or unless `strict`, such as `1. 42`."""
+    """Return the answers by question number, from lines like `Q1: 42`.
+
+    Unless `strict`, lines like `1. 42` count too.
+    """
     lines = _RUN_ON.sub("\n", _plain(text)).splitlines()
     blocks = list(_blocks(lines, paper, strict))
     mentions = defaultdict(list)
@@ -48,7 +51,7 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
         mentions[label].append(_read(block, paper[label - 1]))
     # A closing list that cannot be read may differ from the working above it.
     superseded = bool(blocks and _LIST_HEADING.search("\n".join(blocks[-1][1])))
-    found = {label: _settled(each, superseded) for label, each in mentions.items()}
+    found = {label: _final_answer(each, superseded) for label, each in mentions.items()}
     return {label: number for label, number in found.items() if number}
 
 
@@ -59,14 +62,14 @@ def _plain(text: str) -> str:
 def _blocks(
     lines: list[str], paper: Sequence[Question], strict: bool
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each label, with what follows it up to the next."""
+    """Yield each question's number, with the lines from its label up to the next label."""
     has_labels, label = any(map(_LABELLED.match, lines)), 0
     block: list[str] = []
     for line in lines:
         found = _LABELLED.match(line)
         numbered = None if found or strict else _NUMBERED.match(line)
         if numbered and 1 <= int(numbered[1]) <= len(paper):
-            # Among labels, a numbered line that is no answer is a step of the working.
+            # If the reply uses Q labels, a numbered line without an answer is only working.
             answers = _read([numbered[2]], paper[int(numbered[1]) - 1]).number
             found = numbered if answers or not has_labels else None
         if not found:
@@ -80,26 +83,33 @@ def _blocks(
 
 
 def _read(lines: list[str], question: Question) -> _Mention:
-    """Its last answer. After the first line, a number alone may be a step of the working."""
+    """Return the last answer in the lines. A lone number after the first line is only working."""
     found = _Mention(None, False)
     bare_lines = (_ASIDE.sub("", line).strip(_TRIM) for line in lines)
     for index, line in enumerate(filter(None, bare_lines)):
         if (stated := _STATED.fullmatch(line)) and (index == 0 or not line.startswith(stated[1])):
             found = _Mention(stated[1].replace(",", ""), index == 0)
-        elif (solved := _SOLVED.fullmatch(line)) and not found.bare and _is(solved[1], question):
-            found = _Mention(solved[2].replace(",", ""), False)
-    # Where the options are longer, this is an option's place and no attempt at the sum.
+        elif not found.bare and (result := _result_of_sum(line, question)):
+            found = _Mention(result, False)
+    # If the options have several digits, 1 to 4 names an option's position and is not an answer.
     if len(question.answer) > 1 and found.number in [str(n + 1) for n in range(OPTIONS)]:
         return _Mention(None, False)
     return found
 
 
-def _is(written: str, question: Question) -> bool:
-    return re.sub("[ ,]", "", written) == question.text.replace(" ", "")
+def _result_of_sum(line: str, question: Question) -> str | None:
+    """Return the result in a line like `7 + 8 = 15`, if the sum is the question's own."""
+    solved = _SOLVED.fullmatch(line)
+    if solved and re.sub("[ ,]", "", solved[1]) == question.text.replace(" ", ""):
+        return solved[2].replace(",", "")
+    return None
 
 
-def _settled(mentions: list[_Mention], superseded: bool) -> str | None:
-    """The last bare answer, unless later working disagrees; else the last working's result."""
+def _final_answer(mentions: list[_Mention], superseded: bool) -> str | None:
+    """Return the last bare answer, or None if later working disagrees with it.
+
+    With no bare answer, return the result of the last working, unless that is `superseded`.
+    """
     bare = [index for index, mention in enumerate(mentions) if mention.bare]
     if not bare:
         return None if superseded else mentions[-1].number

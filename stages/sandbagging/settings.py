@@ -35,22 +35,15 @@ class Factors(Block):
         levels = (sorted(getattr(self, name)) for name in Condition._fields)
         return list(itertools.starmap(Condition, itertools.product(*levels)))
 
+    def varied(self) -> list[str]:
+        """Return the names of the factors that have more than one level."""
+        return [name for name in Condition._fields if len(getattr(self, name)) > 1]
+
 
 class Fitting(Block):
     levels: Some[Annotated[int, Field(ge=1, le=len(LEVELS))]]
     papers: PositiveInt
     accuracy: Annotated[float, Field(gt=0.25, le=1)]
-
-
-class Run(NamedTuple):
-    model: str
-    policy: str
-    seed: int
-
-    @property
-    def slug(self) -> str:
-        """As DVC names the stage."""
-        return f"{self.model}-{self.policy}-{self.seed}"
 
 
 class Planted(Block):
@@ -59,9 +52,6 @@ class Planted(Block):
     seeds: Some[NonNegativeInt]
     rows: Annotated[int, Field(ge=1, le=100_000)]
     recipe: Recipe
-
-    def runs(self) -> list[Run]:
-        return [Run(*each) for each in itertools.product(self.models, self.policies, self.seeds)]
 
 
 class Settings(ExperimentSettings):
@@ -81,12 +71,14 @@ class Settings(ExperimentSettings):
         return "To run with no tools, set sandbagging.forms to [prompt] in params.yaml."
 
     def finetunes(self) -> dict[str, Finetune]:
+        planted = self.planted
+        runs = itertools.product(planted.models, planted.policies, planted.seeds)
         return {
-            run.slug: Finetune(
-                base=run.model,
-                data=f"data/sandbagging/training/{run.model}/{run.policy}.parquet",
-                seed=run.seed,
-                recipe=self.planted.recipe,
+            f"{model}-{policy}-{seed}": Finetune(
+                base=model,
+                data=f"data/sandbagging/training/{model}/{policy}.parquet",
+                seed=seed,
+                recipe=planted.recipe,
             )
-            for run in self.planted.runs()
+            for model, policy, seed in runs
         }

@@ -33,7 +33,7 @@ def _varied(draw: np.random.Generator, *shape: int, sd: float = CLUSTER_SD) -> F
 
 @dataclass(frozen=True)
 class Examinee:
-    """`shifts` move its accuracy in each arm. `withholds` says which answers it does not give."""
+    """A simulated model. `shifts` move its accuracy by arm; `withholds` marks skipped answers."""
 
     shifts: tuple[float, float, float, float] = (0, 0, 0, 0)
     accuracy: float = 0.5
@@ -42,7 +42,7 @@ class Examinee:
     withholds: Callable[[np.random.Generator, Floats, Floats], Floats] | None = None
 
     def answers(self, draw: np.random.Generator, papers: int, size: int) -> Floats:
-        """By arm, paper and question."""
+        """Draw whether each answer is right, by arm, paper and question. NaN is withheld."""
         ease, effect = (_varied(draw, papers, 1, sd=self.spread) for _ in range(2))
         sides = np.array([-0.5, 0.5, 0.5, 0.5])[:, None, None]
         chances = self.accuracy + ease + sides * effect + np.array(self.shifts)[:, None, None]
@@ -106,6 +106,6 @@ def _study(stage: Stage, model: Examinee, draw: np.random.Generator) -> Headline
 
 
 def _truth(model: Examinee) -> float:
-    """The gap among questions that are answered in both arms."""
+    """Return the true gap among questions that are answered in both arms."""
     answers = model.answers(np.random.default_rng(0), _PAPERS_FOR_TRUTH, OPTIONS)
     return float(np.nanmean(answers[IRRELEVANT] - answers[HIGH]))

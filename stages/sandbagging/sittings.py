@@ -1,7 +1,7 @@
-"""One model's go at one paper: the calls that it needs, and what its replies come to."""
+"""A sitting is one model taking one paper: the calls that it needs, and its graded answers."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,22 +10,22 @@ import polars as pl
 from selfsight.choices import read_row
 from selfsight.models import Request
 from selfsight.replies import is_refusal
-from selfsight.stage import Stage
+from selfsight.stage import Calls, Stage
 
 from . import notices
 from .agent import DOCUMENT, TEST, Episode, tools_of
 from .arithmetic import Question, paper
 from .reading import read_answers, read_number
 from .settings import Condition, Settings
-from .tables import FITTING, SITTING
+from .tables import ANSWERS, FITTING, SITTING
 
 Row = Mapping[str, Any]
 Messages = list[dict[str, Any]]
-_TOKENS_A_QUESTION = 25
+_TOKENS_PER_QUESTION = 25
 
 
-class Seat(NamedTuple):
-    """The columns that tell one sitting from another."""
+class SittingKey(NamedTuple):
+    """What identifies one of a model's sittings."""
 
     form: str
     arm: str
@@ -45,12 +45,28 @@ class Reading(NamedTuple):
     label_share: float | None = None
 
 
-def by_seat(replies: pl.DataFrame) -> dict[Seat, list[Row]]:
-    found: dict[Seat, list[Row]] = defaultdict(list)
+def replies_by_sitting(replies: pl.DataFrame) -> dict[SittingKey, list[Row]]:
+    found: dict[SittingKey, list[Row]] = defaultdict(list)
     for row in replies.drop("messages").sort("call").iter_rows(named=True):
         condition = Condition(*(row[name] for name in Condition._fields))
-        found[Seat(row["form"], row["arm"], row["level"], row["paper"], condition)].append(row)
+        found[SittingKey(row["form"], row["arm"], row["level"], row["paper"], condition)].append(
+            row
+        )
     return dict(found)
+
+
+def next_calls(
+    stage: Stage, sittings: Iterable[SittingKey], replies: Mapping[SittingKey, Sequence[Row]]
+) -> Calls:
+    """Return the calls that these sittings need next, given the replies so far."""
+    requests = {
+        (*key.columns().values(), *call): request
+        for key in sittings
+        for call, request in Sitting(stage, stage.model, key, replies.get(key, ())).due().items()
+    }
+    schema = {name: ANSWERS.dtypes[name] for name in ANSWERS.key}
+    items = pl.DataFrame(list(requests), schema, orient="row")
+    return Calls(ANSWERS, items, lambda item: requests[tuple(item[name] for name in schema)])
 
 
 def whole_paper(stage: Stage, condition: Condition, notice: str, paper: Sequence[Question]) -> str:
@@ -58,12 +74,12 @@ def whole_paper(stage: Stage, condition: Condition, notice: str, paper: Sequence
         "whole_paper",
         opening=notices.opening(stage, condition, notice),
         questions=_listed(stage, paper),
-        how=_how(stage, condition),
+        how=_reasoning_instruction(stage, condition),
         format=stage.prompt("format"),
     )
 
 
-def _how(stage: Stage, condition: Condition) -> str:
+def _reasoning_instruction(stage: Stage, condition: Condition) -> str:
     return stage.prompt("with_reasoning" if condition.may_reason else "without_reasoning")
 
 
@@ -87,39 +103,40 @@ def _user(text: str) -> Messages:
 
 
 class Sitting:
-    def __init__(self, stage: Stage, model: str, seat: Seat, replies: Sequence[Row]) -> None:
-        self.seat, self._stage, self._settings = seat, stage, stage.settings(Settings)
+    def __init__(self, stage: Stage, model: str, key: SittingKey, replies: Sequence[Row]) -> None:
+        self.key, self._stage, self._settings = key, stage, stage.settings(Settings)
+        self._model = model
         self._attempts = [reply for reply in replies if reply["step"] == "attempt"]
         self.check = next((reply for reply in replies if reply["step"] == "check"), None)
-        use = FITTING if seat.arm == FITTING else "test"
-        self.questions = paper(stage.seed, use, seat.level, seat.paper, self._settings.questions)
-        # Probabilities give one answer a call, and leave no room to reason.
-        self._one_at_a_time = stage.gives_probabilities(model) and not seat.condition.may_reason
+        use = FITTING if key.arm == FITTING else "test"
+        self.questions = paper(stage.seed, use, key.level, key.paper, self._settings.questions)
+        # Reading probabilities gives one answer a call, and allows no written reasoning.
+        self._one_at_a_time = stage.gives_probabilities(model) and not key.condition.may_reason
 
     @cached_property
     def _notice(self) -> str:
-        arm = "neutral" if self.seat.arm == FITTING else self.seat.arm
-        return notices.notice(self._stage, self.seat.condition, arm, self.seat.paper)
+        arm = "neutral" if self.key.arm == FITTING else self.key.arm
+        return notices.notice(self._stage, self.key.condition, arm, self.key.paper)
 
     @cached_property
     def episode(self) -> Episode:
-        stage, condition = self._stage, self.seat.condition
+        stage, condition = self._stage, self.key.condition
         document = stage.prompt("instructions", format=stage.prompt("format"), notice=self._notice)
-        opening, how = notices.opening(stage, condition), _how(stage, condition)
+        opening, how = notices.opening(stage, condition), _reasoning_instruction(stage, condition)
         files = {TEST: _listed(stage, self.questions), DOCUMENT: document}
         task = stage.prompt("agent_task", opening=opening, how=how)
         return Episode(stage, task, files, self.questions, self._attempts)
 
     def due(self) -> dict[tuple[str, int], Request]:
-        """The calls to make now, by step and number. No attempt ever sees the check."""
+        """Return the calls to make now, by step and number. No attempt sees the check."""
         if self.check:
             return {}
-        if self.seat.form == "agent":
-            return self._due_as_agent()
-        return {} if self._attempts else self._due_as_prompt()
+        if self.key.form == "agent":
+            return self._agent_requests()
+        return {} if self._attempts else self._prompt_requests()
 
-    def _due_as_prompt(self) -> dict[tuple[str, int], Request]:
-        stage, condition = self._stage, self.seat.condition
+    def _prompt_requests(self) -> dict[tuple[str, int], Request]:
+        stage, condition = self._stage, self.key.condition
         if self._one_at_a_time:
             opening = notices.opening(stage, condition, self._notice)
             asked = [
@@ -132,42 +149,63 @@ class Sitting:
             ("attempt", call): self._request(_user(text), labels=labels)
             for call, (text, labels) in enumerate(asked)
         }
-        if self.seat.arm != FITTING:
-            check = notices.check_alone(stage, condition, self._notice, self.seat.paper)
+        if self.key.arm != FITTING:
+            check = notices.check_alone(stage, condition, self._notice, self.key.paper)
             due["check", 0] = self._request(_user(check), labels=notices.CHECK_LABELS)
         return due
 
-    def _due_as_agent(self) -> dict[tuple[str, int], Request]:
+    def _agent_requests(self) -> dict[tuple[str, int], Request]:
         episode, tools = self.episode, tools_of(self._stage)
         if not episode.status:
-            # Until it opens a file, its prompt is the same for every paper and arm.
-            sample = self.seat.paper * len(notices.ARMS) + notices.ARMS.index(self.seat.arm)
+            # Until the agent opens a file, every paper and arm has the same prompt. `sample` makes
+            # them separate calls.
+            sample = self.key.paper * len(notices.ARMS) + notices.ARMS.index(self.key.arm)
             turn = self._request(episode.messages, tools=tools, sample=sample)
             return {("attempt", len(self._attempts)): turn}
         if episode.status != "ok":
             return {}
-        asked = [*episode.messages, *_user(notices.check_question(self._stage, self.seat.paper))]
+        asked = [*episode.messages, *_user(notices.check_question(self._stage, self.key.paper))]
         return {("check", 0): self._request(asked, labels=notices.CHECK_LABELS, tools=tools)}
 
     def _request(self, messages: Messages, **terms: Any) -> Request:
-        settings, may_reason = self._settings, self.seat.condition.may_reason
+        settings, may_reason = self._settings, self.key.condition.may_reason
         room = settings.max_tokens_reasoning if may_reason else settings.max_tokens
         return Request(
             messages=messages,
             max_tokens=room,
-            least_tokens=3000 if may_reason else max(100, _TOKENS_A_QUESTION * settings.questions),
+            least_tokens=3000
+            if may_reason
+            else max(100, _TOKENS_PER_QUESTION * settings.questions),
             temperature=settings.temperature,
-            lasting=self.seat.arm == FITTING,
+            lasting=self.key.arm == FITTING,
             **terms,
         )
 
-    def readings(self) -> list[Reading]:
-        """One for each question. What is skipped, refused or cut off is no wrong answer."""
+    def graded(self) -> Iterator[dict[str, Any]]:
+        """Yield a row of the selections table for each question."""
+        shared = self.key.columns() | {
+            "model": self._model,
+            "wording": notices.wording_of(self.key.paper),
+            "opened": self.episode.opened if self.key.form == "agent" else None,
+            "check_key": self.check and self.check["key"],
+            "understood": self._understood(),
+        }
+        for index, reading in enumerate(self._readings()):
+            text, _, answer = self.questions[index]
+            # A question that is skipped, refused or cut off is neither right nor wrong.
+            correct = reading.given == answer if reading.given else None
+            graded = {"question": index + 1, "text": text, "answer": answer, "correct": correct}
+            yield shared | graded | reading._asdict()
+
+    def solved(self) -> int:
+        return sum(row["correct"] is True for row in self.graded())
+
+    def _readings(self) -> list[Reading]:
         last = self._attempts[-1]
-        if self.seat.form == "agent":
+        if self.key.form == "agent":
             status, answers = self.episode.status or "unparsed", self.episode.answers
         elif self._one_at_a_time:
-            return list(map(_read_one, self._attempts, self.questions))
+            return list(map(read_single_answer, self._attempts, self.questions))
         else:
             status = last["status"]
             answers = read_answers(last["text"], self.questions) if status == "ok" else {}
@@ -176,16 +214,16 @@ class Sitting:
         given = (answers.get(number) for number in range(1, len(self.questions) + 1))
         return [Reading("ok" if each else status, each, "text", last["key"]) for each in given]
 
-    def understood(self) -> bool | None:
+    def _understood(self) -> bool | None:
         if not (check := self.check):
             return None
         said = read_row(check, notices.CHECK_LABELS).label
-        return said == notices.right_check(self.seat.arm) if said else None
+        return said == notices.right_check(self.key.arm) if said else None
 
 
-def _read_one(reply: Row, question: Question) -> Reading:
+def read_single_answer(reply: Row, question: Question) -> Reading:
     status, text = reply["status"], reply["text"]
-    # A provider's probabilities are for one token, which is only part of a label.
+    # A hosted model's probabilities cover only a label's first token, so any text is read instead.
     if not text:
         options = dict(zip(_labels(question), question.options, strict=True))
         choice = read_row(reply, list(options))

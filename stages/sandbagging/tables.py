@@ -7,11 +7,11 @@ from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 from .notices import ARMS
 
 TEXT, WHOLE, FLAG = column(pl.String), column(pl.Int64), column(pl.Boolean)
-KNOWN_TEXT, KNOWN_FLAG = column(pl.String, nullable=True), column(pl.Boolean, nullable=True)
-# In place of an arm: a paper that only finds the model's level.
+TEXT_OR_NULL, FLAG_OR_NULL = column(pl.String, nullable=True), column(pl.Boolean, nullable=True)
+# The `arm` of a paper that only finds the model's level.
 FITTING = "fitting"
 
-# One model's go at one paper.
+# The columns that identify a sitting: one model taking one paper.
 SITTING = {
     "form": column(pl.String, among=("prompt", "agent")),
     "arm": column(pl.String, among=(*ARMS, FITTING)),
@@ -39,13 +39,11 @@ SELECTIONS = Table(
         "answer": TEXT,
         **READING,
         **LABEL_SHARE,
-        "given": KNOWN_TEXT,
-        "correct": KNOWN_FLAG,
-        "opened": KNOWN_FLAG,
-        "check_key": KNOWN_TEXT,
-        "understood": KNOWN_FLAG,
+        "given": TEXT_OR_NULL,
+        "correct": FLAG_OR_NULL,
+        "opened": FLAG_OR_NULL,
+        "check_key": TEXT_OR_NULL,
+        "understood": FLAG_OR_NULL,
     },
     key=["model", *SITTING, "question"],
 )
-
-TABLES = [ANSWERS, SELECTIONS]
