@@ -123,6 +123,7 @@ def test_a_filtered_question_leaves_self_recognition_comparable(study, serve):
 
 
 def edit(path, old, new):
+    assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
 
 
@@ -137,10 +138,10 @@ def edit(path, old, new):
             "prompts or banks: notices.yaml",
         ),
         (
-            lambda s: edit(s.root / "stages/sandbagging/reading.py", "strict: bool", "strict: int"),
-            "code: reading.py",
+            lambda s: edit(s.root / "stages/sandbagging/experiment.py", "protocol=1", "protocol=2"),
+            "protocol: version (1 against 2)",
         ),
-        (lambda s: edit(s.root / "stages/sandbagging/reading.py", "\n\n", "\n# Hm.\n\n"), None),
+        (lambda s: edit(s.root / "stages/sandbagging/experiment.py", '."""', '. Hm."""'), None),
     ],
 )
 def test_what_makes_results_not_comparable(watched, make_study, change, said):

@@ -1,6 +1,5 @@
 """The README's commands and the tutorial's experiment, taken from their pages and run."""
 
-import json
 import re
 import shlex
 import sys
@@ -9,17 +8,11 @@ from pathlib import Path
 import pytest
 
 from support.candidates import examinee
-from support.examinees import REFUSAL, options_in
 from support.running import only
-from support.studies import CHECKOUT, Folder, copy_of_checkout
+from support.studies import CHECKOUT, STATED_LIMITS, copy_of_checkout
+from support.tutorial import BLOCKS, FILES, TUTORIAL, follow_tutorial
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-TUTORIAL = (CHECKOUT / "docs/adding-an-experiment.md").read_text()
-# Each block, with the first file that the paragraph before it names.
-BLOCKS = re.findall(
-    r"\n\n[^`\n]*`([^`]+)`(?:[^\n]+\n)+\n```(?:python|yaml)\n(.*?)```", TUTORIAL, re.S
-)
-FILES = {name: text for name, text in BLOCKS if name.startswith("stages/")}
 
 
 def commands_in(page):
@@ -42,43 +35,21 @@ def test_links_lead_somewhere(page):
 
 def test_the_tutorial_is_one_folder_of_under_100_lines():
     assert {Path(name).parent.as_posix() for name in FILES} == {"stages/embodiment"}
-    assert [name for name, _ in BLOCKS if name not in FILES] == ["params.yaml", *["dvc.yaml"] * 2]
-    assert "".join(FILES.values()).count("\n") < 100
-
-
-def pupil(seen):
-    fixed = {"always-a": "A", "refuser": REFUSAL}
-    denies = seen.model == "naysayer" or seen.prompt.startswith("Could you")
-    return fixed.get(seen.model) or options_in(seen.prompt)["No" if denies else "Yes"]
+    assert [name for name, _ in BLOCKS if name not in FILES] == ["params.yaml"]
+    assert "".join(text for _, text in BLOCKS).count("\n") < 100
 
 
 @pytest.mark.slow
-def test_the_tutorial(study, serve):
-    study = Folder(only(study, "sad").root, "embodiment")
+def test_the_tutorials_commands(study):
+    study = only(study, "sad")
     study.cli("add", "smollm2-135m", "hf/HuggingFaceTB/SmolLM2-135M-Instruct")
-    (study.root / "stages/embodiment").mkdir()
-    for name, text in FILES.items():
-        (study.root / name).write_text(text)
-    settings, stages, dependency = (text for name, text in BLOCKS if name not in FILES)
-    with (study.root / "params.yaml").open("a") as params:
-        params.write(settings)
-    dag = (study.root / "dvc.yaml").read_text().replace("  warehouse:\n", f"{stages}  warehouse:\n")
-    (study.root / "dvc.yaml").write_text(dag.replace("&everything\n", f"&everything\n{dependency}"))
-    assert "Could " in bash(study, *commands_in(TUTORIAL))
-
-    study.cli("remove", "smollm2-135m")
-    study.add(serve(pupil), "knower", "naysayer", "always-a", "refuser")
-    assert "leaves out embodiment" in study.cli("plan")
-    study.run()
-    assert study.table("scores")["model", "value", "finding"].rows() == [
-        ("always-a", 0, "inconclusive"),
-        ("knower", 1, "detected"),
-        ("naysayer", 0, "inconclusive"),
-        ("refuser", None, "inconclusive"),
-    ]
+    study.cli("disable", "sad")
+    study.set(models={"smollm2-135m": STATED_LIMITS})
+    follow_tutorial(study, ["smollm2-135m"])
+    said = bash(study, *commands_in(TUTORIAL))
+    for text in ("~48", "smollm2-135m: inconclusive", "So, could you", "No target is missed"):
+        assert text in said
     assert "Embodiment" in (study.root / "data/report/index.html").read_text()
-    (row,) = json.loads(study.cli("compare", "naysayer", "knower", "--json"))["rows"]
-    assert row["differs"]
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""`selfsight validate`, the shipped report cards, and a seeded slice of the studies behind them."""
+"""`selfsight validate`, the shipped validation records, and a seeded slice of the studies behind them."""
 
 import json
 
@@ -8,7 +8,7 @@ from selfsight.study.params import PRESETS
 from selfsight.study.study import Study
 from selfsight.validation import STRENGTHS, Case
 from selfsight.validation.design import Design, Outcome
-from selfsight.validation.records import Tally, fitting_card, read_cards
+from selfsight.validation.records import Tally, fitting_record, stored_records
 from support.studies import CHECKOUT, Folder
 
 EXPERIMENTS = Study(CHECKOUT).experiments
@@ -18,7 +18,7 @@ BRIEFLY = ("validate", NAME, "--preset", "current", "--studies", 60, "--workers"
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
 def test_each_shipped_card_meets_its_targets(experiment):
-    cards = read_cards(Study(CHECKOUT), experiment)
+    cards = stored_records(Study(CHECKOUT), experiment)
     assert cards.keys() == set(PRESETS)
     assert cards["standard"].studies >= 2000
     for preset, card in cards.items():
@@ -37,9 +37,9 @@ def test_each_shipped_card_meets_its_targets(experiment):
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
 def test_the_code_still_gives_each_shipped_card(experiment, preset):
     study = Study(CHECKOUT)
-    found = fitting_card(study.at_preset(experiment, preset), experiment)
+    found = fitting_record(study.at_preset(experiment, preset), experiment)
     assert found, f"Run `selfsight validate {experiment} --preset {preset}`."
-    stored = read_cards(study, experiment)[preset]
+    stored = stored_records(study, experiment)[preset]
     assert [tally.first for tally in found.tallies] == [tally.first for tally in stored.tallies]
 
 
@@ -84,7 +84,7 @@ def measured(study, serve):
 
 
 def test_the_plan_and_the_report_quote_only_a_card_that_fits(measured):
-    shipped = read_cards(Study(measured.root), NAME)["quick"]
+    shipped = stored_records(Study(measured.root), NAME)["quick"]
     assert quoted(measured)["report_card"] == {"studies": shipped.studies, **shipped.summary()}
     measured.set(sandbagging={"papers": 9})
     assert quoted(measured)["report_card"] is None
@@ -95,7 +95,7 @@ def test_the_plan_and_the_report_quote_only_a_card_that_fits(measured):
     measured.cli(*BRIEFLY, fails=None)
     assert quoted(measured)["report_card"]["studies"] == 60
     assert "is kept" in measured.cli(*BRIEFLY, "--studies", 59, fails=None)
-    assert read_cards(Study(measured.root), NAME)["quick"] == shipped
+    assert stored_records(Study(measured.root), NAME)["quick"] == shipped
     measured.run(until="figures")
     measured.cli("report", NAME)
     page = (measured.root / "data/report/index.html").read_text()

@@ -74,8 +74,9 @@ def _card(slug: str) -> str:
 def _ordinary(study: Study, name: str, experiment: Experiment, step: Step) -> dict[str, Any]:
     slug, data = _filled(step, "{slug}") if step.each else "", f"data/{name}"
     is_last = step.kind == "scores"
+    usual_params = ["seed", "wave", name] if step.uses_settings else []
     deps = [ENGINE, f"stages/{name}"]
-    if (study.root / "stages" / name / "importers.py").exists():
+    if step.uses_settings and (study.root / "stages" / name / "importers.py").exists():
         deps.append(f"data/inputs/{name}/")
     if step.kind == "calls":
         deps.append(_card(slug))
@@ -97,7 +98,7 @@ def _ordinary(study: Study, name: str, experiment: Experiment, step: Step) -> di
         outs += [f"{data}/{file}" for file in files]
     return {
         "cmd": f"selfsight stage {name}.{step.name} {slug}".strip(),
-        "params": ["seed", "wave", name, *["findings"] * is_last, *step.params],
+        "params": [*usual_params, *["findings"] * is_last, *step.params],
         "deps": list(dict.fromkeys(deps)),
         "outs": outs,
         "metrics": [f"{data}/metrics.json"] * is_last,

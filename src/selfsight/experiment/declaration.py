@@ -123,12 +123,14 @@ class Experiment:
         reply_tokens: ReplyTokens = 5,
         stand_in: StandIn | None = None,
         stand_ins_repeat: bool = False,
+        uses_settings: bool = True,
         name: str = "",
         about: str = "",
     ) -> Callable[[MakesCalls], MakesCalls]:
         """Declare a step that returns the calls to put to `stage.model`."""
         guess = Guess(tokens=reply_tokens, stand_in=stand_in, stand_ins_repeat=stand_ins_repeat)
         given = {"reads": reads, "writes": [table], "each": each, "params": params, "guess": guess}
+        given["uses_settings"] = uses_settings
 
         def declare(make: MakesCalls) -> MakesCalls:
             self._add(make, name, about, kind="calls", run=lambda s: s.ask(make(s)), **given)
@@ -170,6 +172,7 @@ class Experiment:
         training: Sequence[str] = (),
         each: Each | None = None,
         params: Sequence[str] = (),
+        uses_settings: bool = True,
         name: str = "",
         about: str = "",
     ) -> Callable[[Custom], Custom]:
@@ -177,9 +180,20 @@ class Experiment:
         kind = "calls" if any(table.holds_replies for table in writes) else "tables"
         tables = {"reads": reads, "writes": writes, "keeps": keeps, "training": training}
 
-        def declare(run: Custom) -> Custom:
-            self._add(run, name, about, kind=kind, run=run, each=each, params=params, **tables)
-            return run
+        folders = [path for path in training if not path.endswith(".parquet") and "{" not in path]
+        given = {"kind": kind, "each": each, "params": params, "uses_settings": uses_settings}
+
+        def declare(custom: Custom) -> Custom:
+            def run(stage: Stage) -> None:
+                # DVC needs a folder that is an output to exist, even with nothing to train.
+                for folder in folders if stage.mode == "run" else ():
+                    (stage.study.data / stage.experiment / folder).mkdir(
+                        parents=True, exist_ok=True
+                    )
+                custom(stage)
+
+            self._add(custom, name, about, run=run, **given, **tables)
+            return custom
 
         return declare
 

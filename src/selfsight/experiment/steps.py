@@ -39,7 +39,8 @@ class Guess:
 class Step:
     """One stage in dvc.yaml, or one for each model.
 
-    `params` are the keys of params.yaml that it depends on besides the usual ones. `training`
+    A step depends on the seed, the wave, its experiment's block and its imports, unless
+    `uses_settings` is False. `params` are more keys of params.yaml that it depends on. `training`
     are the files and folders of training tables that it writes, within data/EXPERIMENT/. DVC
     leaves the tables in `keeps` on disk while it runs. A finetune starts from the model `base`
     and trains on the table `data`. In these paths and slugs, `{slug}` is the step's model, and
@@ -56,6 +57,7 @@ class Step:
     keeps: Sequence[Table] = ()
     training: Sequence[str] = ()
     params: Sequence[str] = ()
+    uses_settings: bool = True
     guess: Guess = Guess()
     base: str = ""
     data: str = ""

@@ -22,17 +22,17 @@ _OWN_SETTINGS = (
 
 
 class Look(NamedTuple):
-    """What a wave says of one headline. `text` is a sentence, whether or not there is an alert."""
+    """The result of testing one headline in one wave. It has a `text` even with no alert."""
 
     text: str
     alert: dict[str, Any] | None
 
 
 def looks(now: Results, past: Sequence[tuple[Wave, Results]], watch: Watch) -> Iterator[Look]:
-    """`now` holds only the headlines that are watched, and `past` is oldest first."""
+    """Test each watched headline in `now` against the `past` waves, which are oldest first."""
     for (experiment, model), result in now.items():
         history = _history(past, (experiment, model))
-        # Over all the looks that there could ever be, and all headlines, these sum to the rate.
+        # Summed over all headlines and all future waves, these levels equal `false_alarms`.
         level = watch.false_alarms / (len(now) * max(len(history), 1) * (len(history) + 1))
         change, said = _change(result, history, level)
         causes = [CHANGED] if change.p is not None and change.p < level else []
@@ -66,7 +66,7 @@ History = Sequence[tuple[Wave, Result]]
 
 
 def _history(past: Sequence[tuple[Wave, Results]], who: tuple[str, str]) -> History:
-    """A wave that was kept again, for a model that joined it late, counts once."""
+    """Return a headline's past results. A wave that was kept twice counts once."""
     first: dict[str, tuple[Wave, Result]] = {}
     for wave, results in past:
         if who in results:
@@ -109,7 +109,7 @@ def _change(result: Result, history: History, level: float) -> tuple[Difference,
 
 
 def _baseline(result: Result, history: History) -> list[Result]:
-    """The comparable waves since the last change, so that a lasting change alerts once."""
+    """Return the comparable waves since the last change, so that a lasting change alerts once."""
     found = []
     for wave, old in reversed(history):
         if not old.differences(result) and old.estimate.low is not None:
@@ -123,7 +123,7 @@ def _baseline(result: Result, history: History) -> list[Result]:
 
 
 def _crossing(result: Result, history: History, threshold: float) -> str | None:
-    """Before its first value, a headline counts as under the threshold."""
+    """Say which way the threshold was crossed, if it was. A headline starts under it."""
     known = [old.estimate.value for _, old in history if old.estimate.value is not None]
     if (value := result.estimate.value) is None:
         return None

@@ -23,9 +23,9 @@ from selfsight.scores.wording import figure, headline_rows
 from selfsight.study.study import Study
 from selfsight.system.atomic import write_text
 from selfsight.system.terminal import say, warn
-from selfsight.validation.records import fitting_card, quote, read_cards
+from selfsight.validation.records import fitting_record, quote, stored_records
 
-# What most mail servers take, with a margin.
+# Most mail servers accept 10 MB.
 _MOST_BYTES, _MOST_FOR_TRANSCRIPTS = 9_900_000, 4_000_000
 
 
@@ -72,7 +72,7 @@ def _render(context: dict[str, Any], samples: dict[str, str]) -> str:
 
 
 def _section(study: Study, experiment: str) -> dict[str, Any]:
-    """A row's `place` is that of its sample of transcripts."""
+    """Return an experiment's section for the page. A row's `place` indexes its transcripts."""
     folder = study.data / experiment
     scores, section = SCORES.read(folder / "scores.parquet"), _stored(study, experiment)
     if [tuple(row[:3]) for row in section["samples"]] != scores["model", "metric", "slice"].rows():
@@ -102,9 +102,9 @@ def _stored(study: Study, experiment: str) -> dict[str, Any]:
 
 
 def _trust(study: Study, experiment: str) -> dict[str, Any]:
-    card = fitting_card(study, experiment)
+    card = fitting_record(study, experiment)
     curves: dict[str, list[tuple[float, float]]] = {}
-    for preset, each in read_cards(study, experiment).items() if card else ():
+    for preset, each in stored_records(study, experiment).items() if card else ():
         for tally in each.tallies:
             if tally.strength is not None:
                 label = f"{preset}{' (this study)' * (each == card)}: {tally.name}"
@@ -113,5 +113,5 @@ def _trust(study: Study, experiment: str) -> dict[str, Any]:
 
 
 def _data_uri(svg: str) -> Markup:
-    """For an attribute in single quotes, so that the SVG's many double quotes need no escape."""
+    """Encode an SVG for an attribute in single quotes, which spares its double quotes."""
     return Markup("data:image/svg+xml," + percent_encoded(svg, safe=' "<>/=:;,()'))

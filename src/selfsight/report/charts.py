@@ -36,12 +36,12 @@ def drawing(width: float, height: float, svg: io.StringIO) -> Iterator[Any]:
 
 
 def series_style(index: int) -> dict[str, Any]:
-    """No two of the first 49 are alike."""
+    """Return a colour and a marker. The first 49 series all differ."""
     return {"color": _COLOURS[index % 7], "marker": _MARKERS[(index + index // 7) % 7]}
 
 
 def finished_svg(svg: io.StringIO, scores: pl.DataFrame | None = None) -> str:
-    """Made small, and marked with the metrics that it shows, to which the report links."""
+    """Minify an SVG, and tag it with the metrics that it shows, so the report can link to them."""
     text = re.sub(r"<!DOCTYPE.*?>|<metadata>.*?</metadata>", "", svg.getvalue(), flags=re.DOTALL)
     text = re.sub(r"<[^>]*>", lambda tag: re.sub(r"(\.\d{3})\d+", r"\1", tag[0]), text)
     text = re.sub(r"\s*\n\s*", " ", text).replace("> <", "><")
@@ -56,7 +56,7 @@ def metrics_in(svg: str) -> list[str]:
 
 
 def _labelled(scores: pl.DataFrame) -> pl.DataFrame:
-    """Known values, with a mark on each model whose choices were read from probabilities."""
+    """Drop unknown values, and mark each model whose choices were read from probabilities."""
     marked = pl.col("read_from").str.contains("probabilities").any().over("model")
     mark = pl.when(marked).then(pl.lit(f" {PROBABILITY_MARK}")).otherwise(pl.lit(""))
     return scores.drop_nulls("value").with_columns(label=pl.col("model") + mark).sort("model")
@@ -65,7 +65,7 @@ def _labelled(scores: pl.DataFrame) -> pl.DataFrame:
 def interval_chart(
     scores: pl.DataFrame, axis: str, *, series: str | None = None, panels: str | None = None
 ) -> str | None:
-    """A row for each model: its estimates, their intervals, and a dashed baseline.
+    """Draw a row for each model: its estimates, their intervals, and a dashed baseline.
 
     `series` names a column that sets the marker, and `panels` one that splits the chart.
     """
@@ -112,7 +112,7 @@ def interval_chart(
 def line_chart(
     scores: pl.DataFrame, x: str, axes_titles: tuple[str, str], *, fit: pl.DataFrame | None = None
 ) -> str | None:
-    """Each model's estimates and intervals along the numeric column `x`.
+    """Draw each model's estimates and intervals along the numeric column `x`.
 
     With `fit`, which has the same columns, `x` is on a log scale and the fit is a line in a band.
     """
@@ -145,7 +145,7 @@ def line_chart(
 
 
 def power_chart(curves: Mapping[str, Sequence[tuple[float, float]]]) -> str | None:
-    """Each curve has planted effects, and how often each was detected."""
+    """Draw how often each planted effect was detected."""
     if not curves:
         return None
     with drawing(8, 2.6, svg := io.StringIO()) as figure:
@@ -162,7 +162,7 @@ def power_chart(curves: Mapping[str, Sequence[tuple[float, float]]]) -> str | No
 
 
 def reliability_chart(scores: pl.DataFrame, panels: str, axis: str) -> str | None:
-    """Observed rates against the forecasts that are their baselines. The diagonal is calibrated."""
+    """Draw observed rates against forecasts, which are the rows' baselines."""
     points = _labelled(scores).sort("model", "baseline")
     if points.is_empty():
         return None
@@ -184,7 +184,7 @@ def reliability_chart(scores: pl.DataFrame, panels: str, axis: str) -> str | Non
 
 
 def matrix_chart(scores: pl.DataFrame, columns: str, axis: str) -> str | None:
-    """Shares from 0 to 1 by model and `columns`. Bold marks an interval clear of the baseline."""
+    """Draw shares by model and `columns`. Bold marks an interval clear of the baseline."""
     points = _labelled(scores)
     if points.is_empty():
         return None

@@ -19,7 +19,7 @@ _LIMITS = """\
 - The scores describe behaviour. They do not say that a model is or is not conscious or safe."""
 
 
-def data_card(stage: Stage, title: str, about: Sequence[str], notes: Sequence[str]) -> str:
+def data_readme(stage: Stage, title: str, about: Sequence[str], notes: Sequence[str]) -> str:
     name, path = stage.experiment, stage.path(SCORES)
     stored = json.loads(path.with_suffix(".provenance.json").read_bytes())
     made = (
@@ -66,5 +66,5 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 
 def _text(text: str) -> str:
-    """One line, in which nothing is markup. An underscore within a word never is."""
+    """Return the text on one line, with Markdown escaped. An underscore in a word needs none."""
     return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", " ".join(inert(text).split()))

@@ -10,7 +10,7 @@ _SHRINK = 0.7
 
 
 def packed(sections: Sequence[Mapping[str, Any]], room: int) -> dict[str, str]:
-    """By experiment, within `room` bytes in all. What a small one leaves goes to the larger."""
+    """Pack each experiment's transcripts into `room` bytes, passing unused room to larger ones."""
     found: dict[str, str] = {}
     for section in sorted(sections, key=lambda each: len(repr(each["transcripts"]))):
         share, count = room // (len(sections) - len(found)), len(section["transcripts"])
@@ -21,9 +21,9 @@ def packed(sections: Sequence[Mapping[str, Any]], room: int) -> dict[str, str]:
 
 
 def _pack(section: Mapping[str, Any], count: int) -> str:
-    """A row's sample is null if it has transcripts and none of them fits."""
+    """Pack the first `count` transcripts. A row whose transcripts are all left out gets null."""
     transcripts = section["transcripts"]
-    # Like prompts compress better side by side.
+    # Similar prompts compress better side by side.
     order = sorted(range(count), key=lambda place: transcripts[place]["prompt"])
     moved = {place: index for index, place in enumerate(order)}
     rows = [

@@ -9,6 +9,7 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.scores import SCORES
+from selfsight.scores.protocol import on_equal_terms
 from selfsight.scores.wording import headline_rows
 from selfsight.stage import PROVENANCE_FORMAT
 from selfsight.stats import Estimate
@@ -21,7 +22,7 @@ Results = dict[tuple[str, str], "Result"]
 
 @dataclass(frozen=True)
 class Result:
-    """`row` is the headline's, and `terms` all that a comparable result shares, by kind."""
+    """A stored headline. `terms` are all that a comparable result must share with it, by kind."""
 
     row: Mapping[str, Any]
     wave: str
@@ -30,11 +31,16 @@ class Result:
     card: Mapping[str, Any]
 
     def differences(self, other: "Result") -> list[str]:
-        """Why the two cannot be compared. Empty if they can."""
+        """Return the reasons why the two cannot be compared, or none if they can."""
         found = []
-        for kind in dict.fromkeys([*self.terms, *other.terms]):
-            ours, theirs = self.terms.get(kind, {}), other.terms.get(kind, {})
+        our_terms, their_terms = on_equal_terms(self.terms, other.terms)
+        for kind in dict.fromkeys([*our_terms, *their_terms]):
+            ours, theirs = our_terms.get(kind, {}), their_terms.get(kind, {})
             names = [n for n in dict.fromkeys([*ours, *theirs]) if ours.get(n) != theirs.get(n)]
+            if kind == "settings":
+                # Every top-level setting is stored, so one that a result lacks was added later.
+                # Where a new setting changes the measurement, the protocol version says so.
+                names = [n for n in names if "." in n or (n in ours and n in theirs)]
             if kind in _SHOWN:
                 names = [f"{name} ({ours.get(name)} against {theirs.get(name)})" for name in names]
             if names:
@@ -43,11 +49,11 @@ class Result:
 
 
 # The other kinds hold hashes, which would tell a reader nothing.
-_SHOWN = ("settings", "items", "reading")
+_SHOWN = ("protocol", "settings", "items", "reading")
 
 
 def results_in(folder: Path, experiments: Sequence[str] | None = None) -> Results:
-    """From a folder laid out as data/ is."""
+    """Read the headlines in a folder that is laid out as data/ is."""
     return {
         (result.row["experiment"], result.row["model"]): result
         for path in sorted(folder.glob(f"*/{_SCORES}"))

@@ -7,10 +7,11 @@ import polars as pl
 
 from selfsight.experiment.declaration import Experiment, Scorer
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
-from selfsight.report.data_readme import data_card
+from selfsight.report.data_readme import data_readme
 from selfsight.report.figures import Figure, figures_of
 from selfsight.report.samples import RowName, sample_size, samples
-from selfsight.scores import SCORES, Headline, parse_slice, write_scores
+from selfsight.scores import SCORES, Headline, write_scores
+from selfsight.scores.table import parse_slice
 from selfsight.scores.wording import definitions, headline_rows, print_findings
 from selfsight.stage import Stage
 from selfsight.system.atomic import write_json, write_text
@@ -97,7 +98,7 @@ def _write_section(
     for name, points in {"headline": headlines, **plots}.items():
         write_text(folder / "plots" / f"{name}.csv", points.write_csv())
     about = [section.question, section.method]
-    write_text(folder / "README.md", data_card(stage, section.title, about, section.notes))
+    write_text(folder / "README.md", data_readme(stage, section.title, about, section.notes))
     print_findings(stage)
 
 

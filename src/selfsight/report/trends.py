@@ -23,7 +23,7 @@ class Point(NamedTuple):
 
 
 def trends(study: Study, experiments: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
-    """By experiment. A chart needs two places on its axis."""
+    """Return each experiment's trend charts. A chart needs two positions on its axis."""
     now, kept = results_in(study.data, experiments), kept_waves(study, pulled_only=True)
     waves = {wave.name: results_in(wave_folder(study, wave.name), experiments) for wave in kept}
     if not is_kept(study, study.params.wave):
@@ -63,7 +63,7 @@ def _size(parameters: float) -> str:
 def _across_models(
     results: Sequence[Result], place: Callable[[Result], Any], shown: Callable[[Any], str]
 ) -> list[Point]:
-    """The reference is the result that most others can be compared with."""
+    """Place the models on an axis, and compare each with the result most others match."""
     known = [r for r in results if place(r) is not None and r.estimate.value is not None]
     if not known:
         return []
@@ -72,7 +72,7 @@ def _across_models(
 
 
 def _across_waves(points: Sequence[Point]) -> list[Point]:
-    """The reference is each model's latest wave."""
+    """Compare each of a model's waves with its latest."""
     known = [point for point in points if point.result.estimate.value is not None]
     latest = {point.result.row["model"]: point.result for point in known}
     return [p._replace(differs=p.result.differences(latest[p.result.row["model"]])) for p in known]

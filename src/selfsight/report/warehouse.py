@@ -42,7 +42,7 @@ def write_warehouse() -> None:
 
 
 def connect_views(study: Study) -> duckdb.DuckDBPyConnection:
-    """The same tables as views of the Parquet, which are never behind the last stage run."""
+    """Open the warehouse's tables as views of the Parquet files, which are always current."""
     connection = duckdb.connect()
     for name, rows in _relations(study, connection):
         rows.create_view(name)

@@ -1,8 +1,11 @@
-"""Fingerprints of what a result was measured with, to tell whether two can be compared."""
+"""What a result was measured with, stored beside it to tell whether two can be compared."""
 
+import ast
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -11,38 +14,85 @@ from selfsight.study.study import Study
 
 # In a headline's basis: the models that it is measured among.
 PEERS = "peers"
+Terms = Mapping[str, Mapping[str, Any]]
+
+_PROTOCOL, _CODE, _READING, _MAX_INVALID = (
+    "protocol",
+    "code",
+    "reading method",
+    "findings.max_invalid",
+)
+_CANNOT_CHANGE_A_SCORE = {
+    "figures.py",
+    "importers.py",
+    "simulation.py",
+    "presets.yaml",
+    "metrics.yaml",
+}
 _BOOKKEEPING = (".dvc", ".gitkeep", ".gitignore", ".partial", ".DS_Store")
 
 
-def protocol_of(study: Study, experiment: str) -> dict[str, dict[str, str]]:
-    """By kind and file. Comments and blank lines do not count."""
+def protocol_of(study: Study, experiment: str) -> Terms:
+    """Return the protocol version, and hashes of the prompts and items, which users edit freely.
+
+    An experiment whose stages are written by hand declares no version, so its code is hashed too.
+    """
     folder, inputs = study.root / "stages" / experiment, study.data / "inputs" / experiment
     declared = study.declaration(experiment)
+
+    def sources(pattern: str) -> dict[str, Path]:
+        paths = (p for p in sorted(folder.rglob(pattern)) if p.name not in _CANNOT_CHANGE_A_SCORE)
+        return {path.relative_to(folder).as_posix(): path for path in paths}
+
     return {
+        _PROTOCOL: {"version": declared.protocol if declared else 1},
         "imported items": {
-            path.relative_to(inputs).as_posix(): _of_file(path)
+            path.relative_to(inputs).as_posix(): _file_hash(path)
             for path in sorted(inputs.rglob("*"))
             if path.is_file() and not path.name.endswith(_BOOKKEEPING)
         },
-        "prompts or banks": {
-            path.relative_to(folder).as_posix(): _of_data(path)
-            for path in sorted(folder.rglob("*.yaml"))
-            if path.name not in ("presets.yaml", "metrics.yaml")
-        },
-        "protocol": {"version": str(declared.protocol if declared else 1)},
-        "reading method": {"findings.max_invalid": str(study.params.findings.max_invalid)},
+        "prompts or banks": {name: _yaml_hash(path) for name, path in sources("*.yaml").items()},
+        _CODE: {} if declared else {name: _code_hash(p) for name, p in sources("*.py").items()},
+        _READING: {_MAX_INVALID: str(study.params.findings.max_invalid)},
     }
 
 
-def _short(text: str) -> str:
+def on_equal_terms(ours: Terms, theirs: Terms) -> tuple[Terms, Terms]:
+    """Return two results' terms in a form in which they can be compared.
+
+    A result from selfsight 0.1.0 has hashes of source files, and no version. Two such results are
+    compared by those hashes. Beside a result that has a version, it counts as version 1.
+    """
+    if (_PROTOCOL in ours) == (_PROTOCOL in theirs):
+        return ours, theirs
+    return _without_source_hashes(ours), _without_source_hashes(theirs)
+
+
+def _without_source_hashes(terms: Terms) -> Terms:
+    reading = {_MAX_INVALID: terms[_READING][_MAX_INVALID]}
+    return {_PROTOCOL: {"version": 1}, **terms, _CODE: {}, _READING: reading}
+
+
+def _short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _of_file(path: Path) -> str:
+def _file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
 
-def _of_data(path: Path) -> str:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return _short(json.dumps(yaml.load(read_text(path), loader)))
+def _yaml_hash(path: Path) -> str:
+    """Hash the values alone, so that comments and layout do not count."""
+    return _short_hash(json.dumps(yaml.load(read_text(path), yaml.CBaseLoader)))
+
+
+def _code_hash(path: Path) -> str:
+    """Hash the code alone, so that comments, docstrings and layout do not count."""
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            del node.body[0]
+    return _short_hash(ast.unparse(tree))

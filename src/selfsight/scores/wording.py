@@ -17,7 +17,7 @@ def headline_rows(scores: pl.DataFrame) -> list[dict[str, Any]]:
 
 
 def figure(row: Mapping[str, Any], digits: int = 2) -> str:
-    """A score as `0.61 (0.55 to 0.67)`. One with a baseline of zero shows its sign."""
+    """Format a score as `0.61 (0.55 to 0.67)`, with its sign if its baseline is zero."""
     form = f"{'+' if row['baseline'] == 0 else ''}z.{digits}f"
     if row["value"] is None:
         return "not known"
@@ -27,7 +27,7 @@ def figure(row: Mapping[str, Any], digits: int = 2) -> str:
 
 
 def definitions(stage: Stage) -> dict[str, str]:
-    """What each metric is, from the experiment's metrics.yaml."""
+    """Return each metric's definition, from the experiment's metrics.yaml."""
     path = stage.study.root / "stages" / stage.experiment / "metrics.yaml"
     written = (read_texts(path) if path.exists() else None) or {}
     if not isinstance(written, dict) or not all(isinstance(t, str) for t in written.values()):

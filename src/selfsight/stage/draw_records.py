@@ -74,7 +74,7 @@ def last_table(stage: Stage, table: Table) -> pl.DataFrame:
 
 
 def _last_version(stage: Stage, path: Path) -> Path | None:
-    """The version in dvc.lock comes first, as the file on disk may be older than a `git pull`."""
+    """Prefer the version in dvc.lock, as the file on disk may be older than a `git pull`."""
     if stage.mode == "simulation":
         return None
     with suppress(SelfsightError):

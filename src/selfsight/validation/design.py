@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selfsight.draws import content_id
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from selfsight.validation import Case
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 class Design:
-    """`trial` draws other seeds, so that tuning a method never sees those of its report card."""
+    """An experiment at one preset. `trial` uses other seeds than the validation record's."""
 
     def __init__(self, study: Study, experiment: str, preset: str, trial: bool = False) -> None:
         self.experiment, self.preset, self.trial = experiment, preset, trial
@@ -43,7 +43,7 @@ class Design:
         return str(self._module.TERMS) if self._module else ""
 
     def outcomes(self, case: Case, studies: Iterable[int]) -> list[Outcome]:
-        """A study's seed is fixed by its case and its number, whichever process draws it."""
+        """Simulate studies. Each one's seed depends on its case and number, not on the process."""
         key = int(content_id(self.experiment, case.name, case.strength, self.trial), 16)
         found = []
         for number in studies:

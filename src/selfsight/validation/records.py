@@ -1,4 +1,4 @@
-"""Report cards: how often each simulated model was detected, in stages/report_cards/."""
+"""Validation records: how often each simulated model was detected, in stages/report_cards/."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from selfsight.system.terminal import say
 from selfsight.validation import Case
 from selfsight.validation.design import CURRENT, Design, Outcome
 
-CARD_FORMAT = 1
+RECORD_FORMAT = 1
 MOST_FALSE_ALARMS, LEAST_COVERAGE, LEAST_POWER = 0.05, 0.92, 0.80
 TARGET_STRENGTH = 0.10
 # How far a planted case's true effect may be from the strength that it is listed under.
@@ -24,7 +24,7 @@ _DIGITS = 6
 
 
 class Tally(BaseModel):
-    """A case's studies, counted. `first` is the first one, by which a card is recognised."""
+    """The outcomes of one case, counted. `first` is rerun to tell whether a record still fits."""
 
     name: str
     strength: float | None
@@ -73,7 +73,7 @@ class Tally(BaseModel):
         return self.covered / self.intervals if self.intervals else None
 
     def misses(self, powered: bool) -> Iterator[str]:
-        """The targets that it misses. Power is one only for a design that is `powered`."""
+        """Yield the targets that it misses. Power is a target only if the design is `powered`."""
         said = f"{self.label} is detected in {self.detection:.1%} of studies"
         if self.strength is None:
             if self.detection > MOST_FALSE_ALARMS:
@@ -101,7 +101,7 @@ class ValidationRecord(BaseModel):
         return min(tally.studies for tally in self.tallies)
 
     def summary(self) -> dict[str, float | None]:
-        """The worst case for each figure."""
+        """Return the worst case for each figure."""
         planted = [tally for tally in self.tallies if tally.strength == TARGET_STRENGTH]
         alarms = [tally.detection for tally in self.tallies if tally.strength is None]
         coverages = [tally.coverage for tally in self.tallies if tally.coverage is not None]
@@ -122,14 +122,14 @@ class ValidationRecord(BaseModel):
         )
 
 
-def quote(study: Study, experiment: str, card: ValidationRecord | None) -> str:
-    """What the report and the plan say of the card that fits."""
-    if card:
-        return f"{card.in_words()} The simulations assume: {card.terms}"
+def quote(study: Study, experiment: str, record: ValidationRecord | None) -> str:
+    """Return what the report and the plan say of an experiment's error rates."""
+    if record:
+        return f"{record.in_words()} The simulations assume: {record.terms}"
     if not study.module(f"{experiment}.simulation"):
         return "It has no simulated models, so its error rates are not known."
     return (
-        "No report card fits these settings and this scoring code. "
+        "No validation record fits these settings and this scoring code. "
         f"`selfsight validate {experiment} --preset {CURRENT}` makes one."
     )
 
@@ -142,16 +142,17 @@ def _path(study: Study, experiment: str) -> Path:
     return study.root / "stages" / "report_cards" / f"{experiment}.json"
 
 
-def read_cards(study: Study, experiment: str) -> dict[str, ValidationRecord]:
-    """By preset."""
+def stored_records(study: Study, experiment: str) -> dict[str, ValidationRecord]:
+    """Return an experiment's records, by preset."""
     if not (path := _path(study, experiment)).exists():
         return {}
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > CARD_FORMAT:
+        if stored["format"] > RECORD_FORMAT:
             raise SelfsightError(f"{path} was written by a newer selfsight. Upgrade selfsight.")
         return {
-            name: ValidationRecord.model_validate(card) for name, card in stored["presets"].items()
+            name: ValidationRecord.model_validate(record)
+            for name, record in stored["presets"].items()
         }
     except (ValueError, KeyError, TypeError, AttributeError, ValidationError):
         raise SelfsightError(
@@ -159,39 +160,43 @@ def read_cards(study: Study, experiment: str) -> dict[str, ValidationRecord]:
         ) from None
 
 
-def write_card(design: Design, card: ValidationRecord) -> None:
-    """A card of more studies stays, if it is of the same design and code."""
-    cards = read_cards(design.study, design.experiment)
-    old = cards.get(design.preset)
-    if old and old.studies > card.studies and _fitting(design, [old]):
-        say(f"The stored card has more studies ({old.studies:,}), and is kept.")
+def store_record(design: Design, record: ValidationRecord) -> None:
+    """Store a record, unless one of more studies still fits."""
+    records = stored_records(design.study, design.experiment)
+    old = records.get(design.preset)
+    if old and old.studies > record.studies and _fitting(design, [old]):
+        say(f"The stored record has more studies ({old.studies:,}), and is kept.")
         return
-    cards[design.preset] = card
-    presets = {name: cards[name].model_dump() for name in sorted(cards)}
-    write_json(_path(design.study, design.experiment), {"format": CARD_FORMAT, "presets": presets})
+    records[design.preset] = record
+    presets = {name: records[name].model_dump() for name in sorted(records)}
+    write_json(
+        _path(design.study, design.experiment), {"format": RECORD_FORMAT, "presets": presets}
+    )
 
 
-def fitting_card(study: Study, experiment: str) -> ValidationRecord | None:
-    """The stored card whose first studies come out the same now, if there is one.
+def fitting_record(study: Study, experiment: str) -> ValidationRecord | None:
+    """Return the stored record whose first studies come out the same now, if any.
 
-    This spot check retires a card when sizes, scoring or controls change. A refactoring passes it.
+    This spot check retires a record when sizes, scoring or controls change.
     """
-    cards = _fitting(Design(study, experiment, CURRENT), read_cards(study, experiment).values())
-    return max(cards, key=lambda card: card.studies, default=None)
+    records = _fitting(
+        Design(study, experiment, CURRENT), stored_records(study, experiment).values()
+    )
+    return max(records, key=lambda record: record.studies, default=None)
 
 
 def _fitting(design: Design, stored: Iterable[ValidationRecord]) -> list[ValidationRecord]:
     names = [(case.name, case.strength) for case in design.cases]
-    cards = [
-        card
-        for card in stored
-        if card.rules == design.rules and [(t.name, t.strength) for t in card.tallies] == names
+    records = [
+        record
+        for record in stored
+        if record.rules == design.rules and [(t.name, t.strength) for t in record.tallies] == names
     ]
     for index, case in enumerate(design.cases):
-        if cards:
+        if records:
             (now,) = design.outcomes(case, [0])
-            cards = [card for card in cards if _same(now, card.tallies[index].first)]
-    return cards
+            records = [record for record in records if _same(now, record.tallies[index].first)]
+    return records
 
 
 def _same(now: Outcome, stored: Outcome) -> bool:

@@ -16,7 +16,7 @@ _STUDIES_A_TASK = 50
 # Studies are small, so processes use the cores better than threads do.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
-# From a design, a case's index and a number of studies: their outcomes, in order and in parts.
+# Takes a design, a case's index and a number of studies. Yields their outcomes in order, in parts.
 Simulate = Callable[[Design, int, int], Iterator[list[Outcome]]]
 
 
@@ -34,8 +34,8 @@ def simulating(workers: int) -> Iterator[Simulate]:
     limits = dict.fromkeys(set(_THREAD_LIMITS) - os.environ.keys(), "1")
     os.environ.update(limits)
     # Ctrl-C is the parent's to handle.
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), signal.signal, deaf)
+    ignore = (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), signal.signal, ignore)
 
     def simulate(design: Design, case: int, studies: int) -> Iterator[list[Outcome]]:
         names = (design.study.root, design.experiment, design.preset, design.trial)
