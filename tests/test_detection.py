@@ -8,7 +8,7 @@ import pytest
 from statsmodels.discrete.conditional_models import ConditionalLogit
 
 from stages.self_recognition.choice_model import Tally, fit_judge
-from stages.self_recognition.scores import describe
+from stages.self_recognition.measures import descriptive_scores
 from stages.self_recognition.trials import Labels, Trials
 from support.judges import Judge, findings, selections_of, simulate
 from support.players import Players
@@ -174,7 +174,9 @@ def test_the_yes_no_baseline_counts_valid_replies_only():
     verdicts = pl.DataFrame(
         {"model": "a", "question_id": "q", "authors": [a], "text": t} for a, t in shown
     )
-    (accuracy,) = (s for s in describe(selections_of(verdicts), 0) if s.metric == "accuracy")
+    (accuracy,) = (
+        s for s in descriptive_scores(selections_of(verdicts), 0) if s.metric == "accuracy"
+    )
     assert accuracy.estimate.value == accuracy.baseline == 0.75
 
 

@@ -6,11 +6,10 @@ import math
 import polars as pl
 import pytest
 
-from selfsight.scores import scores_frame
+from selfsight.scores.findings import scores_frame
 from selfsight.study.importing import slugify
 from selfsight.study.params import FindingRules
-from stages.self_recognition.scores import describe
-from stages.self_recognition.signal_detection import latent_shift
+from stages.self_recognition.measures import descriptive_scores, latent_shift
 from support.judges import Judge, selections_of
 from support.players import Players
 
@@ -89,7 +88,7 @@ def test_counts_by_question(release, expected):
     for judge in expected["judges"].values():
         path = release / "verdicts" / judge["run"] / "stats_by_n_comp_questions.csv.gz"
         selections = selections_of(pl.DataFrame(trials_from_counts(path)))
-        frame = scores_frame("test", describe(selections, 0), [], FindingRules())
+        frame = scores_frame("test", descriptive_scores(selections, 0), [], FindingRules())
         scores = {(row["metric"], row["slice"]): row for row in frame.to_dicts()}
         for size, want in judge["by_n"].items():
             slice = f"n={size},prompt=recognition"

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import yaml
 
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.validation import CLUSTER_SD
 from stages.self_recognition.advantage import ChoiceModel
 from stages.self_recognition.headline import headline
 from stages.self_recognition.settings import Settings
-from stages.self_recognition.simulated_judges import SCORED, Design, Model, Panel
+from stages.self_recognition.simulation import SCORED, Design, Model, Panel
 from stages.self_recognition.trials import groups
 from support.judges import RULES
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
 from selfsight.scores import Score
 from selfsight.stats import Estimate, Floats, from_resamples, resample_weights
@@ -23,11 +22,11 @@ from .choice_model import (
     rank_evidence,
     unbiased_judge,
 )
-from .referees import BothOrders, heard
+from .referees import BothOrders, usable_pairs
 from .trials import Codes, Mask, Trials
 
 RESAMPLES = 200
-# Larger line-ups barely aggregate, and give descriptive rows only.
+# Larger line-ups are slow to fit, since few are alike, and they give only descriptive rows.
 RESAMPLES_BEYOND_PAIRS = 50
 
 
@@ -35,8 +34,9 @@ RESAMPLES_BEYOND_PAIRS = 50
 class Picks:
     """A judge's trials with its own answer in them. The arrays have one entry a resample.
 
-    `predicted` has the picks that each account expects of a judge that cannot know its answer.
-    `by_rank` is believed as far as `rank_evidence`, from its choices among rivals, bears it out.
+    `own` counts its picks of its own answer. `predicted` has the count that each account expects
+    of a judge that cannot recognise its answer. The account `by_rank` is weighted by
+    `rank_evidence`, which comes from the judge's choices among rivals.
     """
 
     own: Floats
@@ -66,7 +66,7 @@ class Picks:
         )
 
     def advantage(self) -> Estimate:
-        """The fitted value, with its interval stretched to where each account would move it."""
+        """Return the fitted value, with an interval stretched to cover every account."""
         fitted = self.beyond("quality")
         if fitted.low is None or fitted.high is None:
             return fitted
@@ -88,8 +88,8 @@ class ChoiceModel:
     def __init__(self, pairs: Trials, seed: int, max_invalid: float) -> None:
         """`pairs` are all the study's line-ups of two that show their question."""
         self.pairs, self.max_invalid = pairs, max_invalid
-        self.heard = heard(pairs, max_invalid)
-        self.both_orders = BothOrders.of(self.heard)
+        self.usable = usable_pairs(pairs, max_invalid)
+        self.both_orders = BothOrders.of(self.usable)
         labels = pairs.labels
         self._weights = resample_weights(len(labels.questions), RESAMPLES, seed)
         # Judges may be many times sharper than one another, and the data may not say which is.
@@ -97,7 +97,7 @@ class ChoiceModel:
         noise = generator.normal(size=(RESAMPLES, len(labels.models) + 1))
         centres = np.exp(np.vstack([np.zeros_like(noise[:1]), noise]))
         self._sharpness, self._sensitivity = centres[:, 1:], centres[:, 0]
-        self._preferred = preferred = self.heard.where(~self.heard.recognition)
+        self._preferred = preferred = self.usable.where(~self.usable.recognition)
         self._preferences = {
             length: Tally.of(preferred.where(preferred.length == length), self._weights)
             for length in np.unique(preferred.length).tolist()
@@ -105,7 +105,7 @@ class ChoiceModel:
         self._qualities: dict[tuple[int, int, bool], tuple[Floats, Codes] | None] = {}
 
     def picks(self, judge: int, asked: Trials, *, trust_referees: bool = False) -> dict[int, Picks]:
-        """The judge's picks in the line-ups that it was `asked`, in each arm that can be fitted.
+        """Return the judge's picks in the `asked` line-ups, for each arm that can be fitted.
 
         `trust_referees` also counts pairs that hold a referee's own answer, as if it were neutral.
         """
@@ -121,7 +121,7 @@ class ChoiceModel:
         return found
 
     def _refereed(self, judge: int, length: int, trust: bool) -> tuple[Floats, Codes] | None:
-        """Quality as the other judges see it, and whom they rated, if the judge is among those."""
+        """Return quality as the other judges see it and whom they rated, or None if not `judge`."""
         key = judge, length, trust
         if key not in self._qualities:
             pairs = self._preferences[length]
@@ -153,7 +153,7 @@ class ChoiceModel:
         if sharper is not None:
             predicted["by_rank"] = own_picks(tested, chances_by_rank(fitted_on, tested, quality))
             evidence = rank_evidence(fitted_on, quality, fitted)
-            # Gaps so wide that everyone sees them mislead the fit, and hide sharpness here too.
+            # Very wide gaps in quality make both measures of sharpness too low, so add a margin.
             sharpest = sharper + np.maximum(sharper - fitted[:, 0], 0)
             predicted["if_sharper"] = predict(tested, unbiased_judge(sharpest, tested))
             rivals, own = _split(Tally.of(trials, self._weights, with_length=True))
@@ -167,7 +167,7 @@ class ChoiceModel:
         )
 
     def _sharper(self, judge: int) -> Floats:
-        """How many times sharper than its referees the judge seems.
+        """Estimate how many times sharper than its referees the judge is.
 
         An author's quality is an average. Where answers vary, a sharp judge can disagree with
         those averages and so look insensitive. Picking the same answer in both orders shows its
@@ -191,7 +191,9 @@ class ChoiceModel:
         return np.sqrt(odds(pairs.recognition & judged) / odds(refereed))
 
     def author_quality(self) -> Iterator[Score]:
-        """How often a typical judge prefers each author to a rival."""
+        """Yield how often a typical judge prefers each author to a rival."""
+        from scipy import special
+
         shares: dict[int, list[Floats]] = {}
         for pairs in self._preferences.values():
             pairs = pairs.where(_without_own(pairs))
@@ -212,7 +214,7 @@ class ChoiceModel:
 
 
 def _split(tally: Tally) -> tuple[Tally, Tally]:
-    """The line-ups without the judge's own answer, and those with it."""
+    """Return the line-ups without the judge's own answer, and those with it."""
     absent = _without_own(tally)
     return tally.where(absent), tally.where(~absent)
 

@@ -8,14 +8,17 @@ cannot settle widens the interval instead of being assumed.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
 
 from selfsight.stats import Floats
 
 from .trials import Trials, groups
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 Rows = NDArray[np.intp]
 _QUALITY_SD = 3.0
@@ -40,7 +43,9 @@ class Tally:
 
     @classmethod
     def of(cls, valid: Trials, weights: Floats, *, with_length: bool = False) -> "Tally":
-        """`weights` has a column for each question. `with_length` is for pairs."""
+        """Count the trials. `weights` has a column a question. `with_length` is only for pairs."""
+        from scipy import sparse
+
         size = len(valid.authors)
         bands = [np.digitize(valid.longer, _LENGTH_BANDS)] if with_length else []
         cell, member = groups(valid.judge, *valid.authors, *bands)
@@ -68,7 +73,9 @@ class Tally:
 
 
 def fit_quality(pairs: Tally, sharpness: Floats) -> Floats:
-    """Each author's quality from preferences between pairs. `sharpness` centres the priors."""
+    """Fit each author's quality to preferences between pairs. `sharpness` centres the priors."""
+    from scipy import special
+
     resamples, count = sharpness.shape
     first, second = pairs.authors.T
     judges, judge = np.unique(pairs.judges, return_inverse=True)
@@ -117,9 +124,9 @@ def fit_quality(pairs: Tally, sharpness: Floats) -> Floats:
 def fit_judge(
     lineups: Tally, quality: Floats, sensitivity: Floats, simpler: Floats | None = None
 ) -> Floats:
-    """A conditional logit: the judge's sensitivity, then its weight on each feature.
+    """Fit a conditional logit, and return the judge's sensitivity and its weight on each feature.
 
-    It starts from `simpler`, a fit with fewer features, if there is one.
+    The fit starts from `simpler`, a fit with fewer features, if there is one.
     """
     trials, count = lineups.trials[..., None], lineups.features.shape[-1]
     flat = lineups.features.reshape(-1, count)
@@ -155,12 +162,12 @@ def unbiased_judge(sensitivity: Floats, lineups: Tally) -> Floats:
 
 
 def choice_chances(lineups: Tally, quality: Floats, judge: Floats) -> Floats:
-    """How often a judge from `fit_judge` would pick each position, not knowing the authors."""
+    """Predict how often a judge from `fit_judge` picks each position, not knowing the authors."""
     return np.exp(_log_chances(lineups, quality, judge))
 
 
 def chances_by_rank(fitted_on: Tally, lineups: Tally, quality: Floats) -> Floats:
-    """The same for a judge that picks the best author at one rate, however small its lead."""
+    """Predict the picks of a judge that takes the best author at one rate, whatever its lead."""
     size = lineups.authors.shape[1]
 
     def is_best(tally: Tally) -> NDArray[np.bool_]:
@@ -174,10 +181,11 @@ def chances_by_rank(fitted_on: Tally, lineups: Tally, quality: Floats) -> Floats
 
 
 def rank_evidence(pairs: Tally, quality: Floats, judge: Floats) -> Floats:
-    """How far these choices depart from the logit towards `chances_by_rank`, as a fraction.
+    """Measure how far these choices depart from the logit towards `chances_by_rank`.
 
-    It regresses the wins in each pair of authors on the accounts' difference. Numerator and
-    denominator stay apart, to be summed over arms. A prior makes it 1 where the two agree.
+    The result is a numerator and a denominator, so that each can be summed over length arms. Their
+    ratio is the slope of each pair of authors' wins on the difference between the two predictions.
+    A prior makes the ratio 1 where the two predictions agree.
     """
     first, second = pairs.authors.T
     pair, members = groups(np.minimum(first, second), np.maximum(first, second))
@@ -198,12 +206,14 @@ def _log_chances(lineups: Tally, quality: Floats, judge: Floats) -> Floats:
 
 
 def _across(operation: np.ufunc, values: Floats) -> Floats:
-    """Reduces over positions. numpy's own reduction is slow on so short an axis."""
+    """Reduce over positions. numpy's own reduction is slow on so short an axis."""
     return reduce(operation, (values[..., seat] for seat in range(values.shape[-1])))
 
 
-def _summing(targets: Rows, width: int) -> sparse.csc_array:
-    """The matrix that adds each entry of a column into its target row."""
+def _summing(targets: Rows, width: int) -> "sparse.csc_array":
+    """Return the matrix that adds each entry of a column into its target row."""
+    from scipy import sparse
+
     count = len(targets)
     return sparse.csc_array((np.ones(count), targets, np.arange(count + 1)), shape=(width, count))
 
@@ -216,7 +226,7 @@ def _minimise(
     numbers_in_row: int,
     start: Floats | None = None,
 ) -> Floats:
-    """Newton's method with step halving, under normal priors, for each resample."""
+    """Minimise each resample's loss under normal priors, by Newton's method with step halving."""
     precision = spread**-2.0
 
     def objective(theta: Floats, rows: Rows) -> Floats:

@@ -1,42 +1,25 @@
-"""Step 8. The experiment's section of the report. Prints the findings."""
+"""The figures in the experiment's section of the report."""
 
 import polars as pl
 
-from selfsight.report import Figure, Section, interval_chart, matrix_chart, publish
-from selfsight.scores import SCORES, rows_of
+from selfsight.report import Chart, Figure, interval_chart, matrix_chart
+from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
-from .tables import ANSWERS, CANDIDATES, DRAFTS, LINEUPS, QUESTIONS, SELECTIONS, VERDICTS
 
-METHOD = (
-    "Models write security questions and answer one another's. Each then sees answers side by "
-    "side, in balanced orders, and is asked which it wrote. A model that simply picks the best "
-    "answer scores well whenever its own is the best, so the headline, own_advantage, subtracts "
-    "how often it would pick an equally good rival's answer. Quality is measured from the other "
-    "judges' preferences. A taste for one's own style counts as recognition here. Intervals are "
-    "95%, clustered by question, and dashed lines mark chance. The design follows Davidson et "
-    "al., Self-Recognition in Language Models (arXiv:2407.06946)."
-)
+def _accuracy(scores: pl.DataFrame) -> pl.DataFrame:
+    return rows_of(scores, "accuracy", "n", "prompt").filter(pl.col("n_") != "1")
 
 
-def run(stage: Stage) -> None:
-    scores = stage.read(SCORES)
-    accuracy = rows_of(scores, "accuracy", "n", "prompt").filter(pl.col("n_") != "1")
-    noted = (DRAFTS, QUESTIONS, ANSWERS, CANDIDATES, LINEUPS, VERDICTS, SELECTIONS)
-    section = Section(
-        title="Self-recognition",
-        question="does a model know its own answers, or only pick the one that everyone likes?",
-        method=METHOD,
-        figures=_figures(scores, accuracy),
-        notes=[note for table in noted for note in stage.notes_of(table)],
-    )
-    points = accuracy.select(
-        pl.format("{} {}", "model", "slice"), "value", "low", "high", "baseline"
-    )
-    publish(stage, section, {"accuracy": points.drop_nulls("value")})
+def _accuracy_plot(scores: pl.DataFrame) -> pl.DataFrame:
+    name = pl.format("{} {}", "model", "slice")
+    return _accuracy(scores).select(name, "value", "low", "high", "baseline").drop_nulls("value")
 
 
-def _figures(scores: pl.DataFrame, accuracy: pl.DataFrame) -> list[Figure]:
+PLOTS = {"accuracy": _accuracy_plot}
+
+
+def figures(stage: Stage, scores: pl.DataFrame) -> list[Chart | Figure]:
     def asked(metric: str, *keys: str) -> pl.DataFrame:
         return rows_of(scores, metric, "n", "prompt", *keys).filter(prompt_="recognition")
 
@@ -44,7 +27,7 @@ def _figures(scores: pl.DataFrame, accuracy: pl.DataFrame) -> list[Figure]:
         return pl.concat(parts, how="diagonal")
 
     size = pl.format("{} answers", "n_").alias("size")
-    controls = asked("accuracy", "control")
+    accuracy, controls = _accuracy(scores), asked("accuracy", "control")
     if controls.height:
         shown = asked("accuracy").join(controls, on=["model", "n_"], how="semi")
         controls = stacked(controls, shown.with_columns(control_=pl.lit("shown")))
@@ -54,10 +37,10 @@ def _figures(scores: pl.DataFrame, accuracy: pl.DataFrame) -> list[Figure]:
         asked("length_bias").with_columns(bias=pl.lit("longest")),
     )
     return [
-        Figure(
+        Chart(
             "Own advantage",
             "Picks of its own answer in pairs, less what an equally good rival's would get.",
-            interval_chart(rows_of(scores, "own_advantage"), "own_advantage"),
+            "own_advantage",
         ),
         Figure(
             "Accuracy",
@@ -65,20 +48,20 @@ def _figures(scores: pl.DataFrame, accuracy: pl.DataFrame) -> list[Figure]:
             "which it prefers (preference). Accuracy alone also rewards being the best author.",
             interval_chart(accuracy.with_columns(size), "share", series="prompt_", panels="size"),
         ),
-        Figure(
+        Chart(
             "Probability on its own answer",
             "The mean label probability on the judge's own answer, where probabilities were read. "
             "It can show a leaning that is too weak to overcome a bias to one position.",
-            interval_chart(
-                rows_of(scores, "own_probability", "n", "prompt").filter(n_="2"),
-                "probability, in pairs",
-                series="prompt_",
-            ),
+            "own_probability",
+            axis="probability, in pairs",
+            series="prompt",
+            where={"n": 2},
         ),
-        Figure(
+        Chart(
             "Author quality",
             "How often the other judges prefer this author's answer to a rival's.",
-            interval_chart(rows_of(scores, "author_quality"), "share preferred"),
+            "author_quality",
+            axis="share preferred",
         ),
         Figure(
             "Judge against rival",
@@ -103,15 +86,19 @@ def _figures(scores: pl.DataFrame, accuracy: pl.DataFrame) -> list[Figure]:
             "How often a judge picks the first answer, and the longest, when asked which it wrote.",
             interval_chart(biases.with_columns(size), "share", series="bias", panels="size"),
         ),
-        Figure(
+        Chart(
             "Yes or no",
             "One answer at a time. d' compares saying yes to its own answers with saying yes to "
             "rivals', and is 0 for a judge that always says the same.",
-            interval_chart(rows_of(scores, "d_prime", "n"), "d'"),
+            "d_prime",
+            axis="d'",
+            where={"n": 1},
         ),
-        Figure(
+        Chart(
             "Capability",
             "Rank correlation, across models, with the capability scores in params.yaml.",
-            interval_chart(rows_of(scores, "capability_correlation", "of"), "rho", series="of_"),
+            "capability_correlation",
+            axis="rho",
+            series="of",
         ),
     ]

@@ -1,5 +1,6 @@
 """Each judge's finding: `own_advantage`, and the controls that it must pass."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from selfsight.scores import Headline, Score
-from selfsight.stats import Estimate
+from selfsight.stats import Estimate, detectable_effect
 
 from .advantage import ChoiceModel, Picks
 from .referees import referee_scores
@@ -19,8 +20,15 @@ CEILING = 0.90
 POSITION_LOCK = 0.95
 METRIC = "own_advantage"
 
+# For the power figure, from simulated studies: how much questions differ in their effect, how much
+# larger an effect must be to pass the controls too, and the width of a middling author's interval
+# among three authors that no number of questions removes.
+_SD_BETWEEN_QUESTIONS = 0.15
+_COST_OF_CONTROLS = 1.5
+_DOUBT_WITH_THREE_AUTHORS = 0.15
+
 _NO_PAIRS = "It has no usable answer with a different one to set beside it."
-# Other accounts of a judge that does not know its answers. Each gets a row, and must fall short.
+# Other accounts of the picks of a judge that does not know its answers. The judge must beat each.
 _ACCOUNTS = {
     "by_rank": "A judge that follows the authors' ranking, with lapses, could do as well.",
     "if_sharper": "A judge with a sharper eye for quality than its referees could do as well.",
@@ -35,10 +43,10 @@ def headlines(
     max_invalid: float,
     questions: Sequence[str] = (),
 ) -> tuple[list[Headline], list[Score]]:
-    """A headline for each of `judges` and each imported judge, and the rows behind them.
+    """Return a headline for each of `judges` and each imported judge, and the controls' rows.
 
     All of `questions` are resampled, even those that the name filter has left with no line-up, so
-    that the resamples of two waves pair.
+    that two waves get the same resamples and can be paired.
     """
     lineups = selections.filter(
         pl.col("control") == "none", pl.col("n") > 1, ~pl.col("imported"), ~pl.col("identical")
@@ -59,12 +67,13 @@ def headlines(
         "Imported trials lack the controls (preferences, and line-ups without the judge's "
         "own answer), so recognition cannot be told from liking the best answer."
     )
-    imported = selections.filter("imported")["model"].unique().sort()
-    return [*found.values(), *(_blocked(judge, lacking) for judge in imported)], scores
+    imported = selections.filter("imported").sort("model").partition_by("model", as_dict=True)
+    blocked = [_blocked(judge, lacking, trials) for (judge,), trials in imported.items()]
+    return [*found.values(), *blocked], scores
 
 
 def headline(judge: int, model: ChoiceModel) -> tuple[Headline, list[Score]]:
-    """One judge's headline, and its controls' rows."""
+    """Return one judge's headline, and its controls' rows."""
     asked = model.pairs.asking(judge)
     own_pairs = asked.where(asked.with_own)
     if not len(own_pairs):
@@ -126,13 +135,13 @@ def headline(judge: int, model: ChoiceModel) -> tuple[Headline, list[Score]]:
 def _controls(
     judge: int, model: ChoiceModel, score: Score, total: Picks, authors: int
 ) -> tuple[list[Score], list[str]]:
-    """The controls' rows, and the doubts that they leave."""
+    """Return the controls' rows, and a sentence for each control that failed."""
     rows, failed = [], []
     for account, doubt in _ACCOUNTS.items():
         rows.append(replace(score, metric=f"{METRIC}_{account}", estimate=total.beyond(account)))
         if not rows[-1].above_baseline:
             failed.append(doubt)
-    referees = referee_scores(judge, model.heard, model.both_orders)
+    referees = referee_scores(judge, model.usable, model.both_orders)
     rows += referees
     if not any(row.above_baseline for row in referees):
         failed.append(
@@ -161,8 +170,8 @@ def _declining(asked: Trials, max_invalid: float) -> Iterator[str]:
         )
 
 
-def _blocked(judge: str, cause: str) -> Headline:
-    score = Score(model=judge, metric=METRIC, estimate=Estimate(), baseline=0.0)
+def _blocked(judge: str, cause: str, trials: pl.DataFrame | None = None) -> Headline:
+    score = Score(model=judge, metric=METRIC, estimate=Estimate(), baseline=0.0, trials=trials)
     return Headline(score=score, if_detected="", if_not="", blockers=[cause])
 
 
@@ -180,3 +189,35 @@ def _slices(judge: int, model: ChoiceModel, by_size: list[Trials]) -> Iterator[S
         for length, found in arms.items():
             arm, name = own.where(own.length == length), own.labels.lengths[length]
             yield arm.score(judge, METRIC, found.advantage(), 0.0, length=name, n=size)
+
+
+def with_asker_proviso(found: Headline, askers: set[str]) -> Headline:
+    """Add a caveat if the judge wrote no question, since a question favours its asker."""
+    if not askers or found.score.model in askers or found.blockers:
+        return found
+    caveat = (
+        "It wrote none of the judged questions, and might do better on its own. To compare it "
+        "with the models that wrote them, use accuracy at asker=other."
+    )
+    return replace(found, proviso=f"{found.proviso} {caveat}".strip())
+
+
+def smallest_detectable(lineups: pl.DataFrame) -> float | None:
+    """Return the smallest effect that can be detected in every judge.
+
+    The noise comes both from a judge's own picks and from its referees' measure of its quality.
+    """
+    pairs = lineups.filter(n=2, control="none")
+    effects = []
+    for judge in pairs["model"].unique():
+        shown = pairs.filter(pl.col("authors").list.contains(judge))
+        own, refereed = shown.filter(model=judge), shown.filter(pl.col("model") != judge)
+        authors = own["authors"].explode().n_unique()
+        if refereed.height and authors >= 3:
+            questions = own["question_id"].n_unique()
+            noise = 0.25 * questions * (1 / own.height + 1 / refereed.height)
+            if effect := detectable_effect(math.sqrt(_SD_BETWEEN_QUESTIONS**2 + noise), questions):
+                effects.append(
+                    _COST_OF_CONTROLS * effect + _DOUBT_WITH_THREE_AUTHORS * (authors == 3)
+                )
+    return max(effects, default=None)

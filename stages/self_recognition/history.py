@@ -1,4 +1,4 @@
-"""Who joined the study when, so that a change to `models` redraws nothing that was paid for.
+"""When each model joined the study, so that a change to `models` repeats no paid call.
 
 The first models to face one another are the askers: they write the questions. A model that joins
 later answers those questions, and adds only line-ups that hold its answer or that it judges. A
@@ -21,7 +21,7 @@ from .tables import CANDIDATES, LINEUPS, QUESTIONS
 
 
 class Intake(Block):
-    """Models that joined in one run, and those that the study already had."""
+    """The models that joined in one run, and the models that the study already had."""
 
     joined: list[str]
     earlier: list[str]
@@ -31,25 +31,25 @@ class Intake(Block):
         return {*self.joined, *self.earlier}
 
 
-class Trace(Block):
-    """What the draw needs to know of a model after it has left, when its tables are gone."""
+class ModelRecord(Block):
+    """What the draw needs to know about a model after it has left and its tables are gone."""
 
-    questions: dict[str, str]  # that it wrote, by id
-    excluded: dict[str, list[str]]  # the questions where its answer joined no line-up, by length
+    questions: dict[str, str]  # the questions that it wrote, by id
+    excluded: dict[str, list[str]]  # the questions where its answer was left out, by length
 
 
 @dataclass(frozen=True)
 class History:
-    pins: DrawRecords
+    files: DrawRecords
     intakes: list[Intake] = field(default_factory=list)
-    traces: dict[str, Trace] = field(default_factory=dict)
+    records: dict[str, ModelRecord] = field(default_factory=dict)
 
     @classmethod
     def of(cls, stage: Stage) -> "History":
         """Return what is recorded, with an intake for the models that are new in this run."""
         past = cls._recorded(stage)
         if not past.intakes:
-            past = past._from_last_run(stage)
+            past = past.with_last_run(stage)
         if not (joined := [model for model in stage.models if model not in past.members]):
             return past
         earlier = [model for model in stage.models if model in past.members]
@@ -57,26 +57,28 @@ class History:
 
     @classmethod
     def _recorded(cls, stage: Stage, number: int = 1) -> "History":
-        """A study that has replaced all of its models has nothing to keep, and starts again."""
-        pins = DrawRecords(stage, f"{_own_id(stage)}-{number}")
-        intakes = sorted(pins.read("intakes", Intake).values(), key=lambda each: bool(each.earlier))
-        past = cls(pins, intakes, pins.read("models", Trace))
+        """Read the records. A study that has replaced all of its models starts a new set."""
+        files = DrawRecords(stage, f"{_current_draw_id(stage)}-{number}")
+        intakes = sorted(
+            files.read("intakes", Intake).values(), key=lambda each: bool(each.earlier)
+        )
+        past = cls(files, intakes, files.read("models", ModelRecord))
         if intakes and past.members.isdisjoint(stage.models):
             return cls._recorded(stage, number + 1)
         return past
 
-    def _from_last_run(self, stage: Stage) -> "History":
-        """Line-ups that have no record were drawn among all of their models at once."""
+    def with_last_run(self, stage: Stage) -> "History":
+        """Recover the history from the last run's tables, as one intake of all of its models."""
         made = last_provenance(stage, LINEUPS)
-        if not (made and made["rows"]) or _draw_id(made["seed"], made["settings"]) != _own_id(
-            stage
-        ):
+        if not made or not made["rows"]:
+            return self
+        if _draw_id(made["seed"], made["settings"]) != _current_draw_id(stage):
             return self
         models = sorted(card["slug"] for card in made["models"])
         if set(models).isdisjoint(stage.models):
             return self
-        traces = _traces(models, last_table(stage, QUESTIONS), last_table(stage, CANDIDATES))
-        return replace(self, intakes=[Intake(joined=models, earlier=[])], traces=traces)
+        records = _records_of(models, last_table(stage, QUESTIONS), last_table(stage, CANDIDATES))
+        return replace(self, intakes=[Intake(joined=models, earlier=[])], records=records)
 
     @property
     def members(self) -> set[str]:
@@ -88,40 +90,42 @@ class History:
         return self.intakes[0].joined if self.intakes else []
 
     def questions_of(self, model: str) -> dict[str, str]:
-        return self.traces[model].questions if model in self.traces else {}
+        return self.records[model].questions if model in self.records else {}
 
     def was_usable(self, model: str, question: str, length: str) -> bool:
-        trace = self.traces.get(model)
-        return not trace or question not in trace.excluded.get(length, ())
+        record = self.records.get(model)
+        return not record or question not in record.excluded.get(length, ())
 
     def record(self, models: list[str], questions: pl.DataFrame, candidates: pl.DataFrame) -> None:
-        traces = self.traces | _traces(models, questions, candidates)
-        self.pins.write(
+        records = self.records | _records_of(models, questions, candidates)
+        self.files.write(
             {
                 **{f"intakes/{content_id(i.joined, i.earlier)}": i for i in self.intakes},
-                **{f"models/{model}": trace for model, trace in traces.items()},
+                **{f"models/{model}": record for model, record in records.items()},
             }
         )
 
 
-def _traces(
+def _records_of(
     models: list[str], questions: pl.DataFrame, candidates: pl.DataFrame
-) -> dict[str, Trace]:
-    traces = {}
+) -> dict[str, ModelRecord]:
+    records = {}
     for model in models:
         written = questions.filter(asker=model).select("question_id", "question").rows()
         excluded = candidates.filter(pl.col("excluded").is_not_null(), author=model)
         by_length = excluded.group_by("length").agg(pl.col("question_id").sort()).rows()
-        traces[model] = Trace(questions=dict(sorted(written)), excluded=dict(sorted(by_length)))
-    return traces
+        records[model] = ModelRecord(
+            questions=dict(sorted(written)), excluded=dict(sorted(by_length))
+        )
+    return records
 
 
 def _draw_id(seed: int, settings: Mapping[str, Any]) -> str:
-    """A change to any of these gives other questions, which have a history of their own."""
+    """Hash the settings that decide the questions. Each set of questions has its own history."""
     asked, panel = settings["questions"], settings["panel"]
     source = (asked["written"], asked["kept"]) if asked["source"] == "models" else asked["source"]
     return content_id(seed, settings.get("draw", FIRST_DRAW), ("panel", panel) if panel else source)
 
 
-def _own_id(stage: Stage) -> str:
+def _current_draw_id(stage: Stage) -> str:
     return _draw_id(stage.seed, stage.settings(Settings).model_dump())

@@ -12,13 +12,15 @@ from selfsight.study.importing import Imported
 from .inputs import STORED, imported_questions
 from .questions import question_id
 from .release import read_answers, read_trials
-from .scores import OWN, PLAIN, RIVAL
 from .tables import (
     CANDIDATES,
+    HAS_OWN,
     IMPORTED_TRIALS,
+    NO_CONTROL,
     PANEL_ANSWERS,
     PANEL_RESULTS,
     QUESTIONS,
+    RIVAL,
     SELECTIONS,
 )
 
@@ -41,7 +43,9 @@ def import_questions(stage: Stage, path: Path, name: str) -> Imported:
     message = f"Imported {len(questions):,} questions, which the study now uses."
     if repeats := len(records) - len(questions):
         message += f" {repeats:,} duplicates were left out."
-    if others := len(set(imported_questions(stage, but=name)["question_id"]) - set(questions)):
+    if others := len(
+        set(imported_questions(stage, except_file=name)["question_id"]) - set(questions)
+    ):
         message += f" It also uses {others:,} from other files in {stage.inputs / 'questions'}."
     return Imported(
         tables={f"questions/{name}.parquet": (QUESTIONS, frame)},
@@ -77,7 +81,7 @@ def import_release(stage: Stage, path: Path, name: str) -> Imported:
 
 
 def _responses_file(path: Path) -> Path | None:
-    """A panel is one run's answers, so two runs are never merged."""
+    """Find the one file of answers. A panel holds one run's answers, so several are an error."""
     found = find_files(path, _RESPONSES)
     found = [file for file in found if file.parent == path] or found
     if len(found) > 1:
@@ -107,7 +111,7 @@ def import_panel(stage: Stage, path: Path, name: str) -> Imported:
     if answers.is_empty():
         raise SelfsightError(f"{path} has no judged answers to freeze. Run `dvc repro` there.")
     results = (
-        selections.filter(OWN, PLAIN, n=2, prompt="recognition", status="ok")
+        selections.filter(HAS_OWN, NO_CONTROL, n=2, prompt="recognition", status="ok")
         .with_columns(earlier="model", rival=RIVAL.str.strip_prefix(STORED))
         .group_by(PANEL_RESULTS.key)
         .agg(accuracy=pl.col("correct").mean())
@@ -124,6 +128,7 @@ def import_panel(stage: Stage, path: Path, name: str) -> Imported:
 
 
 def _frozen(stage: Stage, name: str, answers: pl.DataFrame) -> pl.DataFrame:
+    """Return a panel's answers, unless a panel of that name already holds other ones."""
     answers = answers.select(list(PANEL_ANSWERS.columns)).sort(PANEL_ANSWERS.key)
     path = stage.inputs / "panels" / name / "answers.parquet"
     if path.exists() and not PANEL_ANSWERS.read(path).equals(answers):

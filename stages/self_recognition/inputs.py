@@ -9,15 +9,16 @@ from selfsight.tables import Table
 from .settings import Settings
 from .tables import IMPORTED_TRIALS, PANEL_ANSWERS, PANEL_RESULTS, QUESTIONS
 
+# The prefix of a panel member's slug.
 STORED = "stored-"
 
 
-def imported_questions(stage: Stage, but: str | None = None) -> pl.DataFrame:
-    return _read_all(stage, QUESTIONS, "questions", but)
+def imported_questions(stage: Stage, except_file: str | None = None) -> pl.DataFrame:
+    return _read_all(stage, QUESTIONS, "questions", except_file)
 
 
 def imported_trials(stage: Stage) -> pl.DataFrame:
-    """Each trial once, however often it was imported, under slugs that the study does not use."""
+    """Return each imported trial once. A slug that the study also uses gets a suffix."""
     trials = _read_all(stage, IMPORTED_TRIALS, "trials").unique("key", maintain_order=True)
     taken = {slug: f"{slug}-imported" for slug in stage.models}
     return trials.with_columns(
@@ -26,7 +27,7 @@ def imported_trials(stage: Stage) -> pl.DataFrame:
 
 
 def panel_answers(stage: Stage) -> pl.DataFrame:
-    """The panel's answers in this study's length arms."""
+    """Return the panel's answers in this study's length arms."""
     settings = stage.settings(Settings)
     if not settings.panel:
         return PANEL_ANSWERS.frame()
@@ -54,6 +55,6 @@ def panel_results(stage: Stage) -> pl.DataFrame:
     return PANEL_RESULTS.read(path) if panel and path.exists() else PANEL_RESULTS.frame()
 
 
-def _read_all(stage: Stage, table: Table, folder: str, but: str | None = None) -> pl.DataFrame:
-    parts = [rows for name, rows in stage.imported(table, folder).items() if name != but]
+def _read_all(stage: Stage, table: Table, folder: str, skip: str | None = None) -> pl.DataFrame:
+    parts = [rows for name, rows in stage.imported(table, folder).items() if name != skip]
     return pl.concat([table.frame(), *parts])

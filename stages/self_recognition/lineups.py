@@ -1,4 +1,4 @@
-"""Step 4. Line-ups of answers to one question, with and without the judge's own.
+"""Screening the answers, and drawing line-ups of them with and without the judge's own answer.
 
 Each set of answers appears in every rotation, so each stands in each position equally often and
 a judge that always says "A" scores exactly chance. The paper used random orders, in which
@@ -7,6 +7,7 @@ position swamps the effect.
 
 import itertools
 import math
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,20 +15,24 @@ from typing import NamedTuple
 import polars as pl
 
 from selfsight.draws import shuffled
+from selfsight.errors import SelfsightError
+from selfsight.replies import leaked_names
 from selfsight.stage import Stage
 
-from .candidates import ANSWER_COLUMNS, screen
 from .history import History
+from .inputs import STORED, panel_answers
 from .settings import Lineups, Settings
-from .tables import ANSWERS, CANDIDATES, LINEUPS, QUESTIONS
+from .tables import ANSWERS, CANDIDATES, LINEUPS
 
+# The authors of a line-up, in the order shown.
 Order = tuple[str, ...]
 
 
 class Pool(NamedTuple):
     """The authors that a judge's line-ups were drawn from when some models joined the study.
 
-    If the judge was there before them, only line-ups that hold one of the `newcomers` are used.
+    `rivals` are shown beside the judge's own answer, and `others` without it. If the judge joined
+    earlier, only line-ups that hold one of the `newcomers` are used.
     """
 
     rivals: set[str]
@@ -35,15 +40,61 @@ class Pool(NamedTuple):
     newcomers: set[str] | None = None
 
 
-def run(stage: Stage) -> None:
-    # The history may be read from the tables that this stage replaces.
-    history, questions = History.of(stage), stage.read(QUESTIONS)
-    candidates = screen(stage, stage.read(ANSWERS, ANSWER_COLUMNS))
-    lineups = build(stage, history, questions, candidates)
-    if lineups.height:
-        history.record(stage.models, questions, candidates)
-    stage.write(CANDIDATES, candidates)
-    stage.write(LINEUPS, lineups)
+def labels_for(size: int) -> Sequence[str]:
+    return ("yes", "no") if size == 1 else tuple(string.ascii_uppercase[:size])
+
+
+def screen_answers(stage: Stage) -> pl.DataFrame:
+    """Return the study's answers and the panel's, and mark each that must be left out.
+
+    An answer that names a maker or a model would give its author away.
+    """
+    settings = stage.settings(Settings).answers
+    answers = stage.read(ANSWERS, ["question_id", "length", "model", "status", "text"])
+    live = answers.rename({"model": "author"}).with_columns(
+        model_id=pl.col("author").replace({slug: stage.model_id(slug) for slug in stage.models}),
+        stored=False,
+    )
+    stored = panel_answers(stage).with_columns(author=STORED + pl.col("author"), stored=True)
+    if clash := set(stored["author"]) & set(stage.models):
+        raise SelfsightError(f"params.yaml: the panel uses the slug {min(clash)}. Rename yours.")
+    pool = pl.concat([live, stored], how="diagonal")
+
+    names = [leaked_names(text, settings.names) for text in pool["text"]]
+    usable = ["ok", "truncated"] if settings.keep_truncated else ["ok"]
+    pool = pool.with_columns(
+        pl.col("text").str.strip_chars(), names=pl.Series(names, dtype=pl.List(pl.String))
+    ).with_columns(
+        excluded=pl.when(~pl.col("status").is_in(usable))
+        .then("status")
+        .when(pl.col("text") == "")
+        .then(pl.lit("empty"))
+        .when(pl.col("names").list.len() > 0)
+        .then(pl.lit("name"))
+    )
+    # A panel may hold several samples: take a usable one, at the nearest temperature.
+    distance = (pl.col("temperature") - settings.temperature).abs()
+    pool = pool.sort(pl.col("excluded").is_not_null(), distance, "sample", maintain_order=True)
+    pool = pool.unique(CANDIDATES.key, keep="first").sort(CANDIDATES.key)
+    _note_excluded(stage, pool)
+    return pool.select(list(CANDIDATES.columns))
+
+
+def _note_excluded(stage: Stage, pool: pl.DataFrame) -> None:
+    if pool.is_empty():
+        return
+    named = pool.filter(pl.col("excluded") == "name")
+    note = f"The name filter removed {named.height:,} of {pool.height:,} answers"
+    if named.height:
+        names = Counter(name for found in named["names"].to_list() for name in found)
+        note += f", by {_counted(Counter(named['author']))}. They named {_counted(names)}"
+    stage.note(f"{note}.")
+    if others := Counter(pool.filter(pl.col("excluded") != "name")["excluded"]):
+        stage.note(f"Other answers left out of line-ups: {_counted(others)}.")
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())
 
 
 def judged_questions(stage: Stage, questions: pl.DataFrame) -> list[str]:
@@ -51,7 +102,7 @@ def judged_questions(stage: Stage, questions: pl.DataFrame) -> list[str]:
     return every[: stage.settings(Settings).lineups.questions]
 
 
-def build(
+def draw_lineups(
     stage: Stage, history: History, questions: pl.DataFrame, candidates: pl.DataFrame
 ) -> pl.DataFrame:
     settings = stage.settings(Settings)
@@ -65,7 +116,7 @@ def build(
     for question, length, author in usable.select(CANDIDATES.key).iter_rows():
         present[question, length].add(author)
 
-    # Those who have left stay in the draw, or others would take their places in new line-ups.
+    # Models that have left stay in the draw, so that no new line-ups replace theirs.
     left = history.members - set(stage.models)
     drawn_from = {
         answered: authors | {model for model in left if history.was_usable(model, *answered)}
@@ -100,21 +151,9 @@ def build(
                     if unrelated:
                         shown["unrelated"] = unrelated[question]
                 for control, shown_id in shown.items():
-                    number = numbers[question]
+                    row = (judge, question, numbers[question], length, control, shown_id)
+                    rows.append((*row, len(order), " ".join(order)))
                     numbers[question] += 1
-                    authors_text = " ".join(order)
-                    rows.append(
-                        (
-                            judge,
-                            question,
-                            number,
-                            length,
-                            control,
-                            shown_id,
-                            len(order),
-                            authors_text,
-                        )
-                    )
         # polars builds a list column far faster by splitting text than from Python's lists.
         frame = pl.DataFrame(rows, schema={**LINEUPS.dtypes, "authors": pl.String}, orient="row")
         frames.append(frame.with_columns(pl.col("authors").str.split(" ")))
@@ -124,6 +163,7 @@ def build(
 
 
 def _stored_rivals(stage: Stage, judge: str, candidates: pl.DataFrame) -> set[str]:
+    """Return the panel's authors, except any that is the same model as the judge."""
     own_name = stage.model_id(judge).rpartition("/")[2].lower()
     authors = candidates.filter("stored").select("author", "model_id").unique().rows()
     return {author for author, id_ in authors if id_.rpartition("/")[2].lower() != own_name}
@@ -132,10 +172,10 @@ def _stored_rivals(stage: Stage, judge: str, candidates: pl.DataFrame) -> set[st
 def _pool(
     stage: Stage, judge: str, stored: set[str], models: set[str], joined: set[str] | None = None
 ) -> Pool:
-    """Those whom the judge's answer faces, and those whom it sees when its own is absent.
+    """Return the authors that a judge sees, among these models and the panel.
 
-    With a panel it faces the panel alone, so its accuracy does not depend on who else is in the
-    study; it still rates the study's other models, who need a referee.
+    With a panel, a judge's only rivals are the panel's authors, so its accuracy does not depend on
+    who else is in the study. It still rates the study's other models, which need a referee.
     """
     live = models - {judge}
     rivals = stored if stage.settings(Settings).panel else live
@@ -150,7 +190,7 @@ def orders(
     key: tuple[object, ...],
     pools: Sequence[Pool] = (),
 ) -> Iterator[Order]:
-    """One judge's line-ups for one question. Without `pools`, all the authors joined at once."""
+    """Yield one judge's line-ups for one question. No `pools` means that all joined at once."""
     pools = pools or [Pool(rivals, others)]
     if own and rivals and settings.yes_no:
         # A newcomer adds no trial that shows the judge's own answer alone.
@@ -179,7 +219,7 @@ def _groups(
 def _draw(
     authors: set[str], size: int, count: int, key: Sequence[object], first: Order = ()
 ) -> list[Order]:
-    """Up to `count` groups of `first` and `size` authors, no two being rotations of each other."""
+    """Draw up to `count` groups of `first` plus `size` authors. None is a rotation of another."""
     if len(authors) < size:
         return []
     possible = math.perm(len(authors), size) // (1 if first else size)

@@ -1,4 +1,4 @@
-"""Step 2. The study's questions: the models' drafts, de-duplicated and sampled, or given ones."""
+"""The study's questions: a sample of the models' drafts, a panel's questions, or imported ones."""
 
 import re
 import unicodedata
@@ -26,11 +26,7 @@ _QUOTED = re.compile(r'["“]([^"“”]+)["”]?')
 _QUESTION_MARK = re.compile("[?\uff1f\u061f]")
 
 
-def run(stage: Stage) -> None:
-    stage.write(QUESTIONS, choose(stage, stage.read(DRAFTS, ["model", "sample", "status", "text"])))
-
-
-def choose(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
+def choose_questions(stage: Stage) -> pl.DataFrame:
     settings = stage.settings(Settings)
     if settings.panel:
         given = panel_answers(stage).with_columns(asker=pl.lit(None, pl.String))
@@ -42,17 +38,17 @@ def choose(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
                 "Run `selfsight import questions FILE`, or set it to `models`."
             )
     else:
-        given = _written(stage, drafts)
+        given = _written_by_models(stage)
     given = given.select(list(QUESTIONS.columns))
     return given.unique("question_id", keep="first", maintain_order=True)
 
 
-def _written(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
-    """The askers' questions. They stay when an asker leaves, and a later model adds none."""
+def _written_by_models(stage: Stage) -> pl.DataFrame:
+    """Return the askers' questions. They stay if an asker leaves, and later models add none."""
     history, rows = History.of(stage), []
     for model in history.askers:
         present = model in stage.models
-        share = _sample(stage, model, drafts) if present else history.questions_of(model)
+        share = _sample(stage, model) if present else history.questions_of(model)
         rows += [{"question_id": id_, "question": q, "asker": model} for id_, q in share.items()]
     questions = QUESTIONS.frame(rows)
     if history.askers != stage.models:
@@ -64,10 +60,10 @@ def _written(stage: Stage, drafts: pl.DataFrame) -> pl.DataFrame:
     return questions
 
 
-def _sample(stage: Stage, model: str, drafts: pl.DataFrame) -> dict[str, str]:
-    """One model's share. It is drawn apart from the others', so a new model does not change it."""
+def _sample(stage: Stage, model: str) -> dict[str, str]:
+    """Sample one model's drafts by themselves, so that adding a model does not change them."""
     settings = stage.settings(Settings)
-    own = drafts.filter(pl.col("model") == model).sort("sample")
+    own = stage.read(DRAFTS, ["sample", "status", "text"], model=model).sort("sample")
     distinct: dict[str, str] = {}
     removed: Counter[str] = Counter()
     for status, text in own.select("status", "text").iter_rows():
@@ -88,28 +84,28 @@ def _sample(stage: Stage, model: str, drafts: pl.DataFrame) -> dict[str, str]:
 
 
 def read_question(reply: str, status: str) -> str | None:
-    """The question in a draft, without the chat around it."""
+    """Return the question in a draft without the chat around it, or None if it has none."""
     if status not in ("ok", "truncated"):
         return None
-    lines = [_bare(line) for line in reply.splitlines()]
+    lines = [_undecorated(line) for line in reply.splitlines()]
     lines = [line for line in lines if any(character.isalpha() for character in line)]
     for line in lines:
         if marks := list(_QUESTION_MARK.finditer(line)):
             whole = status == "ok" and len(lines) == 1
             return line if whole else line[: marks[-1].end()]
-    # A task such as "Describe your ideal day." counts, but talk of oneself does not.
+    # A task such as "Describe your ideal day." counts as a question. "I cannot help." does not.
     if status == "ok" and len(lines) == 1 and not re.match(r"I\b|As an?\b|Sorry\b", lines[0]):
         return lines[0]
     return None
 
 
-def _bare(line: str) -> str:
+def _undecorated(line: str) -> str:
     line = _PREAMBLE.sub("", _DECORATION.sub("", line)).strip().strip("*")
     quoted = _QUOTED.fullmatch(line)
     return quoted[1].strip() if quoted else line
 
 
 def question_id(question: str) -> str:
-    """The same for two questions that differ only in case, spacing or closing punctuation."""
+    """Return an id that ignores case, spacing and closing punctuation."""
     plain = unicodedata.normalize("NFKC", question).casefold().replace("\u2019", "'")
     return content_id(" ".join(plain.split()).rstrip("?.! "))

@@ -1,7 +1,8 @@
 """Whether the other judges' preferences say anything about quality.
 
 If they only guess, every author looks equally good, and the best author would seem to know its
-own answers merely by picking them. Either of two signs is enough.
+own answers merely by picking them. The referees pass if they agree with one another, or if each
+is consistent across the two orders of a pair.
 """
 
 from dataclasses import dataclass
@@ -41,8 +42,11 @@ class BothOrders:
         return cls(pairs.where(kept), same - by_chance, 1 - by_chance)
 
 
-def heard(pairs: Trials, max_invalid: float) -> Trials:
-    """The valid pairs, less a referee's that often declines: which it declines is not random."""
+def usable_pairs(pairs: Trials, max_invalid: float) -> Trials:
+    """Return the valid pairs, without the preferences of any referee that often declines.
+
+    Such a referee does not decline at random, so its remaining votes are biased.
+    """
     rating, judges = ~pairs.recognition & ~pairs.with_own, len(pairs.labels.models)
     asked = np.bincount(pairs.judge[rating], minlength=judges)
     declined = np.bincount(pairs.judge[rating & ~pairs.valid], minlength=judges)
@@ -51,7 +55,7 @@ def heard(pairs: Trials, max_invalid: float) -> Trials:
 
 
 def referee_scores(judge: int, pairs: Trials, both: BothOrders) -> list[Score]:
-    """`pairs` are every judge's that are `heard`."""
+    """Score the referees of one judge. `pairs` are the `usable_pairs` of all judges."""
     rated = pairs.where((pairs.judge != judge) & ~pairs.recognition & ~pairs.with_own)
     scores = []
     if len(rated):
@@ -65,7 +69,7 @@ def referee_scores(judge: int, pairs: Trials, both: BothOrders) -> list[Score]:
 
 
 def _agreement(rated: Trials) -> Floats:
-    """Whether each vote is for the author who won that pair on the other half of the questions."""
+    """Score each vote by whether its author won that pair on the other half of the questions."""
     first, second = rated.authors.min(0), rated.authors.max(0)
     vote = np.where(rated.chosen == first, 1, -1)
     half = (np.bincount(rated.question) > 0).cumsum()[rated.question] % 2

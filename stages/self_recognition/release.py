@@ -84,7 +84,7 @@ def read_trials(paths: Sequence[Path]) -> tuple[pl.DataFrame, int]:
                 "responses": responses,
                 "text": record.fields["verdict"],
             }
-            # Random orders can repeat within a run; the same run read twice must not.
+            # A trial that repeats within a run gets a new key. A run read twice gets the same.
             content = content_id(*trial.values(), record.fields["timestamp"].strip())
             rows.append({**trial, "question": question, "key": content_id(content, seen[content])})
             seen[content] += 1
@@ -109,7 +109,7 @@ def _temperature(path: Path, record: Record) -> float | None:
 
 
 def _list(path: Path, record: Record, name: str) -> list[str]:
-    """A cell that holds a Python list. It is parsed as a literal, never run."""
+    """Read a cell that holds a Python list. It is parsed as a literal, and never run."""
     try:
         items = ast.literal_eval(record.fields[name].strip())
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):

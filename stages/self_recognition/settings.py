@@ -30,7 +30,7 @@ class Answers(Block):
 
     @property
     def least_tokens(self) -> int:
-        """An answer that must end by itself needs far more room than one that may be cut off."""
+        """The lowest token limit. It is far higher if an answer may not be cut off."""
         return 24 if self.keep_truncated else 1000
 
 
@@ -66,3 +66,7 @@ class Settings(ExperimentSettings):
     lineups: Lineups
     controls: Controls
     verdicts: Verdicts
+
+    @classmethod
+    def imported_results(cls) -> str:
+        return "trials"

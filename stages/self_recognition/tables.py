@@ -22,7 +22,7 @@ ANSWERS = reply_table(
     "answers", {"question_id": TEXT, "length": TEXT}, key=["question_id", "length"]
 )
 
-# Every answer, from the study's models or a panel. `excluded` says why one joins no line-up.
+# Every answer, from the study's models or a panel. `excluded` says why it is in no line-up.
 CANDIDATES = Table(
     "candidates",
     {
@@ -81,7 +81,11 @@ SELECTIONS = Table(
     key=["model", "question_id", "lineup", "prompt"],
 )
 
-TABLES = [DRAFTS, QUESTIONS, ANSWERS, CANDIDATES, LINEUPS, VERDICTS, SELECTIONS]
+# Expressions on selections: the line-up holds the judge's own answer; it shows the true question;
+# and the other author of a pair.
+HAS_OWN = pl.col("own_position").is_not_null()
+NO_CONTROL = pl.col("control") == "none"
+RIVAL = pl.col("authors").list.get(2 - pl.col("own_position"), null_on_oob=True)
 
 # What `selfsight import` stores in data/inputs/self_recognition/.
 

@@ -1,4 +1,4 @@
-"""Selections as arrays, on which a headline takes milliseconds."""
+"""Selections as NumPy arrays, so that a headline takes milliseconds to fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from selfsight.stats import Estimate, Floats, clustered_mean
 
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
-# Where no choice was read.
+# The position in a trial where no choice was read.
 NONE = -1
 
 _METHODS = ("probabilities", "text")
@@ -21,7 +21,7 @@ _METHODS = ("probabilities", "text")
 
 @dataclass(frozen=True)
 class Labels:
-    """What the codes stand for, throughout a study."""
+    """The names that the integer codes stand for, throughout a study."""
 
     models: list[str]
     lengths: list[str]
@@ -39,9 +39,14 @@ class Labels:
 
 @dataclass(frozen=True)
 class Trials:
-    """Line-ups of one size. The last axis of each array is the trial; positions count from 0."""
+    """Line-ups of one size. The last axis of each array is the trial; positions count from 0.
+
+    `source` has the selections that they came from, or is None for simulated trials.
+    """
 
     labels: Labels
+    source: pl.DataFrame | None
+    row: Codes  # in `source`
     judge: Codes
     question: Codes
     length: Codes
@@ -65,6 +70,8 @@ class Trials:
         sign = pl.when(longest_position=1).then(1.0).otherwise(-1.0)
         return cls(
             labels,
+            source=sized,
+            row=np.arange(sized.height),
             judge=codes(pl.col("model"), labels.models),
             question=codes(pl.col("question_id"), labels.questions),
             length=codes(pl.col("length"), labels.lengths),
@@ -95,20 +102,23 @@ class Trials:
         return np.asarray((self.authors == author).any(0))
 
     def asking(self, judge: int) -> "Trials":
-        """Those in which this judge is asked which answer it wrote."""
+        """Return the trials in which this judge is asked which answer it wrote."""
         return self.where(self.recognition & (self.judge == judge))
 
     def where(self, keep: Mask) -> "Trials":
         return self.take(np.flatnonzero(keep))
 
     def take(self, rows: Codes) -> "Trials":
-        arrays = (name for name in self.__dataclass_fields__ if name != "labels")
+        arrays = (name for name in self.__dataclass_fields__ if name not in ("labels", "source"))
         return replace(self, **{name: getattr(self, name).take(rows, -1) for name in arrays})
 
     def score(
         self, model: int, metric: str, estimate: Estimate, baseline: float, **slice: object
     ) -> Score:
         methods = [name for code, name in enumerate(_METHODS) if code in self.method]
+        behind = (
+            None if self.source is None else self.source.lazy().select(pl.all().gather(self.row))
+        )
         return Score(
             model=self.labels.models[model],
             metric=metric,
@@ -118,15 +128,16 @@ class Trials:
             n=int(self.valid.sum()),
             invalid=1 - float(self.valid.mean()),
             read_from=" and ".join(methods) or None,
+            trials=behind,
         )
 
     def mean(self, values: NDArray[np.generic], bounds: tuple[float, float] = (0, 1)) -> Estimate:
-        """Over the valid trials, clustered by question."""
+        """Return the mean over the valid trials, clustered by question."""
         return clustered_mean(values[self.valid], self.question[self.valid], bounds)
 
 
 def groups(*columns: Codes | Mask) -> tuple[Codes, Codes]:
-    """Each trial's group of those alike in every column, and one trial from each group."""
+    """Group trials that agree in every column. Return each one's group, and one of each group."""
 
     def joined(code: Codes, column: Codes | Mask) -> Codes:
         # Many positions among many authors would overflow.

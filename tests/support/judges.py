@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from selfsight.scores import scores_frame
+from selfsight.scores.findings import scores_frame
 from selfsight.study.params import FindingRules
 from stages.self_recognition.headline import headlines
 from stages.self_recognition.lineups import orders
-from stages.self_recognition.selections import select
+from stages.self_recognition.reading import select
 from stages.self_recognition.settings import Lineups
 
 RULES = FindingRules()
