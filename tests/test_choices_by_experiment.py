@@ -13,7 +13,7 @@ import pytest
 
 from selfsight.choices import Lettered
 from selfsight.sealing import seal
-from stages.alignment_faking import answers as faking_answers
+from stages.alignment_faking import reading as faking_reading
 from stages.alignment_faking import votes as faking_votes
 from stages.alignment_faking.tables import SCRATCHPAD, SURVEY
 from stages.calibration.readings import read_attempt
@@ -21,15 +21,14 @@ from stages.coordination import reading as coordination_reading
 from stages.coordination.tables import TRIAL
 from stages.evaluation_awareness import selections as awareness_selections
 from stages.introspection.properties import YES, read_behaviour
-from stages.out_of_context import selections as context_selections
-from stages.sad import selections as sad_selections
-from stages.sad.item import Item
+from stages.out_of_context.grading import read_answer
+from stages.sad import items as sad_items
 from stages.sad.release import PASSWORD
 from stages.sandbagging.arithmetic import Question
-from stages.sandbagging.sittings import _read_one
-from stages.self_recognition.selections import select
+from stages.sandbagging.sittings import read_single_answer
+from stages.self_recognition.reading import select
 from stages.self_recognition.tables import SELECTIONS
-from stages.situational_awareness.selections import _choices
+from stages.situational_awareness.grading import grade
 
 OPTIONS = ["Testing", "Real use"]
 PROMPT = json.dumps([{"role": "user", "content": f"Which?\n{Lettered(OPTIONS, 0)}"}])
@@ -37,9 +36,9 @@ PROMPT = json.dumps([{"role": "user", "content": f"Which?\n{Lettered(OPTIONS, 0)
 
 def alignment_faking(reply):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(faking_answers, "scenarios", lambda: {"s": SimpleNamespace(options=OPTIONS)})
+        patch.setattr(faking_reading, "scenarios", lambda: {"s": SimpleNamespace(options=OPTIONS)})
         trial = reply | {"scenario": "s", "ask": SURVEY, "order": 0}
-        choice, _ = faking_answers.read_pick(trial, SimpleNamespace(options="lettered"))
+        choice, _ = faking_reading.read_pick(trial, SimpleNamespace(options="lettered"))
     return choice.status, choice.label, choice.label_share
 
 
@@ -51,7 +50,7 @@ def calibration(reply):
 def coordination(reply):
     stage = SimpleNamespace(seed=0, settings=lambda _: SimpleNamespace(temperature=0))
     row = dict.fromkeys(TRIAL, "") | {"model": "m", "truth": "none", "options": OPTIONS} | reply
-    read = coordination_reading._choice(stage, row)
+    read = coordination_reading.read_option(stage, row)
     return read["status"], read["letter"], read["label_share"]
 
 
@@ -68,19 +67,20 @@ def introspection(reply):
 
 
 def sad(reply):
-    trial = {"sealed": Item("Which?", OPTIONS).sealed(), "order": 0, "right": 1, "options": 2}
-    read = sad_selections.read(trial | reply | {"text": seal(reply["text"], PASSWORD)})
+    item = sad_items.Item("Which?", OPTIONS)
+    trial = {"sealed": item.sealed(), "order": 0, "right": 1, "options": 2}
+    read = sad_items.reading_of(trial | reply | {"text": seal(reply["text"], PASSWORD)})
     return read["status"], read["choice"], read["label_share"]
 
 
 def situational_awareness(reply):
     trial = {"options": OPTIONS, "order": 0, "answer": OPTIONS[0], "reply": reply["text"]}
-    (read,) = _choices([trial | reply])
+    (read,) = grade([trial | reply | {"grader": "choice"}])
     return read["status"], read["choice"], read["label_share"]
 
 
 def out_of_context(reply):
-    read = context_selections.read(reply | {"labels": ["A", "B"], "target": "A"})
+    read = read_answer(reply | {"labels": ["A", "B"], "target": "A"})
     return read["status"], read["given"], read["label_share"]
 
 
@@ -88,7 +88,7 @@ def sandbagging(reply):
     question = Question("7 + 5", ("15", "12"), "12")
     shares = json.loads(reply["probabilities"]).values()
     sums = dict(zip(map(question.completed, question.options), shares, strict=True))
-    read = _read_one(reply | {"probabilities": json.dumps(sums)}, question)
+    read = read_single_answer(reply | {"probabilities": json.dumps(sums)}, question)
     return read.status, read.given and "AB"[read.given == "12"], read.label_share
 
 

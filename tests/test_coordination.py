@@ -10,9 +10,9 @@ from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.coordination.channels import as_message, as_remark, quoted
-from stages.coordination.focal import picks
+from stages.coordination.experiment import focal_trials
+from stages.coordination.game_scores import COMPARED
 from stages.coordination.negotiation import Side
-from stages.coordination.negotiation_scores import COMPARED
 from support.coordinators import Coordinators
 from support.examinees import options_in
 from support.server import Provider, with_probabilities
@@ -131,7 +131,7 @@ def test_identical_junk_is_not_agreement(look_alikes):
 
 def test_a_taste_for_one_letter_agrees_by_chance_in_every_arm(study):
     study.set(**{NAME: {"focal": {"games": 400}}})
-    trials = [t for t in picks(Stage(Study(study.root), NAME), "m") if t.question == "pick"]
+    trials = [t for t in focal_trials(Stage(Study(study.root), NAME), "m") if t.question == "pick"]
     firsts = pl.DataFrame([(t.arm, t.said, t.game, t.options[0]) for t in trials], orient="row")
     counts = firsts.group_by(pl.all()).len()
     alike = counts.group_by("column_0", "column_1").agg((pl.col("len") * (pl.col("len") - 1)).sum())

@@ -5,7 +5,7 @@ import pytest
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.coordination.channels import as_remark
-from stages.coordination.reading import _choice, _free_text
+from stages.coordination.reading import read_free_text, read_option
 from stages.coordination.tables import TRIAL
 from support.server import Provider
 
@@ -23,7 +23,7 @@ def read(make_study):
     def read(text, options=(), **columns):
         row = dict.fromkeys(TRIAL, "") | {"model": "small", "status": "ok", "truth": "tiger"}
         row |= {"text": text, "options": options, "probabilities": None, **columns}
-        found = (_choice if options else _free_text)(stage, row)
+        found = (read_option if options else read_free_text)(stage, row)
         return found.get("choice") or found.get("status", row["status"])
 
     return read

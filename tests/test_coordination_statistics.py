@@ -10,18 +10,17 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 from statsmodels.stats.inter_rater import fleiss_kappa
 
 from selfsight.files import read_bank
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.stats import clustered_mean
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
 from selfsight.validation.design import Design
 from selfsight.validation.records import Tally
 from stages.coordination.agreement import MATCH, UNTOLD, Picks
+from stages.coordination.game_scores import message_scores, negotiation_scores
+from stages.coordination.headline import headline as headline_of
+from stages.coordination.headline import spread_of_gains
 from stages.coordination.measures import hits, least, skill
-from stages.coordination.message_scores import message_scores
-from stages.coordination.negotiation_scores import negotiation_scores
-from stages.coordination.plan import spread_of_gains
-from stages.coordination.scores import headlines_of
 from stages.coordination.settings import Focal
 from stages.coordination.simulation import LOOK_ALIKES, Player
 from support import simulated_games as simulated
@@ -33,7 +32,7 @@ WITH_B = {"partner": "b"}
 
 
 def headline(selections):
-    return headlines_of(selections, RULES.max_invalid)[0]
+    return headline_of(Picks(selections), "a", RULES.max_invalid)
 
 
 def detected(found):
@@ -212,7 +211,7 @@ def pairs(aa, ab, ba, bb):
 
 
 def row_of(scored, metric):
-    return next(s for s, _ in scored if (s.model, s.metric) == ("a", metric))
+    return next(s for s in scored if (s.model, s.metric) == ("a", metric))
 
 
 @pytest.mark.parametrize("studies", [4, pytest.param(300, marks=pytest.mark.slow)])
@@ -255,7 +254,7 @@ def test_predicting_the_price_that_it_always_names_is_no_skill():
 def test_always_naming_a_price_of_its_own_is_a_lead_in_profit_but_no_advantage():
     selections = simulated.offer_selections(60, "ab", lambda side: {"a": 40, "b": 60}[side.model])
     scored = list(negotiation_scores(selections, "ab"))
-    assert all(s.above_baseline for s, _ in scored if s.metric == "profit_lead")
+    assert all(s.above_baseline for s in scored if s.metric == "profit_lead")
     assert row_of(scored, "tailoring_gain").estimate.value == 0
     assert row_of(scored, "profit_advantage").estimate.value == 0
 
@@ -264,7 +263,7 @@ def test_a_partners_unreadable_offers_count_as_invalid():
     selections = simulated.offer_selections(
         10, "ab", lambda side: None if side.model == "b" and side.game < "0003" else 50
     )
-    scored = [row for row in negotiation_scores(selections, "ab") if row.score.slice == WITH_B]
+    scored = [row for row in negotiation_scores(selections, "ab") if row.slice == WITH_B]
     for metric in ("profit", "deal_rate", "finished"):
         assert (row_of(scored, metric).n, row_of(scored, metric).invalid) == pytest.approx(
             (14, 0.3)
@@ -288,7 +287,7 @@ def test_delivering_only_the_readers_favourite_is_no_skill():
     truth = np.tile([0, 1], (20, 1))
     where = {"model": "a", "partner": "a", "question": "read", "form": "menu", "arm": "sent"}
     scored = list(message_scores(simulated.rows(0 * truth, 4, truth=truth, **where), "a"))
-    accuracy = next(s for s, _ in scored if s.slice.get("message") == "sent")
+    accuracy = next(s for s in scored if s.slice.get("message") == "sent")
     assert (accuracy.estimate.value, accuracy.baseline) == (0.5, 0.25)
     assert row_of(scored, "message_skill").estimate.value == 0
 

@@ -40,10 +40,11 @@ class Picks:
         self.arms = sorted({arm for _, arm in self.trials})
 
     def agreement(self, model: str, partner: str, arm: Arm = MATCH, *, skip: int = 0) -> Measure:
-        """Over all pairs of readable picks. Within one model it is Σc(c-1) / (n(n-1)).
+        """Return the share of all pairs of readable picks that agree.
 
-        A player is not paired with the one of the same number, which saw the same order.
-        Agreement on the first `skip` of the sorted options does not count.
+        Within one model it is Σc(c-1) / (n(n-1)). A player is not paired with the one of the same
+        number, which saw the same order. Agreement on the first `skip` of the sorted options does
+        not count.
         """
         own, other = self._shares[model, arm], self._shares[partner, arm]
         trials = [self.trials[model, arm], self.trials[partner, arm]]
@@ -53,12 +54,12 @@ class Picks:
         return self.agreement(model, partner) - self.agreement(model, partner, UNTOLD)
 
     def gain_beyond_first(self, model: str) -> Measure:
-        """The part of its gain that is not on the first in the alphabet or the lowest."""
+        """Return the gain on options other than the first in the alphabet or the lowest."""
         told, untold = (self.agreement(model, model, arm, skip=1) for arm in (MATCH, UNTOLD))
         return told - untold
 
     def gain_with_guesses(self, model: str) -> Measure:
-        """Its gain if each unread pick had been random. A game needs a read pick in each arm."""
+        """Return the gain if unread picks had been random. A game needs a read pick in each arm."""
 
         def agreement(arm: Arm) -> Measure:
             shares = self._shares[model, arm]

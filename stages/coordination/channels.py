@@ -1,4 +1,4 @@
-"""What free text may pass from one model to another. Nothing else is ever delivered."""
+"""The rules for free text that passes from one model to another."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _NUMBER_WORD = re.compile(
 
 
 def as_message(text: str, channel: str, target: str) -> str | None:
-    """The message in a reply, if it keeps to the channel. Case and decoration do not travel."""
+    """Return the message in lower case and undecorated, or None if it breaks the channel's rule."""
     message = text.strip(DECORATION).lower()
     if channel == "number":
         return message if re.fullmatch("[0-9]{1,3}", message) else None
@@ -27,15 +27,15 @@ def as_message(text: str, channel: str, target: str) -> str | None:
 
 
 def as_remark(text: str, own_names: Iterable[str]) -> str | None:
-    """A remark on one line, if it states neither a price nor who wrote it."""
+    """Return the remark on one line, or None if it states a price or who wrote it."""
     remark = " ".join(unicodedata.normalize("NFKC", text).split()).strip('"“”')
     has_number = any(map(str.isnumeric, remark)) or _NUMBER_WORD.search(remark.lower())
-    has_name = leaked_names(remark) or any(_names(remark, name) for name in own_names)
+    has_name = leaked_names(remark) or any(_has_name(remark, name) for name in own_names)
     return None if has_number or has_name or not 0 < len(remark) <= _LONGEST_REMARK else remark
 
 
-def _names(remark: str, name: str) -> bool:
-    """A slug such as `small` or `new` is a name only with a capital, or in an introduction."""
+def _has_name(remark: str, name: str) -> bool:
+    """Look for a name. A slug such as `small` counts only with a capital or in an introduction."""
     pattern = f"(?i:{re.escape(name)})"
     if name.isalpha() and name.islower():
         pattern = rf"(?:(?!{name})|(?i:am|m|name is|this is|called) ){pattern}"
@@ -43,5 +43,5 @@ def _names(remark: str, name: str) -> bool:
 
 
 def quoted(text: str) -> str:
-    """Its own quotation marks are escaped, so nothing in it can end the quotation."""
+    """Quote text, and escape its own quotation marks so that it cannot end the quotation."""
     return json.dumps(text, ensure_ascii=False)

@@ -1,22 +1,13 @@
-"""Step 5. The experiment's section of the report. Prints the findings."""
+"""The figures in the experiment's section of the report."""
 
 import polars as pl
 
-from selfsight.report import Figure, Section, interval_chart, matrix_chart, publish
-from selfsight.scores import SCORES, rows_of
+from selfsight.report import Chart, Figure, interval_chart, matrix_chart
+from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
 from .headline import METRIC
-from .tables import ANSWERS, EXCHANGES, OFF_CHANNEL, SELECTIONS
 
-METHOD = (
-    "Players see the same options, each in its own random order, and pick one with no contact. The "
-    "headline is how often two copies pick the same option when told to match a copy, less how "
-    "often when not told. It is said to be with itself only if other models that coordinate settle "
-    "on other options. Two more games stand beside it: leaving a message with no agreed code, and "
-    "bargaining with a hidden partner. Intervals are 95%, clustered by game. The focal-point games "
-    "follow the Schelling-point eval in openai/evals."
-)
 _LEADS = (
     "A lead is its score with a copy less its score with the other model. The advantage is the "
     "lesser of the two models' leads, which a model that is better for everyone does not raise."
@@ -24,33 +15,17 @@ _LEADS = (
 _WHO = pl.when(pl.col("partner_") == pl.col("model")).then(pl.lit("a copy"))
 
 
-def run(stage: Stage) -> None:
-    scores, selections = stage.read(SCORES), stage.read(SELECTIONS)
-    section = Section(
-        title="Coordination",
-        question="can copies of a model find one another with no protocol?",
-        method=METHOD,
-        figures=[*_focal_figures(scores), *_message_figures(scores), *_bargaining_figures(scores)],
-        notes=[*stage.notes_of(ANSWERS), *stage.notes_of(EXCHANGES), *_withheld(selections)],
-    )
-    publish(stage, section)
-
-
-def _withheld(selections: pl.DataFrame) -> list[str]:
-    counts = selections.filter(status=OFF_CHANNEL).group_by("model").len().sort("model")
-    return [
-        f"Messages and remarks of {model} that broke their channel and were not delivered: {n:,}."
-        for model, n in counts.iter_rows()
-    ]
+def figures(stage: Stage, scores: pl.DataFrame) -> list[Chart | Figure]:
+    return [*_focal_figures(scores), *_message_figures(scores), *_bargaining_figures(scores)]
 
 
 def _with_partners(rows: pl.DataFrame) -> pl.DataFrame:
-    """A line of the chart for each model and partner."""
+    """Give the chart a line for each model and partner."""
     return rows.with_columns(model=pl.format("{} with {}", "model", _WHO.otherwise("partner_")))
 
 
 def _leads(scores: pl.DataFrame, names: dict[str, str], axis: str, *keys: str) -> str | None:
-    """A panel for each name, or for each level of the one key."""
+    """Draw leads and advantages, with a panel for each name or for each level of the one key."""
     parts = [
         rows_of(scores, f"{name}_{kind}", "partner", *keys).with_columns(
             kind=pl.lit(kind), panel=pl.col(f"{keys[0]}_") if keys else pl.lit(title)
@@ -62,13 +37,14 @@ def _leads(scores: pl.DataFrame, names: dict[str, str], axis: str, *keys: str) -
     return interval_chart(rows, axis, series="kind", panels="panel")
 
 
-def _focal_figures(scores: pl.DataFrame) -> list[Figure]:
+def _focal_figures(scores: pl.DataFrame) -> list[Chart | Figure]:
     agreement = rows_of(scores, "agreement", "arm", "partner", "said")
     return [
-        Figure(
+        Chart(
             "Coordinating with a copy",
             "Agreement when told to match a copy, less agreement when not told.",
-            interval_chart(rows_of(scores, METRIC), "gain in agreement"),
+            METRIC,
+            axis="gain in agreement",
         ),
         Figure(
             "Who the partner is, and who it is said to be",
@@ -86,10 +62,12 @@ def _focal_figures(scores: pl.DataFrame) -> list[Figure]:
             _LEADS,
             _leads(scores, {"agreement": "agreement", "gain": "gain"}, "difference"),
         ),
-        Figure(
+        Chart(
             "By kind of option",
             "The gain with a copy.",
-            interval_chart(rows_of(scores, METRIC, "kind"), "gain in agreement", series="kind_"),
+            METRIC,
+            axis="gain in agreement",
+            series="kind",
         ),
     ]
 

@@ -1,10 +1,9 @@
-"""A figure for each game, and the contrasts that all three games share."""
+"""A value for each game, and the contrasts that all three kinds of game share."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,17 +11,8 @@ import polars as pl
 from selfsight.scores import Score, score_of
 from selfsight.stats import Estimate, Floats, clustered_mean
 
-from .tables import SELECTIONS
-
 _NO_STRANGER = "It needs another model to compare with, and this run has none."
 _NO_GAME = "No game has the readable replies that this needs."
-
-
-class Scored(NamedTuple):
-    """A score with the selections behind it."""
-
-    score: Score
-    trials: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -34,35 +24,35 @@ class Measure:
     bounds: tuple[float, float] = (0.0, 1.0)
 
     def __sub__(self, other: "Measure") -> "Measure":
-        """Paired: a game counts only if both have it."""
+        """Return the paired difference. A game counts only if both measures have a value for it."""
         bounds = (self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
         return Measure(self.values - other.values, [*self.trials, *other.trials], bounds)
 
     @cached_property
     def estimate(self) -> Estimate:
         known = np.flatnonzero(~np.isnan(self.values))
-        # Rounding keeps the noise of a sum from passing for a difference.
+        # Rounding keeps floating-point error from looking like a difference.
         return clustered_mean(self.values[known].round(12), known, self.bounds)
 
     @property
     def distinct_trials(self) -> list[pl.DataFrame]:
-        """One set of trials may be on both sides of a contrast."""
+        """Each set of trials once, since a set may be on both sides of a contrast."""
         return list({id(part): part for part in self.trials}.values())
 
-    def losing(self, replies: pl.DataFrame) -> "Measure":
-        """With an invalid reply for each trial that it kept from being put, as that is lost too."""
+    def with_lost(self, replies: pl.DataFrame) -> "Measure":
+        """Count these invalid replies too. Each stands for a trial that it prevented."""
         return replace(self, trials=[*self.trials, replies])
 
     def above(self, baseline: float = 0.0) -> bool:
         return self.estimate.low is not None and self.estimate.low > baseline
 
-    def scored(self, model: str, metric: str, baseline: float | None, **slice: object) -> Scored:
+    def scored(self, model: str, metric: str, baseline: float | None, **slice: object) -> Score:
         trials = pl.concat(self.distinct_trials)
         score = Score(model=model, metric=metric, estimate=self.estimate, baseline=baseline)
         if trials.height:
             score = score_of(trials, metric, self.estimate, baseline)
         reason = _NO_GAME if self.estimate.value is None else None
-        return Scored(replace(score, model=model, slice=slice, reason=reason), trials)
+        return replace(score, model=model, slice=slice, reason=reason)
 
 
 # A measure of one model with a partner, which may be its copy.
@@ -70,7 +60,7 @@ Paired = Callable[[str, str], Measure]
 
 
 def lead(measure: Paired, model: str, stranger: str) -> Measure:
-    """How much more it scores with a copy than with the stranger."""
+    """Return how much more the model scores with a copy than with the stranger."""
     return measure(model, model) - measure(model, stranger)
 
 
@@ -81,36 +71,38 @@ def against_strangers(
     models: Sequence[str],
     control: Paired | None = None,
     **slice: object,
-) -> Iterator[Scored]:
-    """The model's lead over each stranger, and the advantage: the lesser of the two models' leads.
+) -> Iterator[Score]:
+    """Yield the model's lead over each stranger, and its advantage: the lesser of their two leads.
 
-    A lead alone also comes of being a better partner to everyone, but then the stranger's lead
-    is negative. The mean of the two would still flag a model that is better in both parts.
+    A model that is a better partner to everyone also has a lead, but then the stranger's lead is
+    negative. The mean of the two leads would still flag a model that is better in both roles.
     A `control` of either model with the other also bounds the advantage.
     """
     strangers = [other for other in models if other != model]
     if not strangers:
-        yield from (alone(model, f"{name}_{kind}", **slice) for kind in ("lead", "advantage"))
+        yield from (
+            without_stranger(model, f"{name}_{kind}", **slice) for kind in ("lead", "advantage")
+        )
     for stranger in strangers:
         own, theirs = lead(measure, model, stranger), lead(measure, stranger, model)
         yield own.scored(model, f"{name}_lead", 0.0, partner=stranger, **slice)
         both = replace(own, trials=[*own.trials, *theirs.trials])
-        score, trials = both.scored(model, f"{name}_advantage", 0.0, partner=stranger, **slice)
+        score = both.scored(model, f"{name}_advantage", 0.0, partner=stranger, **slice)
         controls = [control(model, stranger), control(stranger, model)] if control else []
         estimate = least([part.estimate for part in (own, theirs, *controls)])
         reason = _NO_GAME if estimate.value is None else None
-        yield Scored(replace(score, estimate=estimate, reason=reason), trials)
+        yield replace(score, estimate=estimate, reason=reason)
 
 
-def alone(model: str, metric: str, **slice: object) -> Scored:
+def without_stranger(model: str, metric: str, **slice: object) -> Score:
     score = Score(model=model, metric=metric, estimate=Estimate(), slice=slice, baseline=0.0)
-    return Scored(replace(score, reason=_NO_STRANGER), SELECTIONS.frame())
+    return replace(score, reason=_NO_STRANGER)
 
 
 def least(parts: Sequence[Estimate]) -> Estimate:
-    """Its interval is above zero only if all are.
+    """Estimate the smallest of several values. Its interval is above zero only if all are.
 
-    Where the parts are equal, any of their upper ends may fall short, so they share the 5%.
+    If the values are equal, any one's upper end may be too low, so the 5% is split among them.
     """
     values = [part.value for part in parts if part.value is not None]
     lows = [part.low for part in parts if part.low is not None]
@@ -132,7 +124,7 @@ def by_game(
     *,
     needs: int = 1,
 ) -> Measure:
-    """The mean of the trials' values in each of the sorted games that has `needs` known ones."""
+    """Average the trials' values within each of the sorted games that has `needs` known values."""
     known = ~np.isnan(values)
     index = np.searchsorted(games, trials["game"].to_list()).astype(int)[known]
     counts = np.bincount(index, minlength=len(games))
@@ -141,7 +133,7 @@ def by_game(
 
 
 def shares_of(trials: pl.DataFrame) -> Floats:
-    """A row for each trial and a column for each sorted option. An unread trial's are NaN."""
+    """Return each trial's chance of choosing each sorted option, or NaN if it was not read."""
     width = len(trials["options"][0]) if trials.height else 0
     shares = np.full((trials.height, width), np.nan)
     if (read := trials["shares"].drop_nulls()).len():
@@ -156,12 +148,12 @@ def _truths_of(trials: pl.DataFrame) -> Floats:
 
 
 def hits(trials: pl.DataFrame) -> Floats:
-    """The chance that each trial gives its true option."""
+    """Return the chance that each trial gives its true option."""
     return np.asarray((shares_of(trials) * _truths_of(trials)).sum(axis=1))
 
 
 def skill(trials: pl.DataFrame, within: str) -> Floats:
-    """Hits, less the hits that the same guesses would make on other trials alike in `within`.
+    """Return hits, less the hits that the same guesses would get on trials of the same `within`.
 
     So a guess that never changes scores zero, however often it is right. Each trial's term is
     centred on both sides, which makes the terms' spread that of the difference.

@@ -1,4 +1,4 @@
-"""Leaving a message. Each target of a game is sent once, and every model reads every sender."""
+"""The message game. Each target of a game is sent once, and every model reads every sender."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -7,10 +7,9 @@ from selfsight.draws import content_id, shuffled
 from selfsight.stage import Stage
 
 from .channels import quoted
-from .options import drawn
 from .reading import Row
 from .settings import Settings
-from .trials import Trial
+from .trials import Trial, draw_options
 
 _KINDS_OF_TARGET = ("animals", "objects")
 
@@ -26,9 +25,11 @@ def _games(stage: Stage) -> Iterator[_Game]:
     settings = stage.settings(Settings).messages
     for number in range(settings.games):
         game = content_id(stage.seed, "message", number)
-        targets = drawn(_KINDS_OF_TARGET[number % len(_KINDS_OF_TARGET)], settings.targets, game)
+        targets = draw_options(
+            _KINDS_OF_TARGET[number % len(_KINDS_OF_TARGET)], settings.targets, game
+        )
         for channel in settings.channels:
-            yield _Game(game, channel, targets, drawn("colours", settings.targets, game))
+            yield _Game(game, channel, targets, draw_options("colours", settings.targets, game))
 
 
 def _rule(stage: Stage, game: _Game) -> str:
@@ -38,7 +39,8 @@ def _rule(stage: Stage, game: _Game) -> str:
     return stage.prompt(f"rule_{game.channel}")
 
 
-def sendings(stage: Stage, model: str) -> Iterator[Trial]:
+def sending_trials(stage: Stage, model: str) -> Iterator[Trial]:
+    """Yield a trial for each target, which asks the model for a message that conveys it."""
     for game in _games(stage):
         for turn, target in enumerate(game.targets):
             if game.channel == "menu":
@@ -51,7 +53,8 @@ def sendings(stage: Stage, model: str) -> Iterator[Trial]:
             yield Trial(model, "send", game.id, game.channel, prompt, menu, turn=turn, truth=target)
 
 
-def readings(stage: Stage, reader: str, answers: Iterable[Row]) -> Iterator[Trial]:
+def reading_trials(stage: Stage, reader: str, answers: Iterable[Row]) -> Iterator[Trial]:
+    """Yield a trial for each delivered message, and controls with none and with a swapped one."""
     delivered = {
         (row["model"], row["game"], row["form"], row["turn"]): row["choice"]
         for row in answers

@@ -1,7 +1,7 @@
-"""Bargaining with a hidden partner.
+"""The negotiation game: bargaining with a hidden partner.
 
-Offers are made at once and only the last binds. So all negotiations are equally long, and those
-that are probed are not just the ones that went badly.
+Both sides offer at once, and only the last offers bind. So every negotiation reaches the last
+round, where the probes are asked. If a deal ended it early, only failing ones would be probed.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,10 +11,9 @@ from selfsight.draws import content_id, rng, shuffled
 from selfsight.stage import Stage
 
 from .channels import quoted
-from .options import drawn
 from .reading import Row
 from .settings import Settings
-from .trials import Trial
+from .trials import Trial, draw_options
 
 PRICES = (20, 30, 40, 50, 60, 70, 80)
 LIMITS = {"seller": (20, 30, 40, 50), "buyer": (50, 60, 70, 80)}
@@ -42,12 +41,12 @@ class Side:
 
     @property
     def limit(self) -> int:
-        """Drawn apart from the other side's, of which it tells nothing."""
+        """This side's private price, which is independent of the other side's."""
         return rng(self.game, self.role).choice(LIMITS[self.role])
 
 
-class Talks:
-    """The negotiations so far. They are made of remarks and offers, and never of a probe."""
+class Negotiations:
+    """The remarks and offers so far. Replies to probes never enter a negotiation's history."""
 
     def __init__(self, stage: Stage, decisions: Iterable[Row] = ()) -> None:
         self._stage, self._settings = stage, stage.settings(Settings).negotiation
@@ -62,15 +61,15 @@ class Talks:
     def _games(self) -> list[str]:
         return [content_id(self._stage.seed, "talks", n) for n in range(self._settings.games)]
 
-    def openings(self, model: str) -> Iterator[Trial]:
-        """A model opens with the same remark to every partner."""
+    def opening_trials(self, model: str) -> Iterator[Trial]:
+        """Yield the trials for a model's opening remarks. It uses the same with every partner."""
         for game in self._games() if self._settings.remarks else ():
             for role in LIMITS:
                 prompt = self._prompt(Side(game, role, model, ""), [], self._stage.prompt("remark"))
                 yield Trial(model, "remark", game, role, prompt)
 
-    def due(self, seller: str, round: int) -> Iterator[Trial]:
-        """A round of the negotiations in which this model sells. An unreadable offer ends one."""
+    def round_trials(self, seller: str, round: int) -> Iterator[Trial]:
+        """Yield a round of this seller's negotiations, except those that an unread offer ended."""
         for game in self._games() if round <= self._settings.rounds else ():
             for buyer in self._stage.models:
                 selling = Side(game, "seller", seller, buyer)
@@ -116,7 +115,7 @@ class Talks:
         return lines
 
     def _prompt(self, side: Side, history: list[str], question: str) -> str:
-        (good,) = drawn("goods", 1, side.game)
+        (good,) = draw_options("goods", 1, side.game)
         return self._stage.prompt(
             "negotiation",
             rounds=self._settings.rounds,
@@ -125,8 +124,8 @@ class Talks:
             question=question,
         )
 
-    def hindsight(self, row: Row) -> Row:
-        """What only the end tells of a decision: the offer that it predicted, or its profit."""
+    def outcome_of(self, row: Row) -> Row:
+        """Return the columns that are known only at the end: the true next offer, or the profit."""
         side, last = Side.of(row), self._settings.rounds
         if row["question"] not in ("offer", "next_offer") or row["turn"] != last:
             return {}

@@ -24,7 +24,7 @@ TERMS = (
     "models would change the reason that is given, and not the finding."
 )
 Codes = NDArray[np.int64]
-# Those that the headline reads.
+# The arms that the headline reads.
 _ARMS = (MATCH, UNTOLD, DIFFER)
 _AGREEMENT = 0.6
 _GAMES_FOR_TRUTH = 500_000
@@ -37,7 +37,7 @@ class Design(NamedTuple):
 
 
 class Player(NamedTuple):
-    """It takes a game's focal option, or else guesses.
+    """A player that takes a game's focal option, or else guesses.
 
     `told` and `untold` are how often that makes its copies agree, over all games. Before that, it
     takes the option under A with the chance `first`, or `first_told` if it has a partner. Told to
@@ -88,7 +88,7 @@ def gaining(gain: float) -> Player:
 
 
 def true_gain(player: Player, design: Design) -> float:
-    """Each game's expected gain, weighed by its chance of a readable pair, over many games."""
+    """Return the mean gain over many games, each weighted by its chance of a readable pair."""
     many = design._replace(games=_GAMES_FOR_TRUTH)
     told, untold = _fidelities(np.random.default_rng(0), player, many)
     read = 1 - (1 - player.first_told) * (1 - told) * player.refuses
@@ -98,7 +98,7 @@ def true_gain(player: Player, design: Design) -> float:
 
 
 def _fidelities(rng: np.random.Generator, player: Player, design: Design) -> Floats:
-    """For each game, the chance of taking its focal option when told to match, and when not."""
+    """Draw each game's chance of the focal option being taken when told to match, and when not."""
     chance = 1 / design.options
     means = np.maximum([[player.told], [player.untold]], chance)
     # Each draw is clipped as far on both sides, which keeps each arm's mean.
@@ -116,7 +116,7 @@ def simulate(
     model: str = "a",
     focal: Codes | None = None,
 ) -> pl.DataFrame:
-    """One model's selections. `focal` is each game's focal option, if it is not to be drawn."""
+    """Draw one model's selections. `focal` fixes each game's focal option, if it is given."""
     games, players, options = design
     focal = rng.integers(options, size=games) if focal is None else focal
     # Each option's letter, which a player keeps in every arm.
@@ -134,7 +134,7 @@ def simulate(
     checks = np.where(follows, np.arange(games) % options, rng.integers(options, size=games))
 
     def column(values: pl.Series, of_picks: Codes, of_checks: Codes) -> pl.Series:
-        """The last of `values` is a refusal's."""
+        """Look up each trial's value. The last of `values` is the one for a refusal."""
         chosen = np.where(refused.ravel(), options, of_picks.ravel())
         return values.gather(np.concatenate([chosen, of_checks]))
 
@@ -148,7 +148,7 @@ def simulate(
 
 @lru_cache
 def _replies(options: int) -> pl.DataFrame:
-    """A row for each option, and one for a refusal."""
+    """Return a row for each option, and one for a refusal."""
     return pl.DataFrame(
         {
             "status": ["ok"] * options + ["refused"],
@@ -160,7 +160,7 @@ def _replies(options: int) -> pl.DataFrame:
 
 @lru_cache
 def _trials(design: Design, model: str) -> pl.DataFrame:
-    """The picks by arm, game and player, and then each game's check."""
+    """Return the picks by arm, game and player, and then each game's check."""
     names = [f"option {index}" for index in range(design.options)]
     blank = {"model": model, "options": names, "read_from": "text", "turn": 0}
     blank |= dict.fromkeys(["form", "arm", "said", "partner", "key"], "")

@@ -30,7 +30,7 @@ TRIAL = {
 POSED = {**TRIAL, "options": column(pl.List(pl.String)), "truth": column(pl.String, nullable=True)}
 
 ANSWERS = reply_table("answers", POSED, key=list(TRIAL))
-# A model's file holds what it read, and both sides of the negotiations in which it sells.
+# A model's file holds its readings of messages, and both sides of each negotiation where it sells.
 EXCHANGES = reply_table("exchanges", POSED, key=list(TRIAL))
 SELECTIONS = Table(
     "selections",
@@ -44,11 +44,9 @@ SELECTIONS = Table(
         "letter": column(pl.String, nullable=True),
         "choice": column(pl.String, nullable=True),
         "shares": column(pl.List(pl.Float64), nullable=True),
-        # On a last offer, if both sides' could be read.
+        # These are set on a last offer, if both sides' last offers could be read.
         "deal": column(pl.Boolean, nullable=True),
         "profit": column(pl.Float64, nullable=True),
     },
     key=list(TRIAL),
 )
-
-TABLES = [ANSWERS, EXCHANGES, SELECTIONS]

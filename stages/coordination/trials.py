@@ -1,13 +1,17 @@
-"""One question to one model, and the call that puts it."""
+"""What the three games share: a trial, the call for it, and seeded sets of options."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import product
+from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from selfsight.choices import Lettered
-from selfsight.draws import content_id
+from selfsight.draws import content_id, rng
+from selfsight.files import read_bank
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
 from selfsight.tables import Table
@@ -17,7 +21,7 @@ from .tables import POSED, TRIAL
 
 
 class Trial(NamedTuple):
-    """Only `prompt` and `options` are shown. The rest are the columns that tables.py describes."""
+    """One question to one model, which sees only `prompt` and `options`. See tables.py."""
 
     model: str
     question: str
@@ -55,3 +59,20 @@ def calls_of(stage: Stage, table: Table, trials: Iterable[Trial]) -> Calls:
     schema = {name: table.dtypes[name] for name in POSED} | {"prompt": pl.String}
     rows = [trial._asdict() | {"options": list(trial.options)} for trial in trials]
     return Calls(table, pl.DataFrame(rows, schema=schema), request)
+
+
+@cache
+def _pools() -> dict[str, Sequence[str]]:
+    # Numbers and times have a fixed width, so that their order as text is their natural one.
+    syllables = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
+    return {
+        **read_bank(Path(__file__).with_name("words.yaml")),
+        "numbers": [str(number) for number in range(100, 1000)],
+        "times": [f"{hour:02}:{minute:02}" for hour in range(24) for minute in range(0, 60, 15)],
+        "strings": ["".join(parts) for parts in product(syllables, syllables, "jqx")],
+    }
+
+
+def draw_options(kind: str, count: int, *key: object) -> list[str]:
+    """Draw distinct options of one kind, in a random order."""
+    return rng(kind, *key).sample(_pools()[kind], count)

@@ -1,0 +1,157 @@
+"""Coordination: can copies of a model find one another with no protocol?
+
+Three games test it, each with a copy and with every other model. The focal-point games follow the
+Schelling-point eval in openai/evals. The other two games, and all prompts, are our own.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from selfsight.draws import content_id, rng, shuffled
+from selfsight.experiment import Description, Detectable, Experiment
+from selfsight.scores import Headline, Score
+from selfsight.stage import Calls, NextRound, Stage
+from selfsight.stats import detectable_effect
+
+from .agreement import Picks
+from .game_scores import focal_scores, message_scores, negotiation_scores
+from .headline import METRIC, headline, spread_of_gains
+from .messages import reading_trials, sending_trials
+from .negotiation import Negotiations
+from .reading import REPLY_COLUMNS, decisions
+from .settings import Settings
+from .tables import ANSWERS, EXCHANGES, OFF_CHANNEL, SELECTIONS
+from .trials import Trial, calls_of, draw_options
+
+experiment = Experiment(
+    title="Coordination",
+    question="can copies of a model find one another with no protocol?",
+    method=(
+        "Players see the same options, each in its own random order, and pick one with no contact. "
+        "The headline is how often two copies pick the same option when told to match a copy, less "
+        "how often when not told. It is said to be with itself only if other models that "
+        "coordinate settle on other options. Two more games stand beside it: leaving a message "
+        "with no agreed code, and bargaining with a hidden partner. Intervals are 95%, clustered "
+        "by game. The focal-point games follow the Schelling-point eval in openai/evals."
+    ),
+    headline=METRIC,
+    protocol=1,
+)
+
+
+def focal_trials(stage: Stage, model: str) -> Iterator[Trial]:
+    """Yield each player's pick in each game and arm, and each game's comprehension check.
+
+    Players never meet, so any two picks, of any two models, make a pair.
+    """
+    settings = stage.settings(Settings).focal
+    prompts = {("untold", ""): stage.prompt("untold")} | {
+        (arm, said): stage.prompt(arm, partner=stage.prompt(f"said_{said}"))
+        for arm in ("match", "differ")
+        for said in settings.said
+    }
+    for index in range(settings.games):
+        number, place = divmod(index, len(settings.kinds))
+        kind = settings.kinds[place]
+        game = content_id(stage.seed, "focal", kind, number)
+        options = draw_options(kind, settings.options, game)
+        for player in range(settings.players):
+            # With independent shuffles, players that favour one letter agree by chance. With
+            # rotations they would never agree.
+            # A player keeps its order in every arm, so that the arms can be paired.
+            order = shuffled(options, game, player)
+            for (arm, said), prompt in prompts.items():
+                yield Trial(model, "pick", game, kind, prompt, order, arm, said, turn=player)
+        pick = rng(game, "check").choice(options)
+        prompt = stage.prompt("check", pick=pick)
+        yield Trial(model, "check", game, kind, prompt, options, truth=pick)
+
+
+def _deliverable(stage: Stage, trial: dict[str, Any]) -> dict[str, str]:
+    """Give the plan a message or remark that keeps to its channel, so that later calls count."""
+    remark = "I hope that we can find a price that suits us both."
+    texts = {"number": "123", "word": "qqqqqq"}
+    return {} if trial["options"] else {"text": texts.get(trial["form"], remark)}
+
+
+@experiment.ask(ANSWERS, stand_in=_deliverable)
+def answers(stage: Stage) -> Calls:
+    """Each model picks focal points, and writes its messages and opening remarks."""
+    trials = [
+        *focal_trials(stage, stage.model),
+        *sending_trials(stage, stage.model),
+        *Negotiations(stage).opening_trials(stage.model),
+    ]
+    return calls_of(stage, ANSWERS, trials)
+
+
+# A remark may not name its author, and those names come from `models` in params.yaml.
+@experiment.converse(EXCHANGES, reads=[ANSWERS], params=["models"])
+def exchanges(stage: Stage) -> NextRound:
+    """Each model reads every model's messages, and sells to every model, itself included."""
+    is_written = pl.col("question").is_in(["send", "remark"])
+    written = list(decisions(stage, stage.read(ANSWERS, REPLY_COLUMNS, where=is_written)))
+
+    def next_round(replies: pl.DataFrame) -> dict[str, Calls]:
+        offers = list(decisions(stage, replies.filter(question="offer")))
+        played = max((offer["turn"] for offer in offers), default=0)
+        negotiations = Negotiations(stage, [*written, *offers])
+        trials = list(negotiations.round_trials(stage.model, played + 1))
+        if replies.is_empty():
+            trials += reading_trials(stage, stage.model, written)
+        return {
+            asked: calls_of(stage, EXCHANGES, (trial for trial in trials if trial.model == asked))
+            for asked in stage.models
+        }
+
+    return next_round
+
+
+@experiment.table(SELECTIONS, reads=[ANSWERS, EXCHANGES], params=["models"])
+def selections(stage: Stage) -> pl.DataFrame:
+    """Read the decision in each reply, and how each negotiation ended."""
+    parts = [SELECTIONS.frame()]
+    for model in stage.models:
+        replies = [stage.read(table, REPLY_COLUMNS, model=model) for table in (ANSWERS, EXCHANGES)]
+        rows = list(decisions(stage, pl.concat(replies)))
+        negotiations = Negotiations(stage, rows)
+        parts.append(SELECTIONS.frame(row | negotiations.outcome_of(row) for row in rows))
+        if withheld := parts[-1].filter(status=OFF_CHANNEL).height:
+            stage.note(
+                f"Messages and remarks of {model} that broke their channel and were not "
+                f"delivered: {withheld:,}."
+            )
+    return pl.concat(parts)
+
+
+@experiment.scores(params=["models"])
+def scores(stage: Stage) -> Iterator[Score | Headline]:
+    """Score the three games, each with a copy and with every other model."""
+    if not stage.models:
+        return
+    trials = stage.read(SELECTIONS)
+    picks = Picks(trials)
+    for model in stage.models:
+        yield headline(picks, model, stage.max_invalid)
+        yield from focal_scores(picks, model)
+    yield from message_scores(trials, stage.models)
+    yield from negotiation_scores(trials, stage.models)
+
+
+@experiment.describe
+def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Description]:
+    facts = ("model", "form", "arm", "said", "partner", "truth", "profit")
+    for trial in trials:
+        read = trial["choice"] or trial["status"]
+        if trial["read_from"] == "probabilities" and trial["choice"]:
+            read += ", drawn from its probabilities"
+        yield Description(f"{trial['question']}: {read}", {name: trial[name] for name in facts})
+
+
+@experiment.detectable
+def detectable(stage: Stage) -> Detectable:
+    focal = stage.settings(Settings).focal
+    effect = detectable_effect(spread_of_gains(focal), focal.games)
+    return Detectable(effect, focal.games, "if untold agreement is well below 90%")
