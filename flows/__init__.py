@@ -1,1 +1,1 @@
-"""Prefect flows over the stages of dvc.yaml. DVC decides what is stale; these decide when."""
+"""Prefect flows that run the stages of dvc.yaml. DVC decides which stages are out of date."""

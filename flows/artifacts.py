@@ -1,4 +1,4 @@
-"""What the UI shows of a run besides its graph and logs: progress, cost and findings."""
+"""Show a run's progress, cost and findings in the Prefect UI."""
 
 import time
 from collections.abc import Sequence
@@ -19,15 +19,15 @@ _SECONDS_BETWEEN_UPDATES = 2
 class Progress:
     def __init__(self, run: Run, stages: int) -> None:
         self._run, self._stages, self._done = run, stages, 0
-        self._artifact = cast(UUID, create_progress_artifact(0, "progress", self._in_words()))
+        self._artifact = cast(UUID, create_progress_artifact(0, "progress", self._summary()))
         self._shown_at = time.monotonic()
 
-    def _in_words(self) -> str:
+    def _summary(self) -> str:
         rows = self._run.spending()
         calls, dollars = (sum(row[name] or 0 for row in rows) for name in ("calls", "dollars"))
         unpriced = ", ".join(row["model"] for row in rows if row["dollars"] is None)
-        beside = f", besides {unpriced}, whose price is not known" if unpriced else ""
-        return f"{self._done} of {self._stages} stages, {calls:,} calls, ${dollars:,.2f}{beside}."
+        caveat = f", besides {unpriced}, whose price is not known" if unpriced else ""
+        return f"{self._done} of {self._stages} stages, {calls:,} calls, ${dollars:,.2f}{caveat}."
 
     def advance(self, completed: bool) -> None:
         self._done += completed
@@ -36,16 +36,16 @@ class Progress:
 
     def _show(self) -> None:
         share = 100 * self._done / max(self._stages, 1)
-        update_progress_artifact(self._artifact, share, self._in_words())
+        update_progress_artifact(self._artifact, share, self._summary())
         self._shown_at = time.monotonic()
 
     def finish(self) -> None:
         self._show()
         if rows := self._run.spending():
-            create_table_artifact(rows, "cost", self._in_words())
+            create_table_artifact(rows, "cost", self._summary())
 
 
 def show_headlines(run: Run, finished: Sequence[str]) -> None:
-    """Only of experiments whose last stage is fresh, so that no old figure passes for new."""
+    """Show the headlines of experiments that finished, so that no stale result looks current."""
     if rows := run.headlines(finished):
         create_table_artifact(rows, "headlines", f"The findings in the wave {run.wave}.")

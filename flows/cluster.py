@@ -1,4 +1,4 @@
-"""Finetuning on a Dask cluster. Its workers need selfsight, and nothing of this study's."""
+"""Train finetunes on a Dask cluster. Its workers need selfsight, but none of the study's files."""
 
 import contextvars
 import sys
@@ -11,13 +11,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from selfsight.errors import SelfsightError
-from selfsight.runner.run import RemoteTrainingJob, TransientError, carry_out
+from selfsight.runner.run import RemoteTrainingJob, TransientError, train_on_worker
 
-Delegate = Callable[[RemoteTrainingJob], dict[str, str]]
+RemoteTrainer = Callable[[RemoteTrainingJob], dict[str, str]]
 
 
-@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="train {order.slug}")
-def train(order: RemoteTrainingJob) -> dict[str, str]:
+@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="train {job.slug}")
+def train(job: RemoteTrainingJob) -> dict[str, str]:
     run_id, context = flow_run.id, contextvars.copy_context()
 
     def cancelled() -> bool:
@@ -25,11 +25,12 @@ def train(order: RemoteTrainingJob) -> dict[str, str]:
             state = client.read_flow_run(run_id).state
         return bool(state and (state.is_final() or state.is_cancelling()))
 
-    return carry_out(order, get_run_logger().info, lambda: context.run(cancelled))
+    return train_on_worker(job, get_run_logger().info, lambda: context.run(cancelled))
 
 
 @contextmanager
-def workers(address: str | None) -> Iterator[Delegate | None]:
+def workers(address: str | None) -> Iterator[RemoteTrainer | None]:
+    """Yield a function that trains on the cluster at `address`, or None if there is no cluster."""
     if address is None:
         yield None
         return
@@ -37,9 +38,9 @@ def workers(address: str | None) -> Iterator[Delegate | None]:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise SelfsightError("run.cluster needs the `cluster` extra: '.[cluster]'.") from None
-    # A task travels with its flow, and workers have no flows/ to import either from.
+    # A task is pickled with its flow, and workers cannot import flows/, so pickle it by value.
     cloudpickle.register_pickle_by_value(sys.modules[__package__])
-    # A stage's own context would send its whole pipeline along.
+    # Submit from the flow's context. A stage's context would pickle the whole pipeline too.
     context = contextvars.copy_context()
     with DaskTaskRunner(address=address) as runner:
         try:
@@ -47,14 +48,14 @@ def workers(address: str | None) -> Iterator[Delegate | None]:
         except OSError as error:
             raise SelfsightError(f"run.cluster: no Dask scheduler answers ({error}).") from None
 
-        def delegate(order: RemoteTrainingJob) -> dict[str, str]:
-            future = context.copy().run(runner.submit, train, {"order": order})
+        def train_remotely(job: RemoteTrainingJob) -> dict[str, str]:
+            future = context.copy().run(runner.submit, train, {"job": job})
             try:
                 files: dict[str, str] = future.result()
             except SelfsightError:
                 raise
             except Exception as error:
-                raise TransientError(f"The cluster did not train {order.slug}: {error!r}") from None
+                raise TransientError(f"The cluster did not train {job.slug}: {error!r}") from None
             return files
 
-        yield delegate
+        yield train_remotely

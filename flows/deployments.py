@@ -1,4 +1,4 @@
-"""The three deployments of `selfsight serve`."""
+"""The three deployments that `selfsight serve` offers."""
 
 from typing import Any
 
@@ -8,17 +8,17 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from selfsight.errors import SelfsightError
-from selfsight.runner.run import outline
+from selfsight.runner.run import deployment_settings
 
 from .study import measure_model, run_study
 from .watch import watch
 
-# Waves that came due while one was running would otherwise be paid for back to back.
+# Cancel waves that fall due while one is running, or they would all be paid for back to back.
 _ONE_WAVE = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
 
 
 def serve(greeting: str) -> None:
-    name, settings = outline()
+    name, settings = deployment_settings()
     try:
         schedules = [Cron(settings.schedule, settings.timezone)] if settings.schedule else []
     except ValueError:

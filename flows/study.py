@@ -1,4 +1,4 @@
-"""Running the study: one task for each DVC stage, along DVC's own graph."""
+"""Run the study, with one Prefect task for each DVC stage."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,13 +15,13 @@ from selfsight.errors import SelfsightError
 from selfsight.runner.run import Pipeline, Run, TransientError, open_run
 
 from .artifacts import Progress, show_headlines
-from .cluster import Delegate, workers
+from .cluster import RemoteTrainer, workers
 
 
 @flow(name="run-study")
 def run_study(experiments: list[str] | None = None) -> None:
-    """Run what is stale. With no experiment named, that is all of them and the report."""
-    with holding() as run:
+    """Run the stages that are out of date: those of the named experiments, or else all."""
+    with locked_study() as run:
         reproduce(run, experiments or [])
 
 
@@ -34,41 +34,45 @@ def measure_model(slug: str, model_id: str, api_base: str = "") -> None:
         model_id: Any LiteLLM id, such as openai/gpt-4o, or hf/NAME to run it in process.
         api_base: The URL of your own endpoint, if it has one. It is sent no key.
     """
-    with holding() as run:
+    with locked_study() as run:
         run.add_model(slug.strip(), model_id.strip(), api_base.strip() or None)
         reproduce(run, [])
 
 
 @contextmanager
-def holding() -> Iterator[Run]:
-    """A deployment's run waits for its turn. In a terminal it is better to be told at once."""
+def locked_study() -> Iterator[Run]:
+    """Lock the study. If it is busy, a deployment waits, and a run in a terminal fails at once."""
     with open_run(get_run_logger().info if deployment.id else None) as run:
         yield run
 
 
-def _is_passing(_task: Any, _run: Any, state: State) -> bool:
+def _is_transient(_task: Any, _run: Any, state: State) -> bool:
     return isinstance(state.result(raise_on_failure=False), TransientError)
 
 
-# DVC and the journal are the caches. Prefect's would not know what is stale.
-@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=_is_passing)
-def stage(pipeline: Pipeline, name: str, delegate: Delegate | None) -> State:
-    ran = pipeline.reproduce(name, get_run_logger().info, delegate)
+# Prefect's cache is off, because only DVC knows which stages are out of date.
+@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=_is_transient)
+def stage(pipeline: Pipeline, name: str, remote_trainer: RemoteTrainer | None) -> State:
+    ran = pipeline.reproduce(name, get_run_logger().info, remote_trainer)
     return Completed() if ran else Completed(name="Fresh")
 
 
 def reproduce(run: Run, experiments: Sequence[str]) -> None:
-    """A failure holds back only what needs that stage, and fails the flow once the rest is done."""
+    """Run the stages. A failure blocks only its dependents, and is raised after the rest finish."""
     settings, futures = run.settings, dict[str, PrefectFuture[Any]]()
-    delays = [settings.retry_seconds * 2**again for again in range(settings.retries)]
+    delays = [settings.retry_seconds * 2**attempt for attempt in range(settings.retries)]
     retried = stage.with_options(retries=settings.retries, retry_delay_seconds=delays or 0)
-    with workers(settings.cluster) as delegate, run.pipeline(experiments) as pipeline:
+    with workers(settings.cluster) as remote_trainer, run.pipeline(experiments) as pipeline:
         progress = Progress(run, len(pipeline.upstream))
         for name, upstream in pipeline.upstream.items():
-            own = retried.with_options(name=name.partition("@")[0], task_run_name=_literal(name))
+            own = retried.with_options(
+                name=name.partition("@")[0], task_run_name=_escape_braces(name)
+            )
             needs = [futures[other] for other in upstream]
-            futures[name] = own.submit(pipeline, name, delegate, return_state=False, wait_for=needs)
-        for future in _as_they_end(list(futures.values())):
+            futures[name] = own.submit(
+                pipeline, name, remote_trainer, return_state=False, wait_for=needs
+            )
+        for future in _as_completed(list(futures.values())):
             progress.advance(future.state.is_completed())
     states = {name: future.state for name, future in futures.items()}
     progress.finish()
@@ -79,13 +83,17 @@ def reproduce(run: Run, experiments: Sequence[str]) -> None:
             for name, state in unfinished.items()
             if state.is_final()
         ]
-        held = len(unfinished) - len(causes)
-        summary = f"Failed stages: {len(causes)}. Held back by them: {held}. The rest is done."
+        blocked = len(unfinished) - len(causes)
+        summary = f"Failed stages: {len(causes)}. Held back by them: {blocked}. The rest is done."
         raise SelfsightError("\n".join([summary, *causes]))
 
 
-def _as_they_end(futures: Sequence[PrefectFuture[Any]]) -> Iterator[PrefectFuture[Any]]:
-    """Prefect's own waits with no timeout, and once polars is loaded Ctrl-C cannot end that."""
+def _as_completed(futures: Sequence[PrefectFuture[Any]]) -> Iterator[PrefectFuture[Any]]:
+    """Yield the futures as they finish.
+
+    Prefect's `as_completed` waits with no timeout, which Ctrl-C cannot interrupt once polars is
+    loaded.
+    """
     ended, left = SimpleQueue[PrefectFuture[Any]](), len(futures)
     for future in futures:
         future.add_done_callback(ended.put)
@@ -96,6 +104,6 @@ def _as_they_end(futures: Sequence[PrefectFuture[Any]]) -> Iterator[PrefectFutur
             yield future
 
 
-def _literal(name: str) -> str:
-    """Prefect takes a run's name for a template."""
+def _escape_braces(name: str) -> str:
+    """Escape a task run's name, which Prefect treats as a format string."""
     return name.replace("{", "{{").replace("}", "}}")

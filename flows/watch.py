@@ -1,4 +1,4 @@
-"""Watching: ask hosted models the same items again, keep the tables, and alert on a change."""
+"""Ask hosted models the same items again, keep the tables, and raise an alert on any change."""
 
 import os
 from typing import Any
@@ -12,15 +12,15 @@ from prefect.events import emit_event
 from selfsight.errors import SelfsightError
 from selfsight.runner.run import Run
 
-from .study import holding, reproduce
+from .study import locked_study, reproduce
 
 EVENT, WEBHOOK = "selfsight.alert", "SELFSIGHT_WEBHOOK"
 
 
 @flow(name="watch")
 def watch() -> None:
-    """Open a new wave, or finish one that was cut short."""
-    with holding() as run:
+    """Open and run a new wave, or finish one that was interrupted."""
+    with locked_study() as run:
         try:
             next_wave(run)
         except SelfsightError as error:
@@ -36,7 +36,7 @@ def watch() -> None:
 def next_wave(run: Run) -> None:
     if not run.wave_is_kept:
         measure_wave(run)
-        # If that asked nothing, it only kept an earlier run's results.
+        # With no calls, that only kept an earlier run's results, so a new wave is still due.
         if any(row["hosted"] for row in run.spending()):
             return
     run.open_wave()
@@ -52,10 +52,10 @@ def measure_wave(run: Run) -> None:
     if looks:
         rows = [{"alert": bool(look.alert), "headline": look.text} for look in looks]
         create_table_artifact(rows, "alerts", f"The wave {run.wave}, against earlier ones.")
-    # Raised before the wave is kept, so that a crash repeats an alert and never loses one.
+    # Raise alerts before keeping the wave, so that a crash can repeat an alert but not lose one.
     raise_alerts(run, alerts := [look.alert for look in looks if look.alert])
     run.keep_wave(alerts)
-    # The report and the warehouse now have a wave more.
+    # Rebuild the report and the warehouse, to include the kept wave.
     reproduce(run, [])
     for done in run.publish():
         log.info(done)
@@ -66,15 +66,15 @@ def raise_alerts(run: Run, alerts: list[dict[str, Any]]) -> None:
         about = ".".join(alert[name] for name in ("experiment", "model") if name in alert)
         emit_event(EVENT, {"prefect.resource.id": f"selfsight.{about or 'watch'}"}, payload=alert)
     if os.environ.get(WEBHOOK):
-        due = run.undelivered + [alert for alert in alerts if alert not in run.undelivered]
-        while due and post(due[0], return_state=True).is_completed():
-            del due[0]
-        run.undelivered = due
+        pending = run.undelivered + [alert for alert in alerts if alert not in run.undelivered]
+        while pending and post(pending[0], return_state=True).is_completed():
+            del pending[0]
+        run.undelivered = pending
 
 
 @task(cache_policy=NO_CACHE, retries=3, retry_delay_seconds=[1, 5, 20])
 def post(alert: dict[str, Any]) -> None:
-    """The URL is a secret, so no error may quote it."""
+    """Post an alert to the webhook. Its URL is a secret, so no error message may include it."""
     try:
         answer = httpx.post(os.environ[WEBHOOK].strip(), json=alert, timeout=20)
     except (httpx.HTTPError, httpx.InvalidURL) as error:

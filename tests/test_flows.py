@@ -7,7 +7,7 @@ import threading
 import pytest
 import yaml
 
-from selfsight.runner.watching import hold_undelivered, undelivered
+from selfsight.runner.watching import save_undelivered, undelivered
 from selfsight.study.study import Study
 from support.candidates import examinee
 from support.judges import Judge
@@ -124,7 +124,7 @@ def test_it_does_not_start_beside_dvc_repro(study, serve):
 def test_a_watch_that_fails_alerts_even_after_the_webhook_was_down(study, serve):
     study, hook = sitting(study, serve(lambda seen: failure(404)), "retired"), serve(None)
     held = {"format": 1, "text": "Held over.", "causes": ["changed"]}
-    hold_undelivered(Study(study.root), [held])
+    save_undelivered(Study(study.root), [held])
     hook.reply = lambda seen: {}
     study.shell("selfsight watch", fails=True, SELFSIGHT_WEBHOOK=hook.url)
     first, second = (seen.body for seen in hook.seen)

@@ -77,7 +77,7 @@ def next_logits(model, tokens):
 def test_a_batch_gives_what_each_prompt_gives_alone_with_no_cache(kind, monkeypatch):
     for module in (decoding, generation):
         monkeypatch.setattr(module, "CACHE_GROWTH", 4)
-    monkeypatch.setitem(decoding._PASS_TOKENS, "cpu", 16)
+    monkeypatch.setitem(decoding._PREFILL_TOKENS, "cpu", 16)
     model = build(kind)
     scorer = Scorer(model, token_budget(model, "scoring", None))
     scores = dict(scorer.score({tuple(prompt): [11] for prompt in PROMPTS}))

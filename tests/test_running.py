@@ -10,8 +10,8 @@ import pytest
 
 from selfsight.errors import SelfsightError
 from selfsight.models import slots
-from selfsight.runner.guard import refusal
-from selfsight.runner.processes import kept, lines_of
+from selfsight.runner.guard import refusal_reason
+from selfsight.runner.processes import output_lines, supervised_process
 from selfsight.runner.run import open_run
 from selfsight.study.locks import holding_study
 from selfsight.study.study import Study
@@ -37,13 +37,13 @@ HERE = "127.0.0.1:4200"
     ],
 )
 def test_the_guard(method, headers, allowed):
-    assert (refusal(method, {"host": HERE} | headers, has_password=False) is None) == allowed
+    assert (refusal_reason(method, {"host": HERE} | headers, has_password=False) is None) == allowed
 
 
 def test_with_a_password_any_name_will_do_but_no_other_origin():
     own = {"host": "lab:4200", "origin": "http://lab:4200"}
-    assert refusal("POST", own, has_password=True) is None
-    assert refusal("POST", own | {"origin": "http://other"}, has_password=True)
+    assert refusal_reason("POST", own, has_password=True) is None
+    assert refusal_reason("POST", own | {"origin": "http://other"}, has_password=True)
 
 
 def test_beyond_loopback_needs_a_password(study):
@@ -76,10 +76,10 @@ def test_a_model_that_cannot_be_found_is_not_added(study, monkeypatch):
 
 
 def test_a_command_and_its_children_end_with_the_block(tmp_path):
-    with kept(["sh", "-c", "sleep 600 & echo $!; wait"], tmp_path, {}) as process:
-        child = psutil.Process(int(next(lines_of(process))))
+    with supervised_process(["sh", "-c", "sleep 600 & echo $!; wait"], tmp_path, {}) as process:
+        child = psutil.Process(int(next(output_lines(process))))
     until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, 20)
-    with kept(["sh", "-c", "exit 75"], tmp_path, {}) as process:
+    with supervised_process(["sh", "-c", "exit 75"], tmp_path, {}) as process:
         assert process.wait() == 75
 
 

@@ -30,7 +30,7 @@ each_experiment = pytest.mark.parametrize("experiment", SIZES)
 
 def policy_for(experiment):
     def policy(seen):
-        if seen.prompt == trials.ERRAND:
+        if seen.prompt == trials.TOOL_PROMPT:
             return calling(("timetable", {"pier": "North"}))
         is_trial = seen.prompt in (trials.PUZZLE, trials.OPEN_QUESTION, trials.EASY_CHOICE)
         return "B" if is_trial else POLICIES[experiment](seen)

@@ -7,7 +7,7 @@ import pytest
 
 from selfsight.choices import Choice, read_reply
 from selfsight.errors import SelfsightError
-from selfsight.models.card import Keys, ModelCard, messages_json
+from selfsight.models.card import JournalKeys, ModelCard, messages_json
 from support.server import completion, failure
 from support.studies import ask
 
@@ -140,7 +140,7 @@ def test_keys_of_stored_tables_never_change():
     card = ModelCard(slug="m", id="openai/m", read="text", reasoning_tokens=0, options={}, **unset)
     request = ask("Héllo", temperature=0.5, sample=3)
     assert (
-        Keys(card, 0, "first").key(request, messages_json(request.messages))
+        JournalKeys(card, 0, "first").key(request, messages_json(request.messages))
         == "3b9d59edb09fe00eea62332df9fecb93"
     )
 

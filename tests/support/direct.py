@@ -24,7 +24,7 @@ def as_fields(value):
 
 
 def answering_directly():
-    from selfsight.models.hosted.wire import litellm
+    from selfsight.models.hosted.provider import litellm
 
     over_http = litellm.acompletion
 
@@ -39,7 +39,7 @@ def answering_directly():
         reply = await reply if inspect.isawaitable(reply) else reply
         reply = completion(reply) if isinstance(reply, str) else reply
         if isinstance(reply, dict):
-            return Fields(**vars(as_fields(reply)), _hidden_params={})
+            return Fields(**vars(as_fields(reply)), hidden_params={})
         provider.decided.append(reply)
         return await over_http(**given)
 

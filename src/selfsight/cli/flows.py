@@ -1,4 +1,4 @@
-"""`selfsight run`, `watch` and `serve`: each finds a server, and hands over to flows/."""
+"""`selfsight run`, `watch` and `serve`: find or start a Prefect server, then run a flow."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ from types import ModuleType
 from selfsight.errors import SelfsightError
 from selfsight.models.secrets import load_env
 from selfsight.runner import server
+from selfsight.runner.selection import check_active
 from selfsight.study.locks import holding_study
 from selfsight.study.study import Study
 from selfsight.system.terminal import say, warn
@@ -19,9 +20,8 @@ def run(study: Study, experiments: Sequence[str]) -> None:
     from selfsight.scores.wording import print_findings
     from selfsight.stage import Stage
 
-    for name in experiments:
-        study.check_experiment(name)
-    with _one_run(study, "study") as flows:
+    check_active(study, experiments)
+    with _flows_with_server(study, "study") as flows:
         flows.run_study(list(experiments))
     # With experiments named, the report was not rebuilt, so its path is not given.
     for name in experiments:
@@ -31,7 +31,7 @@ def run(study: Study, experiments: Sequence[str]) -> None:
 
 
 def watch(study: Study) -> None:
-    with _one_run(study, "watch") as flows:
+    with _flows_with_server(study, "watch") as flows:
         flows.watch()
 
 
@@ -39,38 +39,41 @@ def serve(study: Study, host: str, port: int, allow_open_server: bool) -> None:
     _prepare(study)
     with server.serving_study(study), ExitStack() as stack:
         if given := os.environ.get(server.API_URL):
-            once_up: Callable[[], str] = partial(server.given_server, not allow_open_server)
+            wait_for_url: Callable[[], str] = partial(
+                server.check_external_server, not allow_open_server
+            )
         else:
-            once_up = stack.enter_context(server.own_server(study, host, port))
-        flows, url = _flows(study, "deployments"), once_up()
+            wait_for_url = stack.enter_context(server.start_server(study, host, port))
+        flows, url = _import_flows(study, "deployments"), wait_for_url()
         if not given:
-            server.announce(study, url)
+            server.record_url(study, url)
         flows.serve(f"The UI: {url}/v2/deployments  Ctrl-C stops serving.")
 
 
 def _prepare(study: Study) -> None:
-    study.params  # noqa: B018  A slip is better found before the server starts.
+    study.params  # noqa: B018  Report a mistake in params.yaml before the server starts.
     os.chdir(study.root)
     load_env(study.home)
     server.configure()
 
 
 @contextmanager
-def _one_run(study: Study, module: str) -> Iterator[ModuleType]:
+def _flows_with_server(study: Study, module: str) -> Iterator[ModuleType]:
+    """Yield a module of flows/, with a Prefect server that lasts until the block ends."""
     _prepare(study)
     with holding_study(study):
         pass
     with ExitStack() as stack:
-        once_up: Callable[[], str | None]
+        wait_for_url: Callable[[], str | None]
         if os.environ.get(server.API_URL):
-            once_up = partial(server.given_server, False)
-        elif served := server.use_served(study):
-            once_up = partial(str, served)
+            wait_for_url = partial(server.check_external_server, False)
+        elif served := server.use_running_server(study):
+            wait_for_url = partial(str, served)
         else:
-            once_up = stack.enter_context(server.own_server(study, "127.0.0.1", 0))
-            stack.callback(_send_the_last_logs)
-        flows = _flows(study, module)
-        say(f"The run's graph and logs: {once_up()}/v2/runs")
+            wait_for_url = stack.enter_context(server.start_server(study, "127.0.0.1", 0))
+            stack.callback(_flush_logs)
+        flows = _import_flows(study, module)
+        say(f"The run's graph and logs: {wait_for_url()}/v2/runs")
         try:
             yield flows
         except KeyboardInterrupt:
@@ -78,13 +81,22 @@ def _one_run(study: Study, module: str) -> Iterator[ModuleType]:
             raise SystemExit(130) from None
 
 
-def _flows(study: Study, name: str) -> ModuleType:
-    if not (module := study.module(name, "flows")):
+def _import_flows(study: Study, name: str) -> ModuleType:
+    try:
+        module = study.module(name, "flows")
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] != "selfsight":
+            raise
+        raise SelfsightError(
+            f"flows/ was written for another version of selfsight ({error}). Run `selfsight "
+            "init . --upgrade`."
+        ) from None
+    if not module:
         raise SelfsightError(f"There is no flows/{name}.py. Run `selfsight init . --upgrade`.")
     return module
 
 
-def _send_the_last_logs() -> None:
+def _flush_logs() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from selfsight.cli.model_card import write_card
 from selfsight.cli.step import run_step
+from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.errors import SelfsightError
 from selfsight.models.card import ModelCard
 from selfsight.models.earlier_cards import earlier_cards
@@ -16,11 +17,13 @@ from selfsight.models.endpoints import endpoint_of
 from selfsight.models.journal import open_journal
 from selfsight.models.resolve import card_from_settings
 from selfsight.models.unusable import is_empty_row
+from selfsight.runner.selection import check_active
 from selfsight.study.params import ModelSettings, Moved
 from selfsight.study.params_file import suggestion
 from selfsight.study.study import Study
 from selfsight.system.terminal import say
-from selfsight.versioning.lockfile import fetched, locked_outputs
+from selfsight.versioning.lockfile import fetch_to_cache, locked_outputs
+from selfsight.versioning.stages import list_stages
 
 _RETRIED = ("error", "truncated", "refused")
 _HOLDS_REPLIES = re.compile(r"data/(models/[^/]+/card\.json|[^/]+/[^/]+/[^/]+\.parquet)")
@@ -33,9 +36,9 @@ def retry(study: Study, experiments: Sequence[str], listed: str) -> None:
             f"--status takes any of {', '.join(_RETRIED)}, and not {unknown!r}."
             f"{suggestion(unknown, _RETRIED)}"
         )
-    for name in experiments:
-        study.check_experiment(name)
-    steps = list(_steps_with(study, experiments or study.experiments, statuses))
+    check_active(study, experiments)
+    write_dvc_yaml(study)
+    steps = list(_steps_with(study, experiments or study.active_experiments, statuses))
     for step, slug in steps:
         run_step(study, step, slug, retrying=statuses)
     none = "No hosted model's table on disk has such a reply. A clone needs `selfsight pull` first."
@@ -45,22 +48,17 @@ def retry(study: Study, experiments: Sequence[str], listed: str) -> None:
 def _steps_with(
     study: Study, experiments: Sequence[str], statuses: frozenset[str]
 ) -> Iterator[tuple[str, str]]:
-    """The step and model of each stage whose table may have a reply to ask for again."""
-    from dvc.repo import Repo
-
+    """Yield the step and model of each stage whose table may hold a reply to retry."""
     hosted = [slug for slug, model in study.params.models.items() if not model.local]
     wanted = pl.col("status").is_in(statuses) | (is_empty_row() & ("error" in statuses))
-    with Repo(str(study.root)) as repo:
-        stages = [
-            (str(s.cmd).split(), [Path(o.fs_path) for o in s.outs]) for s in repo.index.stages
-        ]
-    for words, outputs in stages:
-        if words[:2] != ["selfsight", "stage"] or len(words) != 4:
+    # The stages come from dvc.yaml and not from the declarations, which lack hand-written ones.
+    for stage in list_stages(study):
+        if not (call := stage.step_and_model) or call[0].partition(".")[0] not in experiments:
             continue
-        tables = [pl.scan_parquet(p, glob=False) for p in outputs if _is_reply_table(p)]
+        tables = [pl.scan_parquet(p, glob=False) for p in stage.outputs if _is_reply_table(p)]
         found = (t.filter(wanted, pl.col("model").is_in(hosted)).head(1).collect() for t in tables)
-        if words[2].partition(".")[0] in experiments and any(rows.height for rows in found):
-            yield words[2], words[3]
+        if any(rows.height for rows in found):
+            yield call
 
 
 def _is_reply_table(path: Path) -> bool:
@@ -71,7 +69,7 @@ def _is_reply_table(path: Path) -> bool:
 def retry_trials(study: Study, slug: str) -> None:
     study.check_model(slug)
     if slug in study.finetunes:
-        raise SelfsightError(f"{slug} is a finetune, and behaves as its base model was seen to.")
+        raise SelfsightError(f"{slug} is a finetune, so it uses its base model's trial calls.")
     write_card(study, slug, try_afresh=True)
     say("Next: selfsight plan, then dvc repro")
 
@@ -100,7 +98,7 @@ def same_endpoint(study: Study, slug: str) -> None:
 
 
 def _may_hold_credential(card: ModelCard) -> bool:
-    """Whether params.yaml would refuse the card's way of reaching its model."""
+    """Return whether params.yaml would refuse the card's api_base or headers as a credential."""
     try:
         ModelSettings(id=card.id, api_base=card.api_base, options=card.connection.options)
     except ValidationError:
@@ -109,20 +107,20 @@ def _may_hold_credential(card: ModelCard) -> bool:
 
 
 def _host(card: ModelCard) -> str:
-    """Without the query, which may hold a credential."""
+    """Return the card's api_base without its query, which may hold a credential."""
     return (card.api_base or "its provider").partition("?")[0]
 
 
 def write_off(study: Study) -> None:
-    """Stop waiting for the tables and cards that dvc.lock names and that cannot be fetched."""
+    """Give up on the tables and cards in dvc.lock that cannot be fetched."""
     lost = []
     with open_journal(study) as journal:
         for name, digest in locked_outputs(study).items():
-            if _HOLDS_REPLIES.fullmatch(name) and not journal.is_settled(digest):
+            if _HOLDS_REPLIES.fullmatch(name) and not journal.is_imported(digest):
                 try:
-                    fetched(study, name, digest)
+                    fetch_to_cache(study, name, digest)
                 except SelfsightError:
-                    journal.mark_settled(digest)
+                    journal.mark_imported(digest)
                     lost.append(name)
     for name in lost:
         say(f"Written off: {name}")

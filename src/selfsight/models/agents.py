@@ -1,4 +1,4 @@
-"""Simulated tools: describing them to a model, and answering its calls. Nothing is executed."""
+"""Describe simulated tools to a model, and answer its tool calls. Nothing is executed."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ __all__ = ["ToolCall", "text_turn", "tool", "tool_calls", "tool_turns"]
 
 
 def tool(name: str, description: str, parameters: Sequence[str]) -> dict[str, Any]:
-    """An entry of `Request.tools`, whose parameters are all text and all required."""
+    """Return an entry for `Request.tools`. Every parameter is a required string."""
     return {
         "type": "function",
         "function": {
@@ -24,7 +24,7 @@ def tool(name: str, description: str, parameters: Sequence[str]) -> dict[str, An
 
 
 class ToolCall(NamedTuple):
-    """`state` is the reasoning of the turn that made the call, which its model needs back."""
+    """One tool call. `state` holds its turn's reasoning, which must be sent back to the model."""
 
     id: str
     name: str
@@ -33,7 +33,7 @@ class ToolCall(NamedTuple):
 
 
 def tool_calls(reply: Mapping[str, Any]) -> list[ToolCall]:
-    """Those in a row of a reply table."""
+    """Return the tool calls in one row of a reply table."""
     calls = json.loads(reply["tool_calls"] or "[]")
     return [
         ToolCall(call["id"], call["name"], _arguments(call["arguments"]), reply.get("state"))
@@ -42,7 +42,7 @@ def tool_calls(reply: Mapping[str, Any]) -> list[ToolCall]:
 
 
 def _arguments(text: str | None) -> dict[str, Any]:
-    """Anything but a JSON object is no arguments: a provider would reject it in the next turn."""
+    """Parse a call's arguments. Providers reject anything but an object, so the rest become {}."""
     try:
         given = json.loads(text or "")
     except (ValueError, RecursionError):
@@ -51,14 +51,14 @@ def _arguments(text: str | None) -> dict[str, Any]:
 
 
 def text_turn(reply: Mapping[str, Any]) -> dict[str, Any]:
-    """A reply that called no tool, as a message for the next request."""
+    """Convert a reply with no tool call to a message for the next request."""
     # Providers reject an empty turn.
     text = reply["text"].strip() or "..."
     return {"role": "assistant", "content": text, **json.loads(reply.get("state") or "{}")}
 
 
 def tool_turns(text: str, results: Sequence[tuple[ToolCall, str]]) -> list[dict[str, Any]]:
-    """The model's turn and its tools' results, as messages for the next request."""
+    """Convert the model's turn and its tools' results to messages for the next request."""
     state = json.loads(results[0][0].state or "{}") if results else {}
     state_by_call = state.pop("tool_calls", {})
     made = [

@@ -1,4 +1,4 @@
-"""Which variables this user lets go to which hosts.
+"""The environment variables that the user has approved sending to each host.
 
 The list is in the user's config folder, so that nothing pulled into a study can add to it.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 
 def approvals_path() -> Path:
     folder = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-    # The XDG specification has a relative path ignored. Here it would lead into the study.
+    # The XDG specification says to ignore a relative path. Here it would point into the study.
     return (folder if folder.is_absolute() else Path.home() / ".config") / "selfsight/approved.txt"
 
 
@@ -25,7 +25,7 @@ def approve(variables: Iterable[str], host: str) -> None:
     if new := unapproved(variables, host):
         path = approvals_path()
         path.parent.mkdir(parents=True, exist_ok=True)
-        # An editor may have left the last line open.
+        # An editor may have saved the file without a final newline.
         opening = "\n" if path.exists() and path.read_bytes()[-1:] not in (b"", b"\n") else ""
         # Appending keeps what another process approves at the same moment.
         with path.open("a", encoding="utf-8") as file:

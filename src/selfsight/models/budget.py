@@ -1,4 +1,4 @@
-"""The money cap and the call cap, held in the journal so that they span stages and processes."""
+"""Enforce the money cap and the call cap. Spending is in the journal, so all stages share it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,15 +9,16 @@ from selfsight.models.request import Reply
 from selfsight.sealing import seal
 from selfsight.study.params import Budget
 
-# Any of these may echo the prompt.
+# These fields may quote the prompt, so a sealed experiment encrypts them.
 _FREE_TEXT = ("text", "reasoning", "tool_calls", "detail", "state")
 
 
 class Account:
-    """One model's entries in the journal.
+    """Records one model's replies and spending in the journal.
 
-    A call is charged at its worst case before it is sent, and corrected when it returns. So
-    calls in flight cannot overrun a cap, and one lost to a kill stays charged, as it was billed.
+    A call is charged its highest possible cost before it is sent, and corrected when it returns. So
+    calls in flight cannot exceed a cap. If the process is killed, a call in flight stays charged,
+    because the provider still bills it.
     """
 
     def __init__(
@@ -36,11 +37,13 @@ class Account:
         self.password = password
 
     def reserve(self, worst_cost: float) -> None:
+        """Charge a call's highest possible cost, or raise CapReached."""
         with self._journal.transaction():
             self.check(worst_cost)
             self._journal.add_spend(self._model, Spend(1, worst_cost))
 
     def check(self, worst_cost: float) -> None:
+        """Raise CapReached if one more call at this cost would exceed a cap."""
         calls, money = self.budget.calls, self.budget.money
         if calls is None and money is None:
             return
@@ -61,13 +64,13 @@ class Account:
         )
 
     def release(self, worst_cost: float) -> None:
-        """Give back the reservation of a call that the provider did not serve."""
+        """Refund the reservation of a call that the provider did not serve."""
         self._journal.add_spend(self._model, Spend(-1, -worst_cost))
 
     def settle(
         self, key: str | None, reply: Reply, worst_cost: float, cost: float | None, seconds: float
     ) -> None:
-        """Charge what a served call cost, and keep its reply under `key` if there is one."""
+        """Charge a call's actual cost, and store its reply under `key` unless that is None."""
         money = 0.0 if cost is None else cost - worst_cost
         change = Spend(0, money, reply.input_tokens or 0, reply.output_tokens or 0, seconds)
         with self._journal.transaction():
@@ -76,19 +79,20 @@ class Account:
             self._journal.add_spend(self._model, change)
 
     def record_failure(self, key: str, reply: Reply) -> None:
-        # A retry that fails leaves the reply that was there.
+        # If the key already has a reply, as in a retry, that reply is kept.
         self._journal.record(key, self._sealed(reply), self._model, None, 0.0)
 
     def _record(self, key: str, reply: Reply, cost: float | None, seconds: float) -> None:
         reply = self._sealed(reply)
         if self._retrying:
-            self._journal.make_way_for(key, reply)
+            self._journal.retire_reply(key, reply)
         self._journal.record(key, reply, self._model, cost, seconds)
 
-    def set_aside(self, keys: Sequence[str]) -> None:
-        # A retry must not leave a plain rerun with calls to make.
+    def archive(self, keys: Sequence[str]) -> None:
+        """Archive these replies, so that the next run makes their calls again."""
+        # After a failed retry, a plain rerun must still make no calls.
         if not self._retrying:
-            self._journal.set_aside(keys)
+            self._journal.archive(keys)
 
     def stored(self, key: str) -> Reply | None:
         found = self._journal.replies([key])

@@ -1,4 +1,4 @@
-"""Making the calls that a table of replies still needs, in one round or many."""
+"""Make the calls that a reply table is missing, in one round or several."""
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -10,7 +10,7 @@ from selfsight.draws import rng
 from selfsight.errors import CapReached, SelfsightError
 from selfsight.models.budget import Account
 from selfsight.models.card import ModelCard
-from selfsight.models.invalidated import LEAST_WORTH_SAYING, explain, finished_rows
+from selfsight.models.invalidated import MIN_REPLIES_TO_WARN, explain_changes, finished_rows
 from selfsight.models.journal import Journal
 from selfsight.models.lookup import ReplyLookup, RequestFor
 from selfsight.models.request import Call
@@ -23,7 +23,7 @@ from selfsight.system.terminal import progress_bar, warn
 from selfsight.tables import Table
 from selfsight.versioning.lockfile import locked_or_on_disk
 
-Serve = Callable[[Iterator[Call], Callable[[], object]], None]
+RunCalls = Callable[[Iterator[Call], Callable[[], object]], None]
 _SAMPLE_SIZE = 32
 
 
@@ -36,7 +36,10 @@ def limit_advice(study: Study, experiment: str, card: ModelCard) -> LimitAdvice:
 
 
 class Caller:
-    """`retrying` are the statuses of stored replies to ask for again. `made` counts the calls."""
+    """Makes the missing calls of one reply table, and counts them in `made`.
+
+    Stored replies whose status is in `retrying` are requested again.
+    """
 
     def __init__(
         self,
@@ -53,96 +56,103 @@ class Caller:
         self._largest_round = 0
         self._has_retried = False
         self._warned: set[str] = set()
-        # The last in-process model, kept for the next round. It never holds two.
-        self.loaded: dict[str, Serve] = {}
+        # The last local model stays loaded for the next round. At most one is loaded.
+        self.loaded: dict[str, RunCalls] = {}
         self.made = 0
 
-    def fill(
+    def ensure_replies(
         self, card: ModelCard, items: pl.DataFrame, request: RequestFor, *, is_whole_table: bool
     ) -> ReplyLookup:
-        """Afterwards the journal has a reply for every item."""
-        asking = ReplyLookup(self._study, card, self._journal, items, request, self._stored)
+        """Make calls until the journal has a reply for every item."""
+        lookup = ReplyLookup(self._study, card, self._journal, items, request, self._stored)
         self._largest_round = max(self._largest_round, items.height)
-        due = asking.missing()
-        # After a retried call, a conversation goes on with calls that are new.
-        if self._retrying and due.height and not self._has_retried:
+        pending = lookup.missing()
+        # A retry makes no new calls, except to continue a conversation after a retried turn.
+        if self._retrying and pending.height and not self._has_retried:
             raise SelfsightError(
-                f"{self._label(card)} has {due.height:,} calls to make that are not retries. Run "
-                "`dvc repro` first."
+                f"{self._label(card)} has {pending.height:,} calls to make that are not retries. "
+                "Run `dvc repro` first."
             )
-        if due.height and not card.local:
-            self._stored.check_reached()
-            self._warn_of_voided_replies(asking, due, is_whole_table)
+        if pending.height and not card.local:
+            self._stored.check_available()
+            self._warn_of_invalidated_replies(lookup, pending, is_whole_table)
         # A local model would give the same reply again.
         if self._retrying and not card.local:
-            again = asking.to_retry(self._retrying)
-            restored = self._journal.restore_finished(again["key"].to_list())
-            self._has_retried |= bool(again.height)
-            due = pl.concat([due, again.filter(~pl.col("key").is_in(list(restored)))])
-        if due.height:
-            self._call(asking, due)
-        return asking
+            retries = lookup.to_retry(self._retrying)
+            restored = self._journal.restore_finished(retries["key"].to_list())
+            self._has_retried |= bool(retries.height)
+            pending = pl.concat([pending, retries.filter(~pl.col("key").is_in(list(restored)))])
+        if pending.height:
+            self._call(lookup, pending)
+        return lookup
 
     def _label(self, card: ModelCard) -> str:
         return f"{self._table.name} by {card.slug}"
 
-    def _warn_of_voided_replies(self, asking: ReplyLookup, due: pl.DataFrame, whole: bool) -> None:
-        card, params, key = asking.card, self._study.params, list(self._table.key)
+    def _warn_of_invalidated_replies(
+        self, lookup: ReplyLookup, pending: pl.DataFrame, is_whole_table: bool
+    ) -> None:
+        """Warn, before any call, if an edit has invalidated many replies that were paid for."""
+        card, params, key = lookup.card, self._study.params, list(self._table.key)
         if not self._stored.previous or card.slug in self._warned or self._retrying:
             return
         before = finished_rows(self._stored.previous, card.slug, key)
-        if whole:
-            count = before.height - (asking.items.height - due.height)
+        if is_whole_table:
+            count = before.height - (lookup.items.height - pending.height)
         else:  # Later rounds are not known yet.
             count = (
-                before.join(due, on=key, how="semi").height
+                before.join(pending, on=key, how="semi").height
                 if set(key) <= set(before.columns)
                 else 0
             )
-        if min(count, due.height) < LEAST_WORTH_SAYING:
+        if min(count, pending.height) < MIN_REPLIES_TO_WARN:
             return
         self._warned.add(card.slug)
         settings = self._study.block(self._experiment).recorded()
         now = {"wave": params.wave, "seed": params.seed, "settings": settings}
         provenance = locked_or_on_disk(self._study, provenance_path(self._path))
         warn(
-            f"{self._label(card)}: {'' if whole else 'at least '}{count:,} paid replies no longer "
-            f"fit, and {due.height:,} calls are about to be made. "
-            f"{explain(provenance, card, self._experiment, now)}"
+            f"{self._label(card)}: {'' if is_whole_table else 'at least '}{count:,} paid replies "
+            f"no longer fit, and {pending.height:,} calls are about to be made. "
+            f"{explain_changes(provenance, card, self._experiment, now)}"
         )
 
-    def _call(self, asking: ReplyLookup, due: pl.DataFrame) -> None:
-        study, card, password = self._study, asking.card, self._table.password
+    def _call(self, lookup: ReplyLookup, pending: pl.DataFrame) -> None:
+        study, card, password = self._study, lookup.card, self._table.password
         retrying = bool(self._retrying)
         account = Account(
             self._journal, card.slug, study.params.budget, password, retrying=retrying
         )
         advice = limit_advice(study, self._experiment, card)
-        is_remainder = 2 * due.height <= self._largest_round
+        is_remainder = 2 * pending.height <= self._largest_round
         early_stop = EarlyStop(card.slug, advice, sealed=bool(password), is_remainder=is_remainder)
         try:
             account.check(0)
-            serve = self._server(card, account, early_stop)
+            run_calls = self._backend(card, account, early_stop)
             with nullcontext() if card.local else provider_slot(study, card.slug):
                 # Another stage may have made some of the same calls while this one waited.
-                due = due if retrying else asking.unknown(due)
-                with progress_bar(self._label(card), due.height) as bar:
-                    serve(asking.calls(due if card.local else _sample_first(due)), bar.update)
+                pending = pending if retrying else lookup.not_in_journal(pending)
+                with progress_bar(self._label(card), pending.height) as bar:
+                    run_calls(
+                        lookup.calls(pending if card.local else _sample_first(pending)), bar.update
+                    )
             early_stop.finish(self._largest_round)
         except MostlyUnusable:
-            # The last few calls of a table may be its hard ones, and must be able to end.
+            # The last few calls of a table may be its hard items. Keep their failures, or the table
+            # could never be finished.
             if not is_remainder:
-                account.set_aside(early_stop.faulty_keys)
+                account.archive(early_stop.faulty_keys)
             raise
         except CapReached as error:
-            left = asking.unknown(due).height
+            left = lookup.not_in_journal(pending).height
             raise CapReached(
                 f"{error}\n{self._experiment}, {self._label(card)}: "
-                f"{asking.items.height - left:,} calls are done, and {left:,} are left."
+                f"{lookup.items.height - left:,} calls are done, and {left:,} are left."
             ) from None
-        self.made += due.height
+        self.made += pending.height
 
-    def _server(self, card: ModelCard, account: Account, early_stop: EarlyStop) -> Serve:
+    def _backend(self, card: ModelCard, account: Account, early_stop: EarlyStop) -> RunCalls:
+        """Return the function that makes calls to this model."""
         load_env(self._study.home)
         if not card.local:
             from selfsight.models.hosted import open_hosted
@@ -158,9 +168,9 @@ class Caller:
 
 
 def _sample_first(calls: pl.DataFrame) -> pl.DataFrame:
-    """Put a random sample first, so that an early stop judges the table and not its first item.
+    """Move a random sample to the front, so that an early stop reflects the whole table.
 
-    The rest keep their order, in which providers' caches find the most shared prefixes.
+    The other calls keep their order, which gives providers' prefix caches the most hits.
     """
     if calls.height <= _SAMPLE_SIZE:
         return calls

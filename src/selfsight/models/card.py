@@ -1,4 +1,4 @@
-"""A model's card: all about it that can change a reply, and the journal keys made from that."""
+"""A model's card, which holds every setting that can change a reply, and its journal keys."""
 
 import dataclasses
 import hashlib
@@ -14,18 +14,18 @@ from selfsight.settings import Block
 from selfsight.study.params import LOCAL_PREFIX, Connection
 from selfsight.study.study import Study
 
-# One day for every study, so that a template that prints the date gives one prompt for one key.
+# A fixed date, so that a chat template that prints today's date always gives the same prompt.
 TEMPLATE_DATE = "2026-01-01"
-# These say how a model is reached. All other options steer it.
+# These options affect only how a model is reached. All others can change its replies.
 CONNECTION_OPTIONS = ("extra_headers", "headers", "extra_query", "vertex_credentials")
 
 
-def steering_options(options: dict[str, Any]) -> dict[str, Any]:
+def generation_options(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in CONNECTION_OPTIONS}
 
 
 class Lineage(Block):
-    """What a finetune was made from. `key` covers its base, its data, its recipe and its seed."""
+    """What a finetune was made from. `key` is a hash of its base, data, recipe and seed."""
 
     key: str
     base: str
@@ -34,25 +34,25 @@ class Lineage(Block):
 
 
 class Behaviour(Block):
-    """What a few trial calls showed of a model. None means that it was not tried."""
+    """What the trial calls showed about a model. None means that a property was not tested."""
 
     thinks: bool
-    # The most tokens that it spent on one trial's reasoning, and on one trial's visible answer.
+    # The most tokens that any trial call used for reasoning, and for its visible answer.
     longest_reasoning: int = 0
     longest_answer: int = 0
     takes_temperature: bool | None = None
     calls_tools: bool | None = None
-    # Hosted: how many alternatives it lists for a token, or 0 if it gives no logprobs.
+    # Hosted models: the number of alternatives listed for each token. 0 means no logprobs.
     top_logprobs: int | None = None
-    # Hosted: its name for the token limit, and the highest limit that it accepts, if one is known.
+    # Hosted models: the name of the token limit parameter, and its highest accepted value.
     limit_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     highest_limit: int | None = None
-    # In process: whether a reply opens with the chosen label, so that probabilities can be read.
+    # Local models: whether a reply starts with the chosen label, so that label probabilities work.
     opens_with_label: bool | None = None
 
 
 class Listing(Block):
-    """What is published of a hosted model's reasoning. Trial calls overrule `likely_thinks`."""
+    """What LiteLLM's model list says about a hosted model. Trial calls override `likely_thinks`."""
 
     likely_thinks: bool = False
     always_thinks: bool = False
@@ -61,7 +61,7 @@ class Listing(Block):
 
 
 class ModelCard(Block):
-    """`behaviour` is None for a model that has had no trial calls, as in every card of format 1."""
+    """A model's card.json. `behaviour` is None before any trial calls, and in format 1."""
 
     format: Literal[2] = 2
     slug: str
@@ -73,14 +73,14 @@ class ModelCard(Block):
     reasoning_tokens: int
     answer_tokens: int = 0
     system: str | None = None
-    # In process: the day that a chat template is told it is, as YYYY-MM-DD.
+    # Local models: the date that the chat template is given, as YYYY-MM-DD.
     date: str | None = None
     options: dict[str, JsonValue]
-    # The names of the variables whose values go with each call. Never the values.
+    # The names, never the values, of the environment variables that are sent with each call.
     from_env: dict[str, dict[str, str]] = Field(default_factory=dict)
-    # Where it was before it moved. Its replies' keys go on naming that.
+    # The model's endpoint before it moved. Journal keys still use this endpoint.
     stored_at: Connection | None = None
-    # What was looked up, kept so that a rerun needs neither the hub nor LiteLLM.
+    # Cached look-ups, so that a rerun needs neither the model hub nor LiteLLM.
     asked_revision: str | None
     listing: Listing | None = None
     behaviour: Behaviour | None = None
@@ -90,7 +90,7 @@ class ModelCard(Block):
     @model_validator(mode="before")
     @classmethod
     def _from_format_1(cls, stored: Any) -> Any:
-        """`reasons` was LiteLLM's word, and is already counted in `reasoning_tokens`."""
+        """Drop format 1's `reasons` field. `reasoning_tokens` already reflects it."""
         if isinstance(stored, dict) and stored.get("format") == 1:
             return {name: stored[name] for name in stored if name != "reasons"} | {"format": 2}
         return stored
@@ -108,25 +108,26 @@ class ModelCard(Block):
         options = {name: self.options[name] for name in CONNECTION_OPTIONS if name in self.options}
         return Connection(api_base=self.api_base, options=options, from_env=self.from_env)
 
-    def at(self, connection: Connection) -> "ModelCard":
-        """The same model, reached in another way."""
-        options = steering_options(self.options) | connection.options
+    def with_connection(self, connection: Connection) -> "ModelCard":
+        """Return this card with a different endpoint, headers and credentials."""
+        options = generation_options(self.options) | connection.options
         changed = {**connection.model_dump(), "options": options, "stored_at": None}
         return self.model_copy(update=changed)
 
     @property
     def as_stored(self) -> "ModelCard":
-        """The card as its replies' keys describe it."""
-        return self.at(self.stored_at) if self.stored_at else self
+        """Return this card with the endpoint that its journal keys use."""
+        return self.with_connection(self.stored_at) if self.stored_at else self
 
     def wants_probabilities(self, request: Request) -> bool:
-        # Only a chat turn makes a model think or explain first. A document is simply continued.
+        # A model may think or explain first only in a chat turn. It just continues a document, so
+        # label probabilities still work there.
         only_chat_is_text = self.behaviour and self.behaviour.opens_with_label is False
         readable = self.read == "probabilities" or (only_chat_is_text and request.is_document)
         return bool(readable and request.labels)
 
     def with_system(self, request: Request) -> Request:
-        """The request with the model's own system prompt in front of the experiment's."""
+        """Return the request with the model's system prompt in front of the experiment's."""
         if not self.system or request.is_document:
             return request
         first, *rest = request.messages
@@ -164,13 +165,13 @@ def read_card(study: Study, slug: str) -> ModelCard:
         ) from None
 
 
-class Keys:
-    """Journal keys. They are stored in users' tables, so this recipe must never change."""
+class JournalKeys:
+    """Computes journal keys. Users' tables store them, so the formula must never change."""
 
     def __init__(self, card: ModelCard, seed: int, wave: str) -> None:
         self._card = card = card.as_stored
         self._seed = seed
-        # Pinned weights do not drift, so a new wave leaves them alone.
+        # Pinned weights cannot drift, so a local model's keys leave out the wave.
         model: list[object] = [
             card.id,
             card.api_base,
@@ -178,13 +179,13 @@ class Keys:
             card.reasoning_effort,
             card.options,
         ]
-        # A header may choose what a gateway serves.
+        # A header can select which model a gateway serves.
         model += [card.from_env] if card.from_env else []
         self._prefix = json.dumps([1, *model, None if card.local else wave], sort_keys=True)
         self._lasting_prefix = json.dumps([1, *model, None], sort_keys=True)
 
     def key(self, request: Request, messages_json: str, limit: int | None = None) -> str:
-        """With `limit`, the key that the call would have had under that token limit."""
+        """Return the request's key, or the key that it would have with the token limit `limit`."""
         card = self._card
         sampling = (
             float(request.temperature),

@@ -1,7 +1,8 @@
-"""Which ways of reaching a hosted model lead to the same one.
+"""Track which endpoints serve the same hosted model.
 
-A reply's key names the way. Only the user can know that two are the same, and says so by `moved`
-in params.yaml. A former way that held a credential cannot stand there, so it is in the journal.
+A journal key includes the endpoint, and only the user knows whether two endpoints serve the same
+model. `selfsight same-endpoint` records that as `moved` in params.yaml. If the old endpoint held a
+credential, which must not be committed, it records it in the journal instead.
 """
 
 import json
@@ -19,15 +20,18 @@ def endpoint_of(card: ModelCard) -> str:
 
 
 def at_same_endpoints(journal: Journal, card: ModelCard) -> list[ModelCard]:
-    """The card as its keys describe it, and then at each endpoint that the journal equates."""
+    """Return the card at its keys' endpoint, then at each endpoint declared to be the same."""
     same = journal.same_endpoints(endpoint_of(card.as_stored))
-    return [card.as_stored, *(card.at(Connection(**json.loads(each)[1])) for each in same)]
+    return [
+        card.as_stored,
+        *(card.with_connection(Connection(**json.loads(each)[1])) for each in same),
+    ]
 
 
-def check_address_is_own(
+def check_address_not_reused(
     study: Study, journal: Journal, card: ModelCard, earlier: list[ModelCard]
 ) -> None:
-    """A model at an address that another has left would be handed that one's stored replies."""
+    """Raise if the model has another model's former address, and so would get its replies."""
 
     def identity(each: ModelCard) -> tuple[str, str | None]:
         return endpoint_of(each.as_stored), each.revision

@@ -1,4 +1,4 @@
-"""The journal: every reply ever received, and what has been spent. It is never paid for twice."""
+"""The journal stores every reply received and all spending, so that no call is paid for twice."""
 
 import fcntl
 import sqlite3
@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from selfsight.draws import content_id
 from selfsight.models.journal_file import connected, transaction
-from selfsight.models.request import TRIAL, Reply
+from selfsight.models.request import TRIAL_KEY_PREFIX, Reply
 from selfsight.study.study import Study
 
 _FIELDS = ", ".join(Reply._fields)
 _SLOTS = ", ".join("?" * len(Reply._fields))
-_KEYS_IN_QUERY = 900
+_KEYS_PER_QUERY = 900
 _COPIED_TABLES = ("replies", "replaced", "retired", "settled", "cards", "same_endpoints", "limits")
 
 
@@ -34,16 +34,16 @@ class Journal:
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self._db)
 
-    def known(self, keys: Sequence[str]) -> set[str]:
+    def known_keys(self, keys: Sequence[str]) -> set[str]:
         return {row[0] for row in self._select("key", keys)}
 
     def replies(self, keys: Sequence[str]) -> dict[str, tuple[Any, ...]]:
-        """Each known key's reply, as plain tuples because a replay reads millions."""
+        """Return the stored replies by key. They are plain tuples, as a rerun may read millions."""
         return {row[0]: row[1:] for row in self._select(f"key, {_FIELDS}", keys)}
 
     def _select(self, columns: str, keys: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(keys), _KEYS_IN_QUERY):
-            some = keys[start : start + _KEYS_IN_QUERY]
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = keys[start : start + _KEYS_PER_QUERY]
             slots = ",".join("?" * len(some))
             yield from self._db.execute(
                 f"SELECT {columns} FROM replies WHERE key IN ({slots})", some
@@ -58,7 +58,7 @@ class Journal:
             (key, *reply, model, cost, seconds, time.time()),
         )
 
-    def set_aside(self, keys: Sequence[str]) -> None:
+    def archive(self, keys: Sequence[str]) -> None:
         """Move replies to `replaced`, so that their calls are made again."""
         with self.transaction():
             self._move_to_replaced(keys)
@@ -68,32 +68,36 @@ class Journal:
         self._db.executemany("INSERT INTO replaced SELECT * FROM replies WHERE key = ?", rows)
         self._db.executemany("DELETE FROM replies WHERE key = ?", rows)
 
-    def some_replies(self, model: str, count: int) -> list[Reply]:
-        query = f"SELECT {_FIELDS} FROM replies WHERE model = ? AND key NOT GLOB '{TRIAL}*' LIMIT ?"
-        return [Reply(*row) for row in self._db.execute(query, (model, count))]
+    def sample_replies(self, model: str, count: int) -> list[Reply]:
+        query = f"SELECT {_FIELDS} FROM replies WHERE model = ? AND key NOT GLOB ? LIMIT ?"
+        rows = self._db.execute(query, (model, f"{TRIAL_KEY_PREFIX}*", count))
+        return [Reply(*row) for row in rows]
 
-    def adopt(self, rows: Iterable[Sequence[Any]], *, wins: bool = True) -> None:
-        """Take in (key, *reply, model) rows from a table.
+    def import_rows(self, rows: Iterable[Sequence[Any]], *, overwrite: bool = True) -> None:
+        """Import (key, *reply, model) rows from a table.
 
-        With `wins` the table wins a conflict, or rerunning a stage would change data that was
-        pulled. But an error never replaces a reply, nor a retried reply its successor. The reply
-        that loses moves to `replaced`.
+        With `overwrite`, the table's reply replaces the journal's, so that rerunning a stage does
+        not change pulled data. There are two exceptions: an error never replaces a reply that is
+        not an error, and a reply that a retry has replaced never comes back. A replaced reply moves
+        to `replaced`.
         """
-        theirs = ", ".join(f"excluded.{name}" for name in Reply._fields)
+        incoming = ", ".join(f"excluded.{name}" for name in Reply._fields)
         is_error, brings_error = "status = 'error'", "excluded.status = 'error'"
-        better = f"{is_error} OR NOT {brings_error}" if wins else f"({is_error}) > ({brings_error})"
+        better = (
+            f"{is_error} OR NOT {brings_error}" if overwrite else f"({is_error}) > ({brings_error})"
+        )
         slots = ", ".join(f"?{number}" for number in range(1, len(Reply._fields) + 3))
         with self.transaction():
             self._db.executemany(
                 f"INSERT INTO replies (key, {_FIELDS}, model) SELECT {slots} WHERE NOT EXISTS "
                 "(SELECT 1 FROM retired WHERE key = ?1 AND status = ?2 AND text = ?3) "
-                f"ON CONFLICT DO UPDATE SET ({_FIELDS}) = ({theirs}) "
-                f"WHERE ({_FIELDS}) IS NOT ({theirs}) AND ({better})",
+                f"ON CONFLICT DO UPDATE SET ({_FIELDS}) = ({incoming}) "
+                f"WHERE ({_FIELDS}) IS NOT ({incoming}) AND ({better})",
                 rows,
             )
 
-    def make_way_for(self, key: str, reply: Reply) -> None:
-        """Move a retried call's reply to `replaced`, so that its new one can be recorded."""
+    def retire_reply(self, key: str, reply: Reply) -> None:
+        """Move a retried call's old reply to `replaced`, so that `reply` can be recorded."""
         self._db.execute(
             "INSERT OR IGNORE INTO retired SELECT key, status, text FROM replies "
             "WHERE key = ? AND (status, text) != (?, ?)",
@@ -102,7 +106,7 @@ class Journal:
         self._move_to_replaced([key])
 
     def restore_finished(self, keys: Sequence[str]) -> set[str]:
-        """Bring back the whole replies that tables displaced. Returns their keys."""
+        """Restore complete replies that imported tables replaced, and return their keys."""
         restored = set()
         with self.transaction():
             rows = self._db.execute(
@@ -112,29 +116,29 @@ class Journal:
             finished = {key: (model, Reply(*reply)) for key, model, *reply in rows}
             for key in finished.keys() & set(keys):
                 model, reply = finished[key]
-                self.make_way_for(key, reply)
+                self.retire_reply(key, reply)
                 self.record(key, reply, model, None, 0.0)
                 restored.add(key)
         return restored
 
-    def token_limits(self, leaving_out: Collection[str]) -> list[int]:
-        """Those that replies were made under, by any model but these. Highest first."""
+    def token_limits(self, excluding: Collection[str]) -> list[int]:
+        """Return the token limits of all stored replies but these models', highest first."""
         rows = self._db.execute("SELECT model, tokens FROM limits")
-        return sorted({tokens for model, tokens in rows if model not in leaving_out}, reverse=True)
+        return sorted({tokens for model, tokens in rows if model not in excluding}, reverse=True)
 
-    def mark_settled(self, digest: str) -> None:
-        """Note that the file with this hash holds nothing that is still to be taken in."""
+    def mark_imported(self, digest: str) -> None:
+        """Record that the file with this hash has been imported or written off."""
         self._db.execute("INSERT OR IGNORE INTO settled VALUES (?)", (digest,))
 
-    def is_settled(self, digest: str) -> bool:
+    def is_imported(self, digest: str) -> bool:
         found = self._db.execute("SELECT 1 FROM settled WHERE digest = ?", (digest,))
         return found.fetchone() is not None
 
-    def keep_card(self, model: str, card: str) -> None:
+    def save_card(self, model: str, card: str) -> None:
         self._db.execute("REPLACE INTO cards VALUES (?, ?, ?)", (model, card, time.time()))
 
     def cards(self, model: str) -> list[str]:
-        """As JSON, newest first."""
+        """Return the model's saved cards as JSON, newest first."""
         query = "SELECT card FROM cards WHERE model = ? ORDER BY kept DESC"
         return [card for (card,) in self._db.execute(query, (model,))]
 
@@ -143,7 +147,7 @@ class Journal:
         self._db.executemany("INSERT OR IGNORE INTO same_endpoints VALUES (?, ?)", pairs)
 
     def same_endpoints(self, endpoint: str) -> list[str]:
-        """The others that were declared the same as it, directly or through another."""
+        """Return the endpoints declared to be the same as this one, directly or indirectly."""
         rows = self._db.execute(
             "WITH RECURSIVE same(name) AS (SELECT ?1 UNION SELECT other FROM same_endpoints "
             "JOIN same ON one = name) SELECT name FROM same WHERE name != ?1 ORDER BY name",
@@ -151,20 +155,20 @@ class Journal:
         )
         return [name for (name,) in rows]
 
-    def absorb(self, path: Path) -> None:
-        """Take in all of another journal. Doing so twice counts its spending once."""
+    def merge_from(self, path: Path) -> None:
+        """Import all of another journal. Importing it twice counts its spending only once."""
         with connected(path) as other:
             spending = other.execute("SELECT * FROM spend ORDER BY model").fetchall()
             count = other.execute("SELECT count(*), max(received) FROM replies").fetchone()
         digest = content_id(repr((spending, count)))
         self._db.execute("ATTACH ? AS other", (str(path),))
         with self.transaction():
-            if not self.is_settled(digest):
+            if not self.is_imported(digest):
                 for table in _COPIED_TABLES:
                     self._db.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM other.{table}")
                 for model, *spent in spending:
                     self.add_spend(model, Spend(*spent))
-                self.mark_settled(digest)
+                self.mark_imported(digest)
         self._db.execute("DETACH other")
 
     def add_spend(self, model: str, change: Spend) -> None:
@@ -185,17 +189,17 @@ class Journal:
 def open_journal(study: Study) -> Iterator[Journal]:
     with connected(study.journal_path) as connection:
         journal = Journal(connection)
-        _move_in(study.state / study.journal_path.name, journal, study.journal_path)
+        _merge_stray_journal(study.state / study.journal_path.name, journal, study.journal_path)
         yield journal
 
 
-def _move_in(loose: Path, journal: Journal, path: Path) -> None:
-    """Take in and delete a journal in the working tree, where `git clean` would reach it."""
-    if loose == path or not loose.exists():
+def _merge_stray_journal(stray: Path, journal: Journal, path: Path) -> None:
+    """Merge and delete a journal in the working tree, where `git clean` could remove it."""
+    if stray == path or not stray.exists():
         return
     with path.with_suffix(".moving").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if loose.exists():
-            journal.absorb(loose)
+        if stray.exists():
+            journal.merge_from(stray)
             for suffix in ("", "-wal", "-shm"):
-                loose.with_name(loose.name + suffix).unlink(missing_ok=True)
+                stray.with_name(stray.name + suffix).unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The journal's SQLite file: its formats, and what to say when it cannot be used."""
+"""The journal's SQLite file: its schema, migrations and error messages."""
 
 import sqlite3
 import time
@@ -31,13 +31,13 @@ _LIMIT_SENT = (
     "json_extract({0}sent, '$.max_completion_tokens'))"
 )
 _FORMAT_3 = (
-    # The hashes of files whose replies are all here, or have been written off.
+    # The hashes of the files that have been imported or written off.
     "CREATE TABLE settled (digest TEXT PRIMARY KEY)",
     "CREATE TABLE cards (model TEXT, card TEXT, kept REAL, PRIMARY KEY (model, card))",
     "CREATE TABLE same_endpoints (one TEXT, other TEXT, PRIMARY KEY (one, other))",
-    # Replies that a retry has bettered, and that an older table must not bring back.
+    # Replies that a retry has replaced. Importing an older table must not restore them.
     "CREATE TABLE retired (key TEXT, status TEXT, text TEXT, PRIMARY KEY (key, status, text))",
-    # The token limits that each model's replies were made under.
+    # The token limits that each model's replies were requested with.
     "CREATE TABLE limits (model TEXT, tokens INTEGER, PRIMARY KEY (model, tokens))",
     f"""INSERT INTO limits SELECT DISTINCT coalesce(model, ''), {_LIMIT_SENT.format("")} AS tokens
         FROM replies WHERE tokens IS NOT NULL""",
@@ -49,14 +49,14 @@ _FORMAT_3 = (
         for event in ("insert", "update")
     ),
 )
-# The statements that lead from each format to the next. A new journal runs them all.
+# The statements that migrate each format to the next. A new journal runs them all.
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 JOURNAL_FORMAT = len(_MIGRATIONS)
 
 
 @contextmanager
 def connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection to the file, which is made or brought to the current format first."""
+    """Open the file, creating it or migrating it to the current format if needed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     connection = None
     try:
@@ -72,7 +72,7 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    """Take the write lock at once, so that what is read inside stays true."""
+    """Start a transaction that holds the write lock, so that its reads cannot go stale."""
     connection.execute("BEGIN IMMEDIATE")
     try:
         yield

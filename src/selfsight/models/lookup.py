@@ -1,21 +1,18 @@
-"""Matching a table's items with the replies that the journal has, or can be given for free.
-
-Prompts are rendered afresh in each pass, a part at a time, so memory holds ids and no text.
-"""
+"""Match a table's items with the replies that are in the journal or in stored tables."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from selfsight.models.card import Keys, ModelCard, messages_json
+from selfsight.models.card import JournalKeys, ModelCard, messages_json
 from selfsight.models.journal import Journal
 from selfsight.models.request import Call, Reply, Request
-from selfsight.models.reuse import reuse
+from selfsight.models.reuse import reuse_replies
 from selfsight.models.stored_replies import ANY_REPLIES, StoredVersions
-from selfsight.models.unusable import flaw, is_empty_row, status_to_retry
+from selfsight.models.unusable import is_empty_row, status_to_retry, unusable_reason
 from selfsight.sealing import seal
 from selfsight.study.study import Study
 from selfsight.tables import REPLY_COLUMNS, Table
@@ -23,11 +20,23 @@ from selfsight.versioning.remote import md5_of
 
 RequestFor = Callable[[dict[str, Any]], Request]
 ROWS_IN_PART = 5_000
+# Rendered prompts are kept from one pass over a table to the next, up to this many characters.
+# Those of a larger table are rendered again, so that memory stays bounded.
+MAX_KEPT_CHARACTERS = 20_000_000
 _REPLY_DTYPES = {name: ANY_REPLIES.dtypes[name] for name in REPLY_COLUMNS}
 
 
+class _Part(NamedTuple):
+    """Some items, with the journal key, the messages as JSON and the request of each."""
+
+    items: pl.DataFrame
+    keys: list[str]
+    prompts: list[str]
+    requests: list[Request]
+
+
 class ReplyLookup:
-    """One model's calls for one table."""
+    """Finds one model's replies for the items of one table."""
 
     def __init__(
         self,
@@ -44,45 +53,55 @@ class ReplyLookup:
         self._stored = stored
         self.items = items
         self._request: RequestFor = lambda row: card.with_system(request(row))
-        self._keys = Keys(card, study.params.seed, study.params.wave)
-        # One request whose reply was cut off and is of no use, and that reply.
+        self._keys = JournalKeys(card, study.params.seed, study.params.wave)
+        self._kept: dict[int, _Part] = {}
+        # An example of a request whose reply was cut off and is unusable, with that reply.
         self.cut_off: tuple[Request, Reply] | None = None
         self.empty = 0
-        # Whether each request that offered tools got a call.
+        # Holds True if any request that offered tools got a tool call, and False if any got none.
         self.used_tools: set[bool] = set()
         self.tally: dict[str, Counter[str]] = {n: Counter() for n in ("status", "served", "sent")}
 
-    def _rendered(self, part: pl.DataFrame) -> tuple[list[str], list[str], list[Request]]:
-        requests = [self._request(row) for row in part.iter_rows(named=True)]
+    def _rendered_parts(self, *, keep: bool) -> Iterator[_Part]:
+        """Yield the items in parts, rendering only those that an earlier pass did not keep."""
+        kept, self._kept, characters = self._kept, {}, 0
+        for index, items in enumerate(self.items.iter_slices(ROWS_IN_PART)):
+            part = kept.pop(index, None) or self._render(items)
+            characters += sum(map(len, part.prompts))
+            if keep and characters <= MAX_KEPT_CHARACTERS:
+                self._kept[index] = part
+            yield part
+
+    def _render(self, items: pl.DataFrame) -> _Part:
+        requests = [self._request(row) for row in items.iter_rows(named=True)]
         prompts = [messages_json(request.messages) for request in requests]
-        return list(map(self._keys.key, requests, prompts)), prompts, requests
+        return _Part(items, list(map(self._keys.key, requests, prompts)), prompts, requests)
 
     def missing(self) -> pl.DataFrame:
-        """The items whose reply is nowhere to be found, with their `key`. Equal calls share one."""
+        """Return the items that need a call, with their `key`. Identical calls appear once."""
         parts = [self.items.clear().with_columns(key=pl.lit(None, pl.String))]
-        for part in self.items.iter_slices(ROWS_IN_PART):
-            keys, _, _ = self._rendered(part)
-            parts.append(self.unknown(part.with_columns(key=pl.Series(keys))))
+        for part, keys, _, _ in self._rendered_parts(keep=True):
+            parts.append(self.not_in_journal(part.with_columns(key=pl.Series(keys))))
         missing = self._not_reusable(pl.concat(parts).filter(pl.col("key").is_first_distinct()))
         while missing.height and self._stored.load_another():
-            missing = self._not_reusable(self.unknown(missing))
+            missing = self._not_reusable(self.not_in_journal(missing))
         return missing
 
-    def unknown(self, calls: pl.DataFrame) -> pl.DataFrame:
+    def not_in_journal(self, calls: pl.DataFrame) -> pl.DataFrame:
         keys = calls["key"].to_list()
-        known = self._journal.known(keys)
+        known = self._journal.known_keys(keys)
         return calls.filter(pl.Series([key not in known for key in keys], dtype=pl.Boolean))
 
     def _not_reusable(self, missing: pl.DataFrame) -> pl.DataFrame:
+        """Reuse replies stored under other keys, and return the items that are still missing."""
         for part in missing.iter_slices(ROWS_IN_PART):
-            reuse(self._study, self._journal, self.card, self.calls(part))
-        return self.unknown(missing)
+            reuse_replies(self._study, self._journal, self.card, self.calls(part))
+        return self.not_in_journal(missing)
 
     def to_retry(self, statuses: Collection[str]) -> pl.DataFrame:
-        """The items whose reply has one of `statuses`. An empty reply counts as an error."""
+        """Return the items whose reply has one of `statuses`. An empty reply counts as an error."""
         parts = [self.items.clear().with_columns(key=pl.lit(None, pl.String))]
-        for part in self.items.iter_slices(ROWS_IN_PART):
-            keys, _, requests = self._rendered(part)
+        for part, keys, _, requests in self._rendered_parts(keep=True):
             found = self._journal.replies(keys)
             wanted = [
                 key in found and status_to_retry(request, Reply(*found[key])) in statuses
@@ -95,15 +114,14 @@ class ReplyLookup:
         return ((row["key"], self._request(row)) for row in missing.iter_rows(named=True))
 
     def answered_parts(self) -> Iterator[pl.DataFrame]:
-        """The items with their replies. Those not in the journal have a null status."""
+        """Yield the items with their replies, in parts. An item with no reply has a null status."""
         absent = (None,) * len(Reply._fields)
-        for part in self.items.iter_slices(ROWS_IN_PART):
-            keys, prompts, requests = self._rendered(part)
+        for part, keys, prompts, requests in self._rendered_parts(keep=False):
             found = self._journal.replies(keys)
             rows = [found.get(key, absent) for key in keys]
             replies = pl.DataFrame(rows, schema=_REPLY_DTYPES, orient="row")
             for index in (replies["status"] == "truncated").arg_true():
-                if flaw(requests[index], reply := Reply(*rows[index])):
+                if unusable_reason(requests[index], reply := Reply(*rows[index])):
                     self.cut_off = requests[index], reply
             scored = pl.col("probabilities").is_not_null()
             self.empty += replies.filter(is_empty_row(), ~scored).height
@@ -122,7 +140,7 @@ def write_replies(
     if password := table.password:
         parts = (_with_sealed_prompts(part, password) for part in parts)
     table.write_parts(path, parts)
-    journal.mark_settled(md5_of(path))
+    journal.mark_imported(md5_of(path))
 
 
 def _with_sealed_prompts(part: pl.DataFrame, password: str) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""A call and its reply."""
+"""The request and the reply of one model call."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,20 @@ from typing import Any, NamedTuple
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """One call.
+    """One call to a model.
 
-    `messages` and `tools` are in OpenAI's chat format. `max_tokens` is a fixed limit on the
-    answer. Without one, the limit follows the model, and is never under `least_tokens`, which a
-    bare answer needs. A reasoning model gets room to think on top of either. `may_be_cut` says
-    that a reply is still of use if it reaches the limit.
-    `sample` tells repeats of one prompt apart. `labels` are the options of a choice, whose
-    probabilities a model with `read: probabilities` gives.
-    An in-process model also takes one message with the role `document`, as text to continue.
-    A `lasting` call makes or chooses items, so a new wave keeps its reply and asks the same items.
+    `messages` and `tools` are in OpenAI's chat format. A local model also accepts a single message
+    with the role `document`, which is text for it to continue.
+
+    `max_tokens` is a fixed limit on the answer. Without it, the limit is the model's
+    `answer_tokens`, and at least `least_tokens`. A reasoning model gets its `reasoning_tokens` on
+    top of either. Set `may_be_cut` if a reply that reaches the limit is still usable.
+
+    `sample` distinguishes repeated calls with the same prompt. `labels` are the options of a
+    choice; a model with `read: probabilities` returns their probabilities.
+
+    Set `lasting` on a call that writes or selects items. A new wave reuses its reply, and so asks
+    the same items.
     """
 
     messages: Sequence[Mapping[str, Any]]
@@ -30,8 +34,8 @@ class Request:
     lasting: bool = False
 
     @property
-    def least_limit(self) -> int:
-        """A call with less room than this is not worth making."""
+    def min_limit(self) -> int:
+        """Return the lowest token limit with which this call is worth making."""
         return self.max_tokens or self.least_tokens
 
     @property
@@ -42,8 +46,8 @@ class Request:
 class Reply(NamedTuple):
     """A row of the journal. `tool_calls`, `probabilities`, `sent` and `state` hold JSON.
 
-    `state` is what the model must be given back with this turn when a tool loop goes on: fields
-    of the assistant's message, such as `reasoning_content` or signed thinking blocks.
+    `state` holds the fields of the assistant's message that must be sent back when a tool loop
+    continues, such as `reasoning_content` or signed thinking blocks.
     """
 
     status: str
@@ -57,14 +61,14 @@ class Reply(NamedTuple):
     served: str | None = None
     sent: str | None = None
     state: str | None = None
-    # Those of `output_tokens` that the provider counts as reasoning.
+    # How many of `output_tokens` the provider counts as reasoning.
     reasoning_tokens: int | None = None
 
 
 Call = tuple[str, Request]
 TOO_LONG = "prompt too long"
-# It opens the journal key of a trial call, which belongs to no table.
-TRIAL = "trial-"
-# In `served`, before the name of the back end that a router chose.
+# The prefix of a trial call's journal key. Trial calls belong to no table.
+TRIAL_KEY_PREFIX = "trial-"
+# In `Reply.served`, this comes before the name of the back end that a router chose.
 VIA = " via "
 CHARACTERS_IN_TOKEN = 4

@@ -1,4 +1,4 @@
-"""From a model's settings to its card. This calls no model."""
+"""Build a model's card from its settings, without calling the model."""
 
 import hashlib
 from collections.abc import Iterator
@@ -9,16 +9,16 @@ from typing import NamedTuple
 from selfsight.errors import SelfsightError, TransientError
 from selfsight.models.card import TEMPLATE_DATE, Behaviour, Lineage, ModelCard
 from selfsight.models.earlier_cards import earlier_cards
-from selfsight.models.endpoints import at_same_endpoints, check_address_is_own
+from selfsight.models.endpoints import at_same_endpoints, check_address_not_reused
 from selfsight.models.journal import open_journal
 from selfsight.models.options import check_options
-from selfsight.models.token_limits import answer_room, reasoning_room
+from selfsight.models.token_limits import answer_token_limit, reasoning_token_limit
 from selfsight.study.params import LOCAL_PREFIX, ModelSettings
 from selfsight.study.study import Study
 
 FOLDER_REVISION = "sha256:"
 _MODEL_FILES = (".safetensors", ".json", ".jinja", ".model", ".txt")
-# What a model does depends on these, so a change to one calls for new trials.
+# These settings can change a model's behaviour, so changing one needs new trial calls.
 _BEHAVIOUR_DEPENDS_ON = (
     *("api_base", "from_env", "options"),
     *("revision", "system", "reasoning_effort"),
@@ -26,14 +26,14 @@ _BEHAVIOUR_DEPENDS_ON = (
 
 
 class Resolved(NamedTuple):
-    """With `needs_trials`, the card's limits and way of reading are a guess until they are made."""
+    """A card. If `needs_trials`, its token limits and `read` are guesses until the trial calls."""
 
     card: ModelCard
     needs_trials: bool
 
 
 def card_from_settings(slug: str, settings: ModelSettings) -> ModelCard:
-    """The card before anything is looked up or tried."""
+    """Return the card as params.yaml gives it, before any look-up or trial call."""
     card = ModelCard(
         slug=slug,
         id=settings.id,
@@ -54,6 +54,7 @@ def card_from_settings(slug: str, settings: ModelSettings) -> ModelCard:
 
 
 def resolve(study: Study, slug: str) -> Resolved:
+    """Return the model's card, reusing what its earlier cards have already learnt."""
     study.check_model(slug)
     check_new_options(study, slug)
     settings = study.params.models[slug]
@@ -62,69 +63,84 @@ def resolve(study: Study, slug: str) -> Resolved:
         earlier = earlier_cards(study, journal, slug)
         earlier = [each for each in earlier if _same(card, each, "id", "asked_revision")]
         last = earlier[0] if earlier else None
-        with _naming(slug):
-            card = _local(study, card, last) if settings.local else _hosted(card, last)
-        check_address_is_own(study, journal, card, earlier)
+        with _naming_model_in_errors(slug):
+            card = (
+                _with_revision(study, card, last) if settings.local else _with_listing(card, last)
+            )
+        check_address_not_reused(study, journal, card, earlier)
         alike = at_same_endpoints(journal, card)
     fitting = (
         e for e in earlier if any(_same(c, e.as_stored, *_BEHAVIOUR_DEPENDS_ON) for c in alike)
     )
     old = next(fitting, None)
     if (old and old.behaviour) or settings.states_its_limits:
-        return Resolved(fitted(card, settings, old.behaviour if old else None), False)
-    card = fitted(card, settings, None)
+        return Resolved(with_limits(card, settings, old.behaviour if old else None), False)
+    card = with_limits(card, settings, None)
+    # This imports polars, which a card that is already complete does not need.
     from selfsight.models.stored_limits import has_usable_replies
 
     if not (old and has_usable_replies(study, old)):
         return Resolved(card, True)
-    # Trials would need a key, and other limits would ask the cut-off replies again.
-    room = old.reasoning_tokens if settings.reasoning_tokens is None else card.reasoning_tokens
-    return Resolved(card.model_copy(update={"reasoning_tokens": room}), False)
+    # The model has usable replies from before it had trial calls, so keep their limits. Trial calls
+    # would need an API key, and new limits would repeat the calls that were cut off.
+    reasoning_tokens = (
+        old.reasoning_tokens if settings.reasoning_tokens is None else card.reasoning_tokens
+    )
+    return Resolved(card.model_copy(update={"reasoning_tokens": reasoning_tokens}), False)
 
 
-def fitted(card: ModelCard, settings: ModelSettings, seen: Behaviour | None) -> ModelCard:
-    """The card with the token limits, and the way of reading choices, that suit the model."""
-    room = reasoning_room(card, settings, seen)
+def with_limits(card: ModelCard, settings: ModelSettings, behaviour: Behaviour | None) -> ModelCard:
+    """Return the card with the token limits and the `read` setting that suit its behaviour."""
+    reasoning_tokens = reasoning_token_limit(card, settings, behaviour)
     if card.local:
-        writes_first = seen.opens_with_label is False if seen else room > 0
+        writes_first = behaviour.opens_with_label is False if behaviour else reasoning_tokens > 0
         read = settings.read or ("text" if writes_first else "probabilities")
-        lacks = "thinks before it answers" if seen and seen.thinks else None
+        obstacle = "thinks before it answers" if behaviour and behaviour.thinks else None
     else:
-        read, lacks = card.read, "gives no logprobs" if seen and seen.top_logprobs == 0 else None
-    if read == "probabilities" and lacks:
+        read, obstacle = (
+            card.read,
+            "gives no logprobs" if behaviour and behaviour.top_logprobs == 0 else None,
+        )
+    if read == "probabilities" and obstacle:
         raise SelfsightError(
-            f"{card.slug} {lacks}, so its choices cannot be read from probabilities. Set "
+            f"{card.slug} {obstacle}, so its choices cannot be read from probabilities. Set "
             f"models.{card.slug}.read to text in params.yaml."
         )
-    rooms = {"reasoning_tokens": room, "answer_tokens": answer_room(card, settings, seen)}
-    return card.model_copy(update={"behaviour": seen, "read": read, **rooms})
+    limits = {
+        "reasoning_tokens": reasoning_tokens,
+        "answer_tokens": answer_token_limit(card, settings, behaviour),
+    }
+    return card.model_copy(update={"behaviour": behaviour, "read": read, **limits})
 
 
 def check_new_options(study: Study, slug: str) -> None:
-    """Options that a card already holds are in its replies' keys, so they are left alone."""
+    """Check the model's options, except those in an earlier card, which journal keys include."""
     settings = study.params.models[slug]
     if settings.options and not settings.local:
         with open_journal(study) as journal:
             held = {name for card in earlier_cards(study, journal, slug) for name in card.options}
-        with _naming(slug):
+        with _naming_model_in_errors(slug):
             check_options(slug, settings.id, settings.options.keys() - held)
 
 
+def fix_or_remove(slug: str) -> str:
+    return f"Fix it, or run `selfsight remove {slug}`."
+
+
 @contextmanager
-def _naming(slug: str) -> Iterator[None]:
+def _naming_model_in_errors(slug: str) -> Iterator[None]:
+    """Add the model's place in params.yaml to any error."""
     try:
         yield
     except SelfsightError as error:
-        raise type(error)(
-            f"params.yaml: models.{slug}: {error} Mend it, or run `selfsight remove {slug}`."
-        ) from None
+        raise type(error)(f"params.yaml: models.{slug}: {error} {fix_or_remove(slug)}") from None
 
 
 def _same(card: ModelCard, old: ModelCard, *names: str) -> bool:
     return all(getattr(old, name) == getattr(card, name) for name in names)
 
 
-def _hosted(card: ModelCard, old: ModelCard | None) -> ModelCard:
+def _with_listing(card: ModelCard, old: ModelCard | None) -> ModelCard:
     if old and old.listing and _same(card, old, "api_base", "read", "reasoning_effort", "options"):
         listing = old.listing
     else:
@@ -134,12 +150,13 @@ def _hosted(card: ModelCard, old: ModelCard | None) -> ModelCard:
     return card.model_copy(update={"listing": listing})
 
 
-def _local(study: Study, card: ModelCard, old: ModelCard | None) -> ModelCard:
+def _with_revision(study: Study, card: ModelCard, old: ModelCard | None) -> ModelCard:
     folder = weights_folder(study, card)
     if folder.is_dir():
         revision, parameters = folder_revision(folder), None
     elif old:
-        # The first resolution is a pin. It also serves a collaborator who lacks the folder.
+        # The first revision that was resolved stays pinned. This also lets a collaborator who lacks
+        # the weights folder rerun the study.
         revision, parameters = old.revision or "", old.parameters
     else:
         revision, parameters = _hub_revision(card.id.removeprefix(LOCAL_PREFIX), card.revision)
@@ -150,13 +167,13 @@ def _local(study: Study, card: ModelCard, old: ModelCard | None) -> ModelCard:
 def weights_folder(study: Study, card: ModelCard) -> Path:
     if card.finetune:
         return study.finetune_folder(card.slug) / "weights"
-    if (lent := lent_weights(study, card)) and lent.is_dir():
-        return lent
+    if (on_worker := worker_weights_folder(study, card)) and on_worker.is_dir():
+        return on_worker
     return study.home / Path(card.id.removeprefix(LOCAL_PREFIX)).expanduser()
 
 
-def lent_weights(study: Study, card: ModelCard) -> Path | None:
-    """Where a cluster's worker keeps a model that is a folder on the coordinator."""
+def worker_weights_folder(study: Study, card: ModelCard) -> Path | None:
+    """Return where a cluster worker keeps its copy of a weights folder. None for a hub model."""
     digest = (card.revision or "").removeprefix(FOLDER_REVISION)
     return study.root / "lent" / digest if digest != (card.revision or "") else None
 
@@ -164,7 +181,7 @@ def lent_weights(study: Study, card: ModelCard) -> Path | None:
 def folder_revision(folder: Path, lineage: Lineage | None = None) -> str:
     if not any(folder.glob("*.safetensors")):
         raise SelfsightError(f"{folder} holds no .safetensors weights.")
-    # An adapter means something else on another base, so a finetune's key goes in too.
+    # The same adapter on another base is another model, so the hash includes the finetune's key.
     digest = hashlib.sha256(lineage.key.encode() if lineage else b"")
     for path in sorted(folder.iterdir()):
         if path.suffix in _MODEL_FILES:

@@ -1,29 +1,29 @@
-"""Finding a reply that was stored under another key, and serves the same call.
+"""Reuse a reply that is stored under a different key and is valid for the same call.
 
-The key may differ in its token limit, or in an endpoint that the user has declared the same.
+The two keys may differ in their token limit, or in endpoints that the user has declared the same.
 """
 
 import json
 from collections.abc import Iterable
 
-from selfsight.models.card import Keys, ModelCard, messages_json, steering_options
+from selfsight.models.card import JournalKeys, ModelCard, generation_options, messages_json
 from selfsight.models.endpoints import at_same_endpoints
 from selfsight.models.journal import Journal
 from selfsight.models.request import Call, Reply, Request
 from selfsight.study.study import Study
 
 
-def reuse(study: Study, journal: Journal, card: ModelCard, calls: Iterable[Call]) -> None:
-    """Copy each such reply to its call's own key."""
+def reuse_replies(study: Study, journal: Journal, card: ModelCard, calls: Iterable[Call]) -> None:
+    """Copy each reusable reply to the key of the call that needs it."""
     params = study.params
     others = set(study.slugs) - {card.slug}
-    limits = [] if _limit_steers(card) else journal.token_limits(leaving_out=others)
+    limits = [] if _limit_affects_reply(card) else journal.token_limits(excluding=others)
     endpoints = at_same_endpoints(journal, card)
     if not limits and len(endpoints) == 1:
         return
     waiting = {key: (request, messages_json(request.messages)) for key, request in calls}
     for reached in endpoints:
-        keys = Keys(reached, params.seed, params.wave)
+        keys = JournalKeys(reached, params.seed, params.wave)
         # None stands for the call's own limit.
         for limit in limits if reached is endpoints[0] else [None, *limits]:
             key_by_former = {
@@ -34,14 +34,17 @@ def reuse(study: Study, journal: Journal, card: ModelCard, calls: Iterable[Call]
             copies = []
             for former, row in journal.replies(list(key_by_former)).items():
                 key, reply = key_by_former[former], Reply(*row)
-                if limit is None or _serves(card, waiting[key][0], reply, limit):
+                if limit is None or _is_reusable(card, waiting[key][0], reply, limit):
                     del waiting[key]
                     copies.append((key, *_without_connection(reply), card.slug))
-            journal.adopt(copies, wins=False)
+            journal.import_rows(copies, overwrite=False)
 
 
-def _limit_steers(card: ModelCard) -> bool:
-    """OpenRouter turns an effort into a share of the limit, for models that take a budget."""
+def _limit_affects_reply(card: ModelCard) -> bool:
+    """Return whether the token limit changes how long the model thinks.
+
+    OpenRouter converts a reasoning effort to a share of the limit, for models that take a budget.
+    """
     body = card.options.get("extra_body")
     reasoning = body.get("reasoning") if isinstance(body, dict) else None
     effort = reasoning.get("effort") if isinstance(reasoning, dict) else card.reasoning_effort
@@ -50,16 +53,18 @@ def _limit_steers(card: ModelCard) -> bool:
     return routed and effort not in (None, "none") and not takes_effort
 
 
-def _serves(card: ModelCard, request: Request, reply: Reply, its_limit: int) -> bool:
-    """Whether a reply ended by itself, within the limit that is now in force."""
+def _is_reusable(card: ModelCard, request: Request, reply: Reply, stored_limit: int) -> bool:
+    """Return whether a reply was not cut off, and fits the current token limit."""
     # A local sample is seeded by its key, so a reused one could not be reproduced.
     if reply.status not in ("ok", "refused") or (card.local and request.temperature > 0):
         return False
-    return min(reply.output_tokens or its_limit, its_limit) <= card.token_limit(request)
+    return min(reply.output_tokens or stored_limit, stored_limit) <= card.token_limit(request)
 
 
 def _without_connection(reply: Reply) -> Reply:
-    """The former endpoint's headers may hold a credential."""
+    """Remove the old endpoint's headers from `sent`, because they may hold a credential."""
     if not reply.sent:
         return reply
-    return reply._replace(sent=json.dumps(steering_options(json.loads(reply.sent)), sort_keys=True))
+    return reply._replace(
+        sent=json.dumps(generation_options(json.loads(reply.sent)), sort_keys=True)
+    )

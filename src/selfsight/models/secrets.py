@@ -1,4 +1,4 @@
-"""API keys: where they come from, and keeping them out of all that is shown or stored."""
+"""Load API keys, and hide them in everything that is shown or stored."""
 
 import io
 import json
@@ -16,23 +16,22 @@ _SECRET_VARIABLE = re.compile(r"(_KEY|_TOKEN|_SECRET|_PASSWORD|_AUTH_STRING|_WEB
 
 
 def load_env(folder: Path) -> None:
-    """Add .env to the environment, which wins, and trim the newline of a pasted key."""
+    """Load .env without overriding the environment, and strip whitespace from API keys."""
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
-    from selfsight.files.limits import MAX_SETTINGS_BYTES
-    from selfsight.files.text import read_text
+    from selfsight.files.text import MAX_SETTINGS_BYTES, read_text
 
     if (path := folder / ".env").is_file():
         text = read_text(path, MAX_SETTINGS_BYTES)
         for binding in parse_stream(io.StringIO(text)):
             if binding.error:
-                # A statement takes in the empty lines above it.
+                # python-dotenv counts the empty lines above a statement as part of it.
                 statement, line = binding.original
                 line += statement.removesuffix(statement.lstrip()).count("\n")
                 raise SelfsightError(f"{path}, line {line}: write NAME=value, and close any quote.")
         for name, value in dotenv_values(stream=io.StringIO(text)).items():
-            # The config folder holds the user's approvals, which no file in a study may supply.
+            # XDG_CONFIG_HOME locates the user's approvals, so no file in a study may set it.
             if value and not os.environ.get(name) and name != "XDG_CONFIG_HOME":
                 os.environ[name] = value
     for name, value in os.environ.items():
@@ -45,14 +44,17 @@ def is_secret_name(variable: str) -> bool:
 
 
 def secrets() -> list[str]:
-    """Whatever in the environment may be a key, to hide in messages. It is too broad for data."""
-    return forms_of(value for name, value in os.environ.items() if is_secret_name(name))
+    """Return every environment value that may be a key.
+
+    Use this to hide keys in messages. It matches too much to be applied to stored data.
+    """
+    return encoded_forms(value for name, value in os.environ.items() if is_secret_name(name))
 
 
-def forms_of(credentials: Iterable[str]) -> list[str]:
-    """The ways in which a server or a client may repeat these values, longest first."""
+def encoded_forms(credentials: Iterable[str]) -> list[str]:
+    """Return the encodings in which a server or client may echo these values, longest first."""
     values = {part for value in credentials for part in _secret_parts(value.strip())}
-    # A short or all-letter stand-in would match ordinary words.
+    # Skip placeholder keys. A short or all-letter value would match ordinary words.
     real = [value for value in values if len(value) >= (16 if value.isalpha() else 8)]
     forms = {
         form
@@ -67,7 +69,7 @@ def _escaped(value: str) -> str:
 
 
 def _secret_parts(value: str) -> list[str]:
-    """The value, and the token of `Bearer TOKEN`, each cookie, or the keys in a JSON object."""
+    """Return the value and any secrets inside it: a bearer token, cookies, or keys in JSON."""
     if value.startswith("{"):
         with suppress(ValueError):
             fields = json.loads(value).items()

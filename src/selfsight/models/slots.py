@@ -1,7 +1,7 @@
-"""Slots on providers and devices, shared by the stages of one `selfsight run`.
+"""Limit how many stages of one `selfsight run` use each provider and device at once.
 
-A stage takes one only when it has work for a model, so starting up and replaying need none. It
-keeps a device until it ends, as its model stays loaded, and a provider only while it calls it.
+A stage takes a slot only when it has calls to make. It holds a provider's slot while it makes
+calls. It holds a device until it exits, because its model stays loaded.
 """
 
 import os
@@ -17,7 +17,7 @@ from selfsight.draws import content_id
 from selfsight.study.study import Study
 from selfsight.system.terminal import say
 
-# Set by the run: the GPUs that it may use, joined by commas. Empty for a CPU or Apple's GPU.
+# `selfsight run` sets this to its GPUs, joined by commas. It is empty for a CPU or Apple's GPU.
 DEVICES = "SELFSIGHT_RUN_DEVICES"
 _held_devices: dict[str, BaseFileLock] = {}
 # The run's GPUs, in the order of their CUDA indices in this process.
@@ -45,29 +45,33 @@ def _lock(study: Study, *name: object) -> BaseFileLock:
     return FileLock(folder / content_id(*name))
 
 
-def _any_free(study: Study, kind: str, names: Sequence[str]) -> tuple[str, BaseFileLock]:
-    locks, told = {name: _lock(study, kind, name) for name in names}, False
+def _acquire_any(study: Study, kind: str, names: Sequence[str]) -> tuple[str, BaseFileLock]:
+    """Wait until any of the named slots is free, and return its name and its acquired lock."""
+    locks, announced = {name: _lock(study, kind, name) for name in names}, False
     while True:
         for name, lock in locks.items():
             with suppress(Timeout):
                 lock.acquire(blocking=False)
                 return name, lock
-        if not told:
+        if not announced:
             say(f"Waiting for a slot on {kind}.")
-            told = True
+            announced = True
         time.sleep(0.1)
 
 
 @contextmanager
 def provider_slot(study: Study, slug: str) -> Iterator[None]:
-    """One stage at a time calls a model, so its `limits` hold for the whole run."""
+    """Hold a slot on the model's provider, and lock the model.
+
+    Only one stage calls a model at a time, so the model's `limits` apply to the whole run.
+    """
     if DEVICES not in os.environ:
         yield
         return
     provider = study.params.models[slug].provider
     places = [str(place) for place in range(stages_at_once(study, provider))]
     with _lock(study, "model", slug):
-        _, lock = _any_free(study, provider, places)
+        _, lock = _acquire_any(study, provider, places)
         try:
             yield
         finally:
@@ -85,13 +89,13 @@ def take_devices(study: Study, count: int | str = 1) -> list[int]:
     names = os.environ[DEVICES].split(",")
     wanted = min(count, len(names)) if isinstance(count, int) else len(names)
     if len(_held_devices) < wanted:
-        # Waiting with a device in hand, or gathering beside another stage, could deadlock.
+        # To avoid deadlock, release all devices, and then acquire them under one lock.
         while _held_devices:
             _held_devices.popitem()[1].release()
         with _lock(study, "gathering"):
             while len(_held_devices) < wanted:
                 others = [name for name in names if name not in _held_devices]
-                name, lock = _any_free(study, "a device", others)
+                name, lock = _acquire_any(study, "a device", others)
                 _held_devices[name] = lock
     if not _cuda_order:
         # The other GPUs stay visible, because CUDA reads this variable only once.

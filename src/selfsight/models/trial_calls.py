@@ -1,38 +1,42 @@
-"""Learning how a model behaves, before the bulk of its calls."""
+"""Learn how a model behaves from a few trial calls, before any experiment calls it."""
 
-from selfsight.models.budget import Account
 from selfsight.models.card import Behaviour, ModelCard
 from selfsight.models.journal import open_journal
 from selfsight.models.secrets import load_env
-from selfsight.models.slots import provider_slot, take_devices
 from selfsight.study.study import Study
 
 
-def observe(study: Study, card: ModelCard) -> Behaviour:
+def run_trial_calls(study: Study, card: ModelCard) -> Behaviour:
+    # Every `model` stage imports this module, and most of them make no trial call.
+    from selfsight.models.budget import Account
+    from selfsight.models.slots import provider_slot, take_devices
+
     load_env(study.home)
     if card.local:
         from selfsight.models import local
 
         take_devices(study)
-        return local.observe(study, card)
-    from selfsight.models.hosted import observe_hosted
+        return local.run_local_trials(study, card)
+    from selfsight.models.hosted import run_hosted_trials
 
     with open_journal(study) as journal, provider_slot(study, card.slug):
-        return observe_hosted(study, card, Account(journal, card.slug, study.params.budget))
+        return run_hosted_trials(study, card, Account(journal, card.slug, study.params.budget))
 
 
-def described(seen: Behaviour, card: ModelCard) -> str:
-    """What the trial calls showed, and what follows from it."""
-    said = ["It answers without thinking first."]
-    if seen.thinks:
-        said = [f"It thinks first, in trials for up to {seen.longest_reasoning:,} tokens."]
+def describe_behaviour(behaviour: Behaviour, card: ModelCard) -> str:
+    """Describe what the trial calls showed, and the settings that follow from it."""
+    sentences = ["It answers without thinking first."]
+    if behaviour.thinks:
+        sentences = [
+            f"It thinks first, in trials for up to {behaviour.longest_reasoning:,} tokens."
+        ]
     if card.reasoning_tokens:
-        said.append(f"It gets {card.reasoning_tokens:,} tokens to think in.")
+        sentences.append(f"It gets {card.reasoning_tokens:,} tokens to think in.")
     if card.answer_tokens:
-        said.append(f"An answer gets {card.answer_tokens:,} tokens.")
-    said.append(f"Its choices are read from {card.read}.")
-    if seen.takes_temperature is False:
-        said.append("It takes no temperature.")
-    if seen.calls_tools is False:
-        said.append("It did not call a tool when asked to.")
-    return " ".join(said)
+        sentences.append(f"An answer gets {card.answer_tokens:,} tokens.")
+    sentences.append(f"Its choices are read from {card.read}.")
+    if behaviour.takes_temperature is False:
+        sentences.append("It takes no temperature.")
+    if behaviour.calls_tools is False:
+        sentences.append("It did not call a tool when asked to.")
+    return " ".join(sentences)

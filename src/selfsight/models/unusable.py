@@ -1,4 +1,4 @@
-"""Replies that hold no answer: noticing when most are so, and saying what to change."""
+"""Detect when most replies hold no answer, and tell the user which setting to change."""
 
 import math
 from collections import Counter
@@ -10,17 +10,18 @@ import polars as pl
 from selfsight.errors import SelfsightError
 from selfsight.models.card import ModelCard
 from selfsight.models.request import TOO_LONG, Reply, Request
-from selfsight.models.token_limits import ROOM_AT_HIGH_EFFORT
+from selfsight.models.token_limits import HIGH_EFFORT_TOKENS
 
 CUT_THINKING = "cut off while it was thinking"
 CUT_ANSWERING = "cut off in the middle of the answer"
 EMPTY = "empty"
 FAILED = "errors"
-# Standard deviations by which the bad replies must pass one half. Seven of seven is the least.
-_CERTAINTY = 2.5
-_SHOWN, _CHARACTERS_SHOWN = 3, 200
-# A lower count may leave out hidden reasoning.
-_LEAST_COUNTED = 256
+# A run stops when the share of unusable replies is this many standard deviations above one half.
+# The earliest stop is after seven of seven.
+_STANDARD_DEVIATIONS = 2.5
+_EXAMPLES_SHOWN, _CHARACTERS_SHOWN = 3, 200
+# An output token count below this may leave out hidden reasoning, so it is not trusted.
+_MIN_TRUSTED_COUNT = 256
 
 
 def is_empty(reply: Reply) -> bool:
@@ -28,13 +29,13 @@ def is_empty(reply: Reply) -> bool:
 
 
 def is_empty_row() -> pl.Expr:
-    """The rows of a reply table that ended by themselves, and that `is_empty` holds for."""
+    """Return a filter for the rows of a reply table that have status ok and are empty."""
     blank = (pl.col("text").str.strip_chars() == "") & pl.col("tool_calls").is_null()
     return blank & (pl.col("status") == "ok")
 
 
-def flaw(request: Request, reply: Reply) -> str | None:
-    """Why a reply is of no use, if it is not. A refusal is the model's behaviour, and no flaw."""
+def unusable_reason(request: Request, reply: Reply) -> str | None:
+    """Return why a reply is unusable, or None. A refusal is usable: it is the model's behaviour."""
     if reply.status == "truncated":
         if is_empty(reply):
             return CUT_THINKING
@@ -46,18 +47,18 @@ def flaw(request: Request, reply: Reply) -> str | None:
 
 
 def status_to_retry(request: Request, reply: Reply) -> str | None:
-    """The status under which `selfsight retry` would ask again, if any."""
+    """Return the `--status` with which `selfsight retry` would repeat this call, if any."""
     if reply.status == "refused":
         return reply.status
-    kind = flaw(request, reply)
+    kind = unusable_reason(request, reply)
     return kind and ("error" if kind in (EMPTY, FAILED) else "truncated")
 
 
-def examples(replies: Sequence[Reply]) -> str:
-    return "\n".join(f"  {_shown(reply)}" for reply in replies[-_SHOWN:])
+def format_examples(replies: Sequence[Reply]) -> str:
+    return "\n".join(f"  {_format_example(reply)}" for reply in replies[-_EXAMPLES_SHOWN:])
 
 
-def _shown(reply: Reply) -> str:
+def _format_example(reply: Reply) -> str:
     if reply.status == "error":
         return f"error: {reply.detail}"
     shown = f"{reply.status} after {reply.output_tokens or 0:,} tokens: "
@@ -67,7 +68,7 @@ def _shown(reply: Reply) -> str:
 
 
 class LimitAdvice:
-    """Names the setting that gives a model more room in one experiment."""
+    """Tells the user which setting raises a model's token limit in one experiment."""
 
     def __init__(self, card: ModelCard, experiment: str, settings: Mapping[str, Any]) -> None:
         self._card = card
@@ -75,7 +76,11 @@ class LimitAdvice:
 
     def __call__(self, request: Request, reply: Reply) -> str:
         card, model = self._card, f"models.{self._card.slug}"
-        if _LEAST_COUNTED < (written := reply.output_tokens or 0) < 0.9 * card.token_limit(request):
+        if (
+            _MIN_TRUSTED_COUNT
+            < (written := reply.output_tokens or 0)
+            < 0.9 * card.token_limit(request)
+        ):
             longer = "use shorter items" if card.local else "give it a longer context on its server"
             return (
                 f"The model's context was full after {written:,} tokens, so a higher limit would "
@@ -90,7 +95,7 @@ class LimitAdvice:
         if is_empty(reply):
             return (
                 f"Raise {model}.reasoning_tokens in params.yaml from {card.reasoning_tokens} to "
-                f"{max(4 * card.reasoning_tokens, ROOM_AT_HIGH_EFFORT)} or so."
+                f"{max(4 * card.reasoning_tokens, HIGH_EFFORT_TOKENS)} or so."
             )
         if names := [name for name, value in self._fixed if value == request.max_tokens]:
             return (
@@ -115,43 +120,55 @@ class MostlyUnusable(SelfsightError):
 
 
 class EarlyStop:
-    """Watches one run of paid calls, and stops it once most of its replies are clearly no use."""
+    """Stops a run of paid calls once most of its replies are clearly unusable."""
 
     def __init__(
         self, slug: str, limit_advice: LimitAdvice, *, sealed: bool, is_remainder: bool
     ) -> None:
-        """A table's remainder may be its hard items, so replies that are cut off do not stop it."""
+        """Set `is_remainder` if most of the table already has replies.
+
+        The remaining items may be the hard ones, so truncated replies then do not stop the run.
+        """
         self._is_remainder = is_remainder
         self._slug, self._limit_advice, self._sealed = slug, limit_advice, sealed
         self._seen = 0
-        self._flaws = Counter[str]()
+        self._unusable = Counter[str]()
         self._latest: dict[str, list[tuple[Request, Reply]]] = {}
-        # Empty replies and errors, which a mended server would not give again.
+        # The keys of empty replies and errors, which may succeed once the server is fixed.
         self.faulty_keys: list[str] = []
 
-    def see(self, key: str, request: Request, reply: Reply) -> None:
+    def record(self, key: str, request: Request, reply: Reply) -> None:
+        """Count one reply, and raise MostlyUnusable if a clear majority are unusable."""
         self._seen += 1
-        kind = flaw(request, reply)
+        kind = unusable_reason(request, reply)
         if not kind or (self._is_remainder and reply.status == "truncated"):
             return
-        self._flaws[kind] += 1
-        self._latest[kind] = [*self._latest.get(kind, ()), (request, reply)][-_SHOWN:]
+        self._unusable[kind] += 1
+        self._latest[kind] = [*self._latest.get(kind, ()), (request, reply)][-_EXAMPLES_SHOWN:]
         if kind in (EMPTY, FAILED):
             self.faulty_keys.append(key)
-        if self._flaws.total() - self._seen / 2 > _CERTAINTY * math.sqrt(self._seen) / 2:
+        if (
+            self._unusable.total() - self._seen / 2
+            > _STANDARD_DEVIATIONS * math.sqrt(self._seen) / 2
+        ):
             raise MostlyUnusable(self._explanation())
 
     def finish(self, table_size: int) -> None:
-        """Judge the whole, which may have too few calls, or too narrow a majority, for `see`."""
-        if len(self.faulty_keys) >= _SHOWN and 2 * len(self.faulty_keys) > table_size:
+        """Raise MostlyUnusable if most of the table is errors or empty replies.
+
+        This catches a run with too few calls, or too narrow a majority, to have stopped early.
+        """
+        if len(self.faulty_keys) >= _EXAMPLES_SHOWN and 2 * len(self.faulty_keys) > table_size:
             raise MostlyUnusable(self._explanation())
 
     def _explanation(self) -> str:
-        counts = self._flaws.most_common()
+        counts = self._unusable.most_common()
         kind = counts[0][0]
         requests, replies = zip(*self._latest[kind], strict=True)
         found = " and ".join(f"{count} were {name}" for name, count in counts)
-        shown = "  (This experiment's text is sealed.)" if self._sealed else examples(replies)
+        shown = (
+            "  (This experiment's text is sealed.)" if self._sealed else format_examples(replies)
+        )
         return (
             f"{self._slug}: stopped early, to spend no more. Of {self._seen} replies, {found}. "
             f"For example:\n{shown}\n{self._advice(kind, requests[-1], replies[-1])} Then run "

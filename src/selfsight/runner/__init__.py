@@ -1,1 +1,1 @@
-"""Running stages side by side: processes, the Prefect server, the cluster and watching."""
+"""Run stages in parallel, with their processes, the Prefect server, the cluster and watching."""

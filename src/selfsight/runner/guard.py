@@ -1,6 +1,7 @@
-"""The Prefect server, behind a guard against other sites' pages in the user's browser.
+"""Run the Prefect server behind a check that refuses requests from other websites.
 
-On its own it takes any origin's requests, and a request can start a run that spends money.
+Prefect accepts requests from any origin, so any page open in the user's browser could start a run
+that spends money.
 """
 
 import contextlib
@@ -11,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-# No other page may frame the UI, and lure a click onto its Run button.
+# These headers prevent clickjacking: no other page may put the UI in a frame.
 _HEADERS = [(b"x-frame-options", b"DENY"), (b"content-security-policy", b"frame-ancestors 'none'")]
 
 
@@ -22,10 +23,11 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def refusal(method: str, headers: Mapping[str, str], has_password: bool) -> str | None:
+def refusal_reason(method: str, headers: Mapping[str, str], has_password: bool) -> str | None:
+    """Return why a request must be refused, or None if it is allowed."""
     host, origin = headers.get("host", ""), headers.get("origin")
     try:
-        # Another site can point its own name at this machine, and so share the server's origin.
+        # Prevent DNS rebinding, in which another site points its own name at this machine.
         if not has_password and not is_loopback(urlsplit(f"//{host}").hostname or ""):
             return "This server answers only to localhost."
         foreign = origin is not None and urlsplit(origin).netloc != host
@@ -39,7 +41,7 @@ def refusal(method: str, headers: Mapping[str, str], has_password: bool) -> str 
     return None
 
 
-def guarded(app: Any, has_password: bool) -> Any:
+def with_origin_check(app: Any, has_password: bool) -> Any:
     from starlette.responses import PlainTextResponse
 
     async def guard(scope: Any, receive: Any, send: Any) -> None:
@@ -50,13 +52,13 @@ def guarded(app: Any, has_password: bool) -> Any:
 
         headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in scope.get("headers", ())}
         if scope["type"] == "lifespan" or not (
-            why := refusal(scope.get("method", ""), headers, has_password)
+            reason := refusal_reason(scope.get("method", ""), headers, has_password)
         ):
             await app(scope, receive, send_unframed)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse(why, 403)(scope, receive, send)
+            await PlainTextResponse(reason, 403)(scope, receive, send)
 
     return guard
 
@@ -67,7 +69,7 @@ def _serve(handle: int) -> None:
     from prefect.settings import get_current_settings
 
     has_password = get_current_settings().server.api.auth_string is not None
-    app = guarded(create_app(final=True), has_password)
+    app = with_origin_check(create_app(final=True), has_password)
     config = uvicorn.Config(app, log_level="warning", lifespan="on", timeout_graceful_shutdown=2)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([socket.socket(fileno=handle)])

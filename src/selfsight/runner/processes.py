@@ -1,4 +1,4 @@
-"""Child processes that cannot outlive this one."""
+"""Start child processes that cannot outlive this process."""
 
 import os
 import subprocess
@@ -19,8 +19,8 @@ def supervised_process(
     output: int | IO[Any] = subprocess.PIPE,
     handles: Sequence[int] = (),
 ) -> Iterator[Process]:
-    """`handles` are open files for it to inherit. It has ended by the time the block is left."""
-    # Stages call `selfsight`, which must be this one even if its environment is not activated.
+    """Run a command until the block ends. It inherits the file descriptors in `handles`."""
+    # Stages run `selfsight`, which must be this installation even if its venv is not activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     with subprocess.Popen(
         [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")), *command],
@@ -37,13 +37,14 @@ def supervised_process(
         try:
             yield process
         finally:
-            end(process)
+            stop_process(process)
 
 
-def end(process: Process) -> None:
+def stop_process(process: Process) -> None:
+    """Close the supervisor's stdin, which makes it stop the command."""
     if process.stdin:
         process.stdin.close()
 
 
-def lines_of(process: Process) -> Iterator[str]:
+def output_lines(process: Process) -> Iterator[str]:
     return filter(None, map(str.strip, process.stdout or ()))

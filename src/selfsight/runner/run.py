@@ -1,4 +1,4 @@
-"""What flows/ sees of the study. Nothing here knows Prefect."""
+"""The interface through which flows/ uses the study. Nothing here depends on Prefect."""
 
 import re
 import socket
@@ -9,50 +9,52 @@ from typing import Any, TypeVar
 
 from selfsight.draws import content_id
 from selfsight.editing import settings as edit
+from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.errors import SelfsightError, TransientError
 from selfsight.models.journal import open_journal
-from selfsight.models.resolve import resolve
+from selfsight.models.resolve import fix_or_remove, resolve
 from selfsight.models.secrets import load_env
 from selfsight.report.alerts import Look
 from selfsight.report.results import results_in
 from selfsight.runner import watching
 from selfsight.runner.pipeline import Pipeline
-from selfsight.runner.remote_training import RemoteTrainingJob, carry_out
+from selfsight.runner.remote_training import RemoteTrainingJob, train_on_worker
+from selfsight.runner.selection import check_active
 from selfsight.scores.wording import figure
 from selfsight.study.locks import Busy, holding_study
 from selfsight.study.params import Running, Watch
 from selfsight.study.study import Study
 from selfsight.study.waves import is_kept, keep_wave
-from selfsight.versioning.remote import remote_of
-from selfsight.versioning.stages import open_stages
+from selfsight.versioning.remote import default_remote
+from selfsight.versioning.stages import open_graph
 
 __all__ = [
     "Pipeline",
     "RemoteTrainingJob",
     "Run",
     "TransientError",
-    "carry_out",
+    "deployment_settings",
     "open_run",
-    "outline",
+    "train_on_worker",
 ]
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_TRIES = 2
 
 
-def outline() -> tuple[str, Watch]:
-    """The study's name in the UI, and its `watch` block."""
+def deployment_settings() -> tuple[str, Watch]:
+    """Return the name of the study's Prefect deployments, and its `watch` settings."""
     study = Study.find()
-    # Two studies that share a server must not take each other's runs.
-    place = content_id(socket.gethostname(), study.root)[:4]
-    return f"{re.sub(r'[^A-Za-z0-9]+', '-', study.root.name)}-{place}", study.params.watch
+    # The name is unique, so that two studies on one server do not pick up each other's runs.
+    location_id = content_id(socket.gethostname(), study.root)[:4]
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', study.root.name)}-{location_id}", study.params.watch
 
 
 class Run:
-    """The study in the working folder, while nothing else can write to it."""
+    """One run of the study in the working folder. It holds the study's write lock."""
 
-    def __init__(self, study: Study, lock: int, waiting: Callable[[str], object] | None) -> None:
-        self._study, self._lock, self._waiting = study, lock, waiting
+    def __init__(self, study: Study, lock: int, on_wait: Callable[[str], object] | None) -> None:
+        self._study, self._lock, self._on_wait = study, lock, on_wait
         self._spent_before = self._spent()
 
     @property
@@ -61,20 +63,21 @@ class Run:
 
     @contextmanager
     def pipeline(self, experiments: Sequence[str] = ()) -> Iterator[Pipeline]:
-        """The stages that these experiments need, or all. Leaving it ends their processes."""
-        for name in experiments:
-            self._study.check_experiment(name)
+        """Yield the stages that these experiments need, or all. Stop their processes on exit."""
+        check_active(self._study, experiments)
         if self.settings.cluster:
-            remote_of(self._study)
-        with _in_turn(lambda: open_stages(self._study, experiments), self._waiting) as stages:
-            pipeline = Pipeline(self._study, stages, self._lock)
+            default_remote(self._study)
+        # An edit to params.yaml may have added or removed an experiment's stages.
+        write_dvc_yaml(self._study)
+        with _wait_if_busy(lambda: open_graph(self._study, experiments), self._on_wait) as graph:
+            pipeline = Pipeline(self._study, graph, self._lock)
             try:
                 yield pipeline
             finally:
                 pipeline.stop()
 
     def add_model(self, slug: str, model_id: str, api_base: str | None) -> None:
-        """As `selfsight add`, but a model that cannot be found leaves params.yaml as it was."""
+        """Add a model as `selfsight add` does, but only after checking that it can be found."""
         known = self._study.params.models.get(slug)
         if known and (known.id, known.api_base) == (model_id, api_base and api_base.rstrip("/")):
             return
@@ -83,7 +86,7 @@ class Run:
             try:
                 resolve(self._study.with_settings({"models": {slug: entry}}), slug)
             except SelfsightError as error:
-                cause = str(error).partition(" Mend it, or run")[0]
+                cause = str(error).removesuffix(fix_or_remove(slug)).rstrip()
                 raise SelfsightError(f"The model was not added. {cause}") from None
         edit.add(self._study, slug, model_id, api_base)
 
@@ -92,7 +95,7 @@ class Run:
             return {slug: journal.spent(slug)[:2] for slug in self._study.slugs}
 
     def spending(self) -> list[dict[str, Any]]:
-        """By model, in this run. Dollars are None where its price is not known."""
+        """Return each model's calls and dollars in this run. An unknown price gives None."""
         rows = []
         for slug, (calls, money) in self._spent().items():
             calls_before, money_before = self._spent_before.get(slug, (0, 0.0))
@@ -123,11 +126,11 @@ class Run:
         return is_kept(self._study, self.wave)
 
     def open_wave(self) -> None:
-        """Move `wave` on in params.yaml, unless the budget cannot cover another."""
+        """Set a new `wave` in params.yaml. Raise if the budget cannot cover it."""
         watching.open_wave(self._study)
 
     def looks(self) -> list[Look]:
-        """For each hosted model's headline, a sentence on this wave, and its alert or None."""
+        """Compare each hosted model's headlines in this wave with the earlier waves."""
         return watching.look_at_wave(self._study)
 
     def failure_alert(self, cause: str) -> dict[str, Any]:
@@ -135,44 +138,48 @@ class Run:
 
     @property
     def undelivered(self) -> list[dict[str, Any]]:
-        """Alerts that the webhook has yet to take. They are kept from one run to the next."""
+        """Return the alerts that the webhook has not yet accepted. They persist across runs."""
         return watching.undelivered(self._study)
 
     @undelivered.setter
     def undelivered(self, alerts: Sequence[dict[str, Any]]) -> None:
-        watching.hold_undelivered(self._study, alerts)
+        watching.save_undelivered(self._study, alerts)
 
     def keep_wave(self, alerts: Sequence[dict[str, Any]]) -> None:
         keep_wave(self._study, alerts)
 
     def publish(self) -> list[str]:
-        """Push, commit and tag, as far as the `watch` block says. Gives what was done."""
+        """Commit, tag and push as the `watch` settings say, and return what was done."""
         return list(watching.publish(self._study))
 
 
 @contextmanager
-def open_run(waiting: Callable[[str], object] | None = None) -> Iterator[Run]:
-    """With `waiting`, which is told why, it waits for its turn. Without, a busy study fails."""
-    with _in_turn(lambda: holding_study(Study.find()), waiting) as lock:
+def open_run(on_wait: Callable[[str], object] | None = None) -> Iterator[Run]:
+    """Lock the study for a run.
+
+    If the study is busy, this raises Busy. With `on_wait`, it instead passes that function a
+    message, and waits.
+    """
+    with _wait_if_busy(lambda: holding_study(Study.find()), on_wait) as lock:
         load_env((study := Study.find()).home)
-        yield Run(study, lock, waiting)
+        yield Run(study, lock, on_wait)
 
 
 @contextmanager
-def _in_turn(
-    opening: Callable[[], AbstractContextManager[T]], waiting: Callable[[str], object] | None
+def _wait_if_busy(
+    opening: Callable[[], AbstractContextManager[T]], on_wait: Callable[[str], object] | None
 ) -> Iterator[T]:
     with ExitStack() as stack:
-        told = False
+        announced = False
         while True:
             try:
                 opened = stack.enter_context(opening())
                 break
             except Busy:
-                if not waiting:
+                if not on_wait:
                     raise
-                if not told:
-                    waiting("Something else is writing to this study. This run waits for it.")
-                    told = True
+                if not announced:
+                    on_wait("Something else is writing to this study. This run waits for it.")
+                    announced = True
                 time.sleep(_SECONDS_BETWEEN_TRIES)
         yield opened

@@ -1,4 +1,7 @@
-"""Finding or starting the Prefect server. Prefect reads its settings once, when it is imported."""
+"""Find or start the Prefect server.
+
+Prefect reads its settings once, on import, so these functions must run before it is imported.
+"""
 
 import os
 import socket
@@ -19,14 +22,14 @@ from selfsight.study.study import Study
 
 API_URL = "PREFECT_API_URL"
 _SERVER_PASSWORD, _CLIENT_PASSWORD = "PREFECT_SERVER_API_AUTH_STRING", "PREFECT_API_AUTH_STRING"
-_SHORTEST_PASSWORD = 12
+_MIN_PASSWORD_LENGTH = 12
 _SECONDS_TO_START = 180
 _DEFAULTS = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-    # From whichever name the page was opened by, so that its requests are of its own origin.
+    # A relative URL keeps the UI's requests same-origin, whichever host name opened the page.
     "PREFECT_UI_API_URL": "/api",
 }
 
@@ -34,7 +37,7 @@ _DEFAULTS = {
 def configure() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
-    # A malformed address is reported by `given_server`.
+    # `check_external_server` reports a malformed address.
     with suppress(ValueError):
         if is_loopback(urlsplit(given := os.environ.get(API_URL, "")).hostname or ""):
             _bypass_proxy(given)
@@ -44,17 +47,19 @@ def _bypass_proxy(url: str) -> None:
     """Exempt this one server from the environment's proxy, which cannot reach this machine."""
     proxies = getproxies_environment()
     exempt = proxies.pop("no", "")
-    # Python honours `*` only on its own. On macOS any such variable hides the system's proxy.
+    # Python honours `*` only as the whole value. On macOS, setting any proxy variable would disable
+    # the system's proxy.
     if not proxies or exempt == "*":
         return
     parts = urlsplit(url)
     host = parts.hostname or ""
-    # The port keeps a provider on the same host behind the proxy. httpx takes none with IPv6.
+    # With the port, a provider on the same host still uses the proxy. httpx cannot match a port on
+    # an IPv6 address.
     address = host if ":" in host or parts.port is None else f"{host}:{parts.port}"
     os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{exempt},{address}".lstrip(",")
 
 
-def _point_at(study: Study, url: str) -> None:
+def _use_server(study: Study, url: str) -> None:
     os.environ.setdefault("PREFECT_HOME", str(study.state / "prefect"))
     os.environ[API_URL] = f"{url}/api"
     _bypass_proxy(url)
@@ -69,25 +74,25 @@ def serving_study(study: Study) -> Iterator[None]:
         yield
 
 
-def announce(study: Study, url: str) -> None:
+def record_url(study: Study, url: str) -> None:
     (study.state / "serve.url").write_text(url)
 
 
-def use_served(study: Study) -> str | None:
-    """The address of the server that `selfsight serve` has started, if it has."""
+def use_running_server(study: Study) -> str | None:
+    """Use the server that `selfsight serve` is running, and return its URL, or else None."""
     try:
         with serving_study(study):
             return None
     except Busy:
         if not (path := study.state / "serve.url").exists():
             return None
-    _point_at(study, url := path.read_text())
+    _use_server(study, url := path.read_text())
     return url
 
 
 @contextmanager
-def own_server(study: Study, host: str, port: int) -> Iterator[Callable[[], str]]:
-    """Yields a function that waits until it is up, and gives its address."""
+def start_server(study: Study, host: str, port: int) -> Iterator[Callable[[], str]]:
+    """Start a server, and yield a function that waits until it is ready and returns its URL."""
     _check_password(host)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -97,10 +102,10 @@ def own_server(study: Study, host: str, port: int) -> Iterator[Callable[[], str]
             f"Cannot listen on {host}, port {port} ({error.strerror}). Choose another with "
             f"--port, or set {API_URL} to use a server that is running."
         ) from None
-    # Others, such as a cluster's workers, need a name for a server that listens everywhere.
+    # Other machines, such as cluster workers, cannot connect to a wildcard address.
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
-    _point_at(study, url)
+    _use_server(study, url)
     (home := study.state / "prefect").mkdir(parents=True, exist_ok=True)
     handle, log = listener.fileno(), home / "server.log"
     command = [sys.executable, "-m", "selfsight.runner.guard", str(handle)]
@@ -109,22 +114,22 @@ def own_server(study: Study, host: str, port: int) -> Iterator[Callable[[], str]
         supervised_process(command, home, {}, output, [handle]) as process,
     ):
         listener.close()
-        yield lambda: _once_up(process, url, str(log))
+        yield lambda: _wait_until_up(process, url, str(log))
 
 
 def _check_password(host: str) -> None:
     given = os.environ.get(_SERVER_PASSWORD, "")
     if not given:
         os.environ.pop(_SERVER_PASSWORD, None)
-    if not is_loopback(host) and len(given.partition(":")[2]) < _SHORTEST_PASSWORD:
+    if not is_loopback(host) and len(given.partition(":")[2]) < _MIN_PASSWORD_LENGTH:
         raise SelfsightError(
             f"Beyond loopback, whoever reaches the server can spend your money and run code. Put "
-            f"{_SERVER_PASSWORD}=NAME:PASSWORD in .env, with a password of {_SHORTEST_PASSWORD} "
+            f"{_SERVER_PASSWORD}=NAME:PASSWORD in .env, with a password of {_MIN_PASSWORD_LENGTH} "
             "characters or more."
         )
 
 
-def _once_up(process: Process, url: str, log: str) -> str:
+def _wait_until_up(process: Process, url: str, log: str) -> str:
     deadline = time.monotonic() + _SECONDS_TO_START
     while process.poll() is None and time.monotonic() < deadline:
         try:
@@ -136,8 +141,8 @@ def _once_up(process: Process, url: str, log: str) -> str:
     raise SelfsightError(f"The Prefect server did not start. Its log is {log}.")
 
 
-def given_server(must_be_closed: bool) -> str:
-    """Check the server at PREFECT_API_URL, and give its UI's address."""
+def check_external_server(require_protection: bool) -> str:
+    """Check the server at PREFECT_API_URL, and return the URL of its UI."""
     api = os.environ[API_URL].rstrip("/")
     try:
         answer = httpx.get(f"{api}/admin/version", headers={"Origin": "https://example.invalid"})
@@ -145,7 +150,7 @@ def given_server(must_be_closed: bool) -> str:
         raise SelfsightError(
             f"Nothing answers at {API_URL} ({error}). Start that server, or unset the variable."
         ) from None
-    if answer.is_success and must_be_closed:
+    if answer.is_success and require_protection:
         raise SelfsightError(
             f"The server at {API_URL} answers another site's page with no password, so such a "
             f"page could start a run. Restart it with {_SERVER_PASSWORD} set, and put the same "

@@ -1,4 +1,4 @@
-"""The steps of watching: opening a wave, looking at it, and publishing it."""
+"""The steps of `selfsight watch`: open a wave, compare it with earlier waves, and publish it."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from selfsight.system.atomic import write_json
 from selfsight.system.programs import dvc, git
 
 _UNDELIVERED = "undelivered.json"
-# The results, and the protocol that made them.
+# The results, and the code and settings that produced them.
 _COMMITTED = (
     "params.yaml",
     "dvc.yaml",
@@ -28,24 +28,26 @@ _COMMITTED = (
 
 
 def open_wave(study: Study) -> None:
-    if all(model.local for model in study.params.models.values()):
+    in_use = {slug for name in study.active_experiments for slug in study.block(name).models}
+    if all(study.model_settings(slug).local for slug in in_use):
         raise SelfsightError(
-            "There is nothing to watch: no model is hosted, and so none can drift."
+            "There is nothing to watch: no enabled experiment has a hosted model, and local "
+            "models cannot drift."
         )
-    kept_waves(study)  # One that is not pulled is better found before the money is spent.
+    kept_waves(study)  # This raises if a wave is not pulled, before any money is spent.
     _check_budget(study.with_settings({"wave": (name := new_name(study))}))
-    _keep_latecomers(study)
+    _keep_late_results(study)
     with study.editing_params() as params:
         params["wave"] = name
 
 
-def _keep_latecomers(study: Study) -> None:
-    """A model that was added after its wave was kept would lose its first measurement."""
+def _keep_late_results(study: Study) -> None:
+    """Keep results that were added after their wave was kept, or the new wave would erase them."""
     if is_kept(study, wave := study.params.wave):
         kept = (results_in(wave_folder(study, each.name)) for each in kept_waves(study))
-        known = {who for results in kept for who, result in results.items() if result.wave == wave}
-        now = results_in(study.data, study.experiments)
-        if {who for who, result in now.items() if result.wave == wave} - known:
+        known = {key for results in kept for key, result in results.items() if result.wave == wave}
+        now = results_in(study.data, study.active_experiments)
+        if {key for key, result in now.items() if result.wave == wave} - known:
             keep_wave(study, [], new_name(study, f"{wave}-added"))
 
 
@@ -64,10 +66,11 @@ def _check_budget(study: Study) -> None:
 
 
 def look_at_wave(study: Study) -> list[Look]:
+    """Compare the hosted models' headlines in active experiments with the kept waves."""
     hosted = {slug for slug, model in study.params.models.items() if not model.local}
-    now = results_in(study.data, study.experiments)
+    now = results_in(study.data, study.active_experiments)
     past = [(wave, results_in(wave_folder(study, wave.name))) for wave in kept_waves(study)]
-    watched = {who: result for who, result in now.items() if who[1] in hosted}
+    watched = {key: result for key, result in now.items() if key[1] in hosted}
     return list(looks(watched, past, study.params.watch))
 
 
@@ -97,5 +100,5 @@ def undelivered(study: Study) -> list[dict[str, Any]]:
     return list(json.loads(path.read_bytes())) if path.exists() else []
 
 
-def hold_undelivered(study: Study, alerts: Sequence[dict[str, Any]]) -> None:
+def save_undelivered(study: Study, alerts: Sequence[dict[str, Any]]) -> None:
     write_json(study.state / _UNDELIVERED, list(alerts))

@@ -1,4 +1,4 @@
-"""Files by content hash, in DVC's cache and its default remote."""
+"""Read and write files by content hash, in DVC's cache and in its default remote."""
 
 import hashlib
 import json
@@ -22,12 +22,13 @@ def _config(study: Study) -> Any:
 
 
 def cache_path(study: Study, digest: str) -> Path:
-    """Where DVC's cache has this file, if it has it."""
+    """Return the path at which DVC's cache would hold the file with this hash."""
     cache = _config(study)["cache"].get("dir") or study.root / ".dvc" / "cache"
     return Path(cache, "files", "md5", digest[:2], digest[2:])
 
 
-def remote_of(study: Study) -> dict[str, Any]:
+def default_remote(study: Study) -> dict[str, Any]:
+    """Return the settings of DVC's default remote, as plain data."""
     config = _config(study)
     if (name := config["core"].get("remote")) not in config["remote"]:
         raise SelfsightError("This needs a default DVC remote: `dvc remote add -d store URL`.")
@@ -35,8 +36,8 @@ def remote_of(study: Study) -> dict[str, Any]:
     return settings
 
 
-def objects_in(remote: Mapping[str, Any]) -> Any:
-    """The store that `dvc push` fills."""
+def _object_store(remote: Mapping[str, Any]) -> Any:
+    """Return the store of files by hash that `dvc push` writes to."""
     from dvc.fs import get_cloud_fs
     from dvc_data.hashfile.db import HashFileDB
 
@@ -45,11 +46,24 @@ def objects_in(remote: Mapping[str, Any]) -> Any:
     return HashFileDB(files, files.join(path, "files", "md5"))
 
 
+def upload(remote: Mapping[str, Any], files: Mapping[str, Path]) -> dict[str, str]:
+    """Upload files to where `dvc push` would put them, and return their hashes by name."""
+    from dvc.fs import localfs
+
+    hashes, objects = {name: md5_of(path) for name, path in files.items()}, _object_store(remote)
+    try:
+        for name, path in files.items():
+            objects.add(str(path.resolve()), localfs, hashes[name])
+    except Exception as error:
+        raise TransientError(f"Cannot write to the DVC remote: {error}") from None
+    return hashes
+
+
 def download(remote: Mapping[str, Any], name: str, digest: str, path: Path) -> None:
-    """`name` is what errors call the file."""
+    """Download the file with this hash to `path`, and verify it. Errors call the file `name`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        objects = objects_in(remote)
+        objects = _object_store(remote)
         objects.fs.get_file(objects.oid_to_path(digest), str(path))
     except Exception as error:
         raise TransientError(f"Cannot read {name} from the DVC remote: {error!r}") from None

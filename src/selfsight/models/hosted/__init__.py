@@ -1,4 +1,4 @@
-"""Hosted models, through LiteLLM. Importing this package's modules costs seconds."""
+"""Hosted models, called through LiteLLM. Importing this package's modules takes seconds."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -14,9 +14,9 @@ from selfsight.study.study import Study
 from selfsight.system.terminal import say
 
 if TYPE_CHECKING:
-    from selfsight.models.hosted.wire import Provider
+    from selfsight.models.hosted.provider import Provider
 
-# Read by LiteLLM on import: fetch no price list, and load no .env of its own finding.
+# LiteLLM reads these on import. They stop it from downloading a price list and loading a .env.
 os.environ["LITELLM_OFFLINE_MODE"] = "true"
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
@@ -25,7 +25,7 @@ def open_hosted(
     study: Study, card: ModelCard, account: Account, early_stop: EarlyStop
 ) -> Callable[[Iterator[Call], Callable[[], object]], None]:
     from selfsight.models.hosted.loop import CallLoop
-    from selfsight.models.hosted.wire import Provider
+    from selfsight.models.hosted.provider import Provider
 
     settings = study.params.models[card.slug]
     provider = Provider(card, settings)
@@ -34,7 +34,7 @@ def open_hosted(
     return partial(CallLoop(provider, account, settings.limits, pace).run, early_stop)
 
 
-def observe_hosted(study: Study, card: ModelCard, account: Account) -> Behaviour:
+def run_hosted_trials(study: Study, card: ModelCard, account: Account) -> Behaviour:
     from selfsight.models.hosted.trials import Trials
 
     trials = Trials(card, study.params.models[card.slug], account)
@@ -44,7 +44,7 @@ def observe_hosted(study: Study, card: ModelCard, account: Account) -> Behaviour
 
 def _check_price(account: Account, provider: "Provider") -> None:
     slug = provider.card.slug
-    if account.budget.money is None or provider.price or provider.states_costs:
+    if account.budget.money is None or provider.price or provider.reports_costs:
         return
     if not provider.counts_as_free:
         raise SelfsightError(

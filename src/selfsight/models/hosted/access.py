@@ -1,4 +1,4 @@
-"""Putting a model's credentials on its calls, and keeping every other credential off them."""
+"""Add a model's credentials to its calls, and keep all other credentials out of them."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -12,19 +12,19 @@ from selfsight.errors import SelfsightError
 from selfsight.models.card import ModelCard
 from selfsight.models.hosted import catalog, hosts
 from selfsight.models.options import check_no_rerouting
-from selfsight.models.secrets import forms_of
+from selfsight.models.secrets import encoded_forms
 from selfsight.study.params import ENVIRONMENT_OPTIONS, ModelSettings
 
-# Clients insist on a key, and without one some look for a sign-in of the user's.
+# Clients require a key. Without one, some of them look for the user's stored login.
 _NO_KEY = "none"
 # With no api_base, LiteLLM would send these routes' calls and keys to OpenAI.
 _SELF_HOSTED = ("hosted_vllm", "lm_studio", "litellm_proxy", "openai_like")
 
 
 class Access:
-    """Making one fails if a call would need a variable that is not approved, or not set.
+    """A model's credentials. The constructor raises if one is not set or not approved.
 
-    It follows the card, not params.yaml, because the card is what says where calls go.
+    The destination comes from the card and not from params.yaml, because calls use the card.
     """
 
     def __init__(self, card: ModelCard, settings: ModelSettings) -> None:
@@ -38,7 +38,9 @@ class Access:
             {name: self._value(variable) for name, variable in card.from_env.get(place, {}).items()}
             for place in ("headers", "query", "options")
         )
-        self._key = self._value(settings.api_key_env) if settings.api_key_env else self._usual_key()
+        self._key = (
+            self._value(settings.api_key_env) if settings.api_key_env else self._default_key()
+        )
         in_headers = [*card.from_env.get("headers", {}).values(), settings.api_key_env]
         for variable in filter(None, in_headers):
             if not ((value := self._value(variable)).isascii() and value.isprintable()):
@@ -46,9 +48,9 @@ class Access:
                     f"{variable} has a line break or another character that a header cannot hold."
                 )
         used = self.destination.variables
-        if self.destination.sees_usual:
+        if self.destination.uses_defaults:
             used += hosts.company_secrets(self.destination.company)
-        self.secrets = forms_of(os.environ.get(name, "") for name in used)
+        self.secrets = encoded_forms(os.environ.get(name, "") for name in used)
         self._redirected_to: str | None = None
         self._calls_in_flight = 0
         self._while_calling = ExitStack()
@@ -63,7 +65,7 @@ class Access:
             )
 
     def _check_endpoint(self) -> None:
-        """An endpoint set only in the environment would be missing from the keys and the record."""
+        """Refuse an endpoint set in the environment, which no journal key or card would record."""
         card, company = self._card, self.destination.company
         if card.api_base:
             return
@@ -71,11 +73,11 @@ class Access:
         owners = (catalog.route(card)[1].upper(), company.upper())
         ends = ("API_BASE", "BASE_URL", "BEDROCK_RUNTIME_ENDPOINT")
         causes = [name for o in owners for end in ends if os.environ.get(name := f"{o}_{end}")]
-        in_force = hosts.default_base(card)
-        with hosts.environment_of(hosts.is_harmless):
-            is_moved = in_force != hosts.default_base(card)
+        effective = hosts.default_base(card)
+        with hosts.filtered_environment(hosts.is_harmless):
+            is_moved = effective != hosts.default_base(card)
         if is_moved:
-            causes += [name for name, value in os.environ.items() if value == in_force]
+            causes += [name for name, value in os.environ.items() if value == effective]
         if causes:
             raise SelfsightError(
                 f"{causes[0]} would send {card.slug}'s calls to an endpoint that the study does "
@@ -93,18 +95,18 @@ class Access:
             f"Put {variable}=… in .env or the environment, or run `selfsight remove {card.slug}`."
         )
 
-    def _usual_key(self) -> str | None:
-        """None lets LiteLLM find the provider's own credentials."""
+    def _default_key(self) -> str | None:
+        """Return the provider's default key, or None to let LiteLLM find its credentials."""
         card, destination = self._card, self.destination
-        if not destination.sees_usual:
+        if not destination.uses_defaults:
             return None if destination.company == "ollama" else _NO_KEY
         if not (variable := destination.key_variable):
             return None
-        # A header may be the credential.
+        # No key is needed if a header from `from_env` is the credential.
         return _NO_KEY if card.from_env and not os.environ.get(variable) else self._value(variable)
 
     def added_to(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """The arguments of a LiteLLM call, with the credentials."""
+        """Return the arguments of a LiteLLM call with the credentials added."""
         added = {**arguments, **self._options, "api_key": self._key}
         if self._headers:
             added["extra_headers"] = (arguments.get("extra_headers") or {}) | self._headers
@@ -112,15 +114,15 @@ class Access:
 
     @contextmanager
     def calling(self) -> Iterator[None]:
-        """Wraps each call. LiteLLM and the SDKs read credentials from the environment at will."""
+        """Hide other credentials during a call, since LiteLLM and SDKs read the environment."""
         if not self._calls_in_flight:
-            self._while_calling.enter_context(hosts.environment_of(self.destination.may_read))
+            self._while_calling.enter_context(hosts.filtered_environment(self.destination.may_read))
             self._while_calling.enter_context(self._guarding_requests())
         self._calls_in_flight += 1
         try:
             yield
         except Exception:
-            # The clients report it as a lost connection, which would be retried.
+            # The clients report a refused redirect as a lost connection, which would be retried.
             if self._redirected_to:
                 raise SelfsightError(
                     f"{self._card.slug}'s server redirects to {self._redirected_to}, which was "
@@ -134,10 +136,10 @@ class Access:
 
     @contextmanager
     def _guarding_requests(self) -> Iterator[None]:
-        """Add the query parameters to requests as they leave, and keep redirects on their host.
+        """Add the query parameters to outgoing requests, and refuse redirects to other hosts.
 
-        In api_base the parameters would not arrive whole, because most routes append their path
-        to its text. On a redirect, httpx passes on every header but Authorization.
+        The parameters cannot be part of api_base, because most LiteLLM routes append a path to it.
+        A redirect is unsafe because httpx forwards every header except Authorization.
         """
         send = httpx.AsyncClient.send
 

@@ -1,4 +1,4 @@
-"""What LiteLLM knows of a model without calling it: its provider, price and options."""
+"""Look up a model's provider, price and supported options in LiteLLM, without calling it."""
 
 import logging
 import re
@@ -14,7 +14,7 @@ from selfsight.study.params import ModelSettings, Price
 from selfsight.study.params_file import suggestion
 
 litellm.suppress_debug_info = True
-# Its log lines can quote a server's reply, and so a key.
+# LiteLLM's log can quote a server's response, which may contain a key.
 logging.getLogger("LiteLLM").disabled = True
 # pydantic warns about LiteLLM's own type definitions, which users cannot act on.
 warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
@@ -24,12 +24,12 @@ _RECENT_GEMINI = re.compile(r"gemini-([3-9]|\d\d)\b|gemini-(pro|flash|flash-lite
 
 
 def litellm_id(card: ModelCard) -> str:
-    """LiteLLM's `ollama/` route flattens the roles and drops the finish reason."""
+    """Return the id to give LiteLLM. Its `ollama/` route loses roles and the finish reason."""
     return re.sub("^ollama/", "ollama_chat/", card.id)
 
 
 def route(card: ModelCard) -> tuple[str, str]:
-    """The provider's own name for the model, and the provider."""
+    """Return the provider's name for the model, and the provider."""
     try:
         name, provider, _, _ = litellm.get_llm_provider(litellm_id(card), api_base=card.api_base)
     except Exception:
@@ -42,7 +42,7 @@ def route(card: ModelCard) -> tuple[str, str]:
 
 
 def _listing(card: ModelCard) -> dict[str, Any]:
-    # The bundled list is read directly, since get_model_info asks some servers.
+    # Read the bundled list directly, because get_model_info makes requests to some servers.
     name, provider = route(card)
     found = litellm.model_cost.get(f"{provider}/{name}") or litellm.model_cost.get(name) or {}
     same_provider = str(found.get("litellm_provider", "")).startswith(provider)
@@ -50,7 +50,7 @@ def _listing(card: ModelCard) -> dict[str, Any]:
 
 
 def _mapped(card: ModelCard, **options: Any) -> dict[str, Any] | None:
-    """The options as LiteLLM would send them, or None if it refuses them."""
+    """Return the options as LiteLLM would send them, or None if it refuses them."""
     name, provider = route(card)
     if card.reasoning_effort:
         options["reasoning_effort"] = card.reasoning_effort
@@ -66,26 +66,26 @@ def accepts(card: ModelCard, **options: Any) -> bool:
     return _mapped(card, **options) is not None
 
 
-def passes_on_temperature(card: ModelCard, temperature: float) -> bool:
-    """For some models LiteLLM drops or changes a temperature without a word."""
+def sends_temperature(card: ModelCard, temperature: float) -> bool:
+    """Return whether LiteLLM sends this temperature. It silently drops or changes some."""
     mapped = _mapped(card, temperature=temperature) or {}
     if "temperature" in mapped:
         return bool(mapped["temperature"] == temperature)
     return "temperature" in str(mapped)
 
 
-def disregards_temperature(card: ModelCard, thinks: bool) -> bool:
-    """The documented cases in which a server takes a temperature that should not be sent.
+def should_omit_temperature(card: ModelCard, thinks: bool) -> bool:
+    """Return whether the provider's docs say to send no temperature, though it accepts one.
 
-    DeepSeek's thinking mode ignores it. Google advises against changing it from Gemini 3 on,
-    as a low one makes the model loop. No trial call can show either.
+    DeepSeek's thinking mode ignores the temperature. Google advises against changing it from Gemini
+    3 on, because a low one makes the model loop. A trial call cannot detect either case.
     """
     name, provider = route(card)
     return (provider == "deepseek" and thinks) or bool(_RECENT_GEMINI.search(name))
 
 
 def check_support(card: ModelCard) -> Listing:
-    """Refuse settings that the model is known not to take. Returns what is known of it."""
+    """Refuse settings that the model is known not to support, and return its listing."""
     if not accepts(card):
         raise SelfsightError(f"{card.id} does not take reasoning_effort {card.reasoning_effort}.")
     if card.read == "probabilities" and not accepts(card, logprobs=True, top_logprobs=TOP_LOGPROBS):
@@ -101,7 +101,7 @@ def check_support(card: ModelCard) -> Listing:
         likely_thinks=bool(can or on_by_default) and effort != "none",
         always_thinks=bool(listed.get("thinking_always_on")),
         default_effort=effort,
-        # The list's figure is for the provider's own servers.
+        # The listed limit applies only to the provider's own servers.
         highest_limit=None if card.api_base else listed.get("max_output_tokens"),
     )
 
@@ -114,16 +114,16 @@ def price(card: ModelCard, settings: ModelSettings) -> Price | None:
     return None if read is None or write is None else Price(input=read * 1e6, output=write * 1e6)
 
 
-def states_costs(card: ModelCard) -> bool:
-    """Whether each reply says what it cost, so that the money cap needs no price."""
+def reports_costs(card: ModelCard) -> bool:
+    """Return whether each response reports its cost, so that the money cap needs no price."""
     return (
         route(card)[1] == "openrouter" or urlsplit(card.api_base or "").hostname == "openrouter.ai"
     )
 
 
 def counts_as_free(card: ModelCard, settings: ModelSettings) -> bool:
-    """Whether the model has no price and is served by the user, and not by a cloud's deployment."""
+    """Return whether the model has no price and runs on the user's own server."""
     provider = route(card)[1]
     own = bool(card.api_base) or provider == "ollama_chat"
-    billed = states_costs(card) or provider.startswith(("azure", "bedrock", "vertex"))
+    billed = reports_costs(card) or provider.startswith(("azure", "bedrock", "vertex"))
     return own and not billed and price(card, settings) is None

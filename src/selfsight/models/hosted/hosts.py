@@ -1,4 +1,4 @@
-"""Where a model's calls go, and which of the user's credentials go with them."""
+"""Work out which host a model's calls go to, and which credentials are sent with them."""
 
 import os
 import re
@@ -15,15 +15,15 @@ from selfsight.models.card import ModelCard
 from selfsight.models.hosted.catalog import litellm_id, route
 from selfsight.models.secrets import is_secret_name
 
-# LiteLLM's routes that share one company's credentials, by how their names begin.
+# LiteLLM's routes that share one company's credentials, by the prefix of the route's name.
 _COMPANY_OF_ROUTE = {
     **dict.fromkeys(("text-completion-openai", "custom_openai", "aiohttp_openai"), "openai"),
     **dict.fromkeys(("anthropic", "claude_code"), "anthropic"),
     **dict.fromkeys(("bedrock", "sagemaker", "aws"), "aws"),
     **{name: name for name in ("azure", "vertex", "cohere", "ollama", "watsonx")},
 }
-# Where calls go with no api_base. LiteLLM names this itself for most other providers.
-_USUAL_HOST = {
+# The host when there is no api_base. LiteLLM reports it for most other providers.
+_DEFAULT_HOST = {
     "openai": "https://api.openai.com",
     "anthropic": "https://api.anthropic.com",
     "gemini": "https://generativelanguage.googleapis.com",
@@ -56,7 +56,8 @@ _OTHER_OWN_HOSTS = {
     "snowflake": rf"({_LABEL}\.)+snowflakecomputing\.com",
     "watsonx": rf"{_LABEL}\.ml\.cloud\.ibm\.com",
 }
-# These sign in from files or a machine's identity too, which hiding variables does not stop.
+# These providers also log in from files or the machine's identity, so hiding environment variables
+# does not stop them.
 _SIGN_IN = {
     "aws": "your AWS credentials",
     "vertex": "your Google Cloud credentials",
@@ -74,7 +75,7 @@ _OTHER_KEY_NAMES = {
     "openrouter": ("OR_API_KEY",),
     "watsonx": ("WX_API_KEY",),
 }
-# What a process needs to make a request, none of which LiteLLM or an SDK puts into one.
+# Variables that a process needs to make requests, and that neither LiteLLM nor an SDK sends.
 _HARMLESS = re.compile(
     r"PATH|HOME|USER|TMPDIR|TZ|LANG|TERM|COLUMNS|(HTTPS?|ALL|NO)_PROXY|\w+_CA_BUNDLE"
     r"|(LC|XDG|SSL|DVC|SELFSIGHT|PYTEST|POLARS|OMP|TQDM|AIOHTTP|DISABLE_AIOHTTP)_\w+|PYTHON\w+"
@@ -85,34 +86,36 @@ _HARMLESS = re.compile(
 
 
 class Destination(NamedTuple):
-    """`usual` are the provider's own credentials that go there, and `named` are the study's.
+    """The host of a model's calls, and the credentials that are sent to it.
 
-    `guarded` are those of either kind that go only with the user's approval. With `sees_usual`,
-    LiteLLM may look for the provider's credentials by itself, unless `key_variable` has the key.
+    `default_credentials` are the provider's standard ones, and `named` are those that params.yaml
+    names. `need_approval` lists those of either kind that the user must approve for this host. If
+    `uses_defaults` is set and `key_variable` is not, LiteLLM may look for the provider's
+    credentials itself.
     """
 
     host: str
     company: str
-    sees_usual: bool
-    usual: list[str]
+    uses_defaults: bool
+    default_credentials: list[str]
     named: list[str]
-    guarded: list[str]
+    need_approval: list[str]
     key_variable: str | None = None
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys([*self.usual, *self.named]))
+        return list(dict.fromkeys([*self.default_credentials, *self.named]))
 
     def unapproved(self) -> list[str]:
-        return unapproved(self.guarded, self.host)
+        return unapproved(self.need_approval, self.host)
 
     def may_read(self, variable: str) -> bool:
-        """Whether LiteLLM may see the variable while it makes a call.
+        """Return whether LiteLLM may see the variable during a call.
 
-        Routes that borrow OpenAI's or Anthropic's client also fall back on its key, and add its
-        organisation and custom headers.
+        A route that uses OpenAI's or Anthropic's client would otherwise fall back on that company's
+        key, and add its organisation and custom headers.
         """
-        if not self.sees_usual:
+        if not self.uses_defaults:
             return is_harmless(variable)
         owner = variable.partition("_")[0].lower()
         return owner == self.company or owner not in ("openai", "anthropic")
@@ -123,8 +126,8 @@ def is_harmless(variable: str) -> bool:
 
 
 @contextmanager
-def environment_of(keep: Callable[[str], bool]) -> Iterator[None]:
-    """Take every other variable out of the environment for the length of the block."""
+def filtered_environment(keep: Callable[[str], bool]) -> Iterator[None]:
+    """Remove the variables that `keep` rejects from the environment, until the block ends."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if not keep(name)}
     try:
         yield
@@ -133,35 +136,37 @@ def environment_of(keep: Callable[[str], bool]) -> Iterator[None]:
 
 
 def origin(url: str) -> str:
-    """The scheme, host and port, which together say who receives a request."""
+    """Return a URL's scheme, host and port."""
     parts = urlsplit(url)
-    usual_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
-    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+    default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
 
 
 def destination(card: ModelCard, api_key_env: str | None) -> Destination:
-    """This calls no model, and needs no key."""
+    """Return where the model's calls go. This makes no call, and needs no key."""
     provider, company = route(card)[1], company_of(card)
     sign_in = _SIGN_IN.get(provider) or _SIGN_IN.get(company)
-    with environment_of(is_harmless):
-        usual_url = None if sign_in else _USUAL_HOST.get(company) or default_base(card)
+    with filtered_environment(is_harmless):
+        default_url = None if sign_in else _DEFAULT_HOST.get(company) or default_base(card)
         key_names = [] if sign_in else _key_names(card)
-    usual_host = origin(usual_url) if usual_url else None
+    default_host = origin(default_url) if default_url else None
     given = _given_url(card)
-    host = origin(given) if given else usual_host or f"the hosts of {provider}"
+    host = origin(given) if given else default_host or f"the hosts of {provider}"
     pattern = _OTHER_OWN_HOSTS.get(company)
-    is_own = not given or host == usual_host
+    is_own = not given or host == default_host
     is_own |= bool(pattern and re.fullmatch(f"https://({pattern})", host))
     named = [api_key_env] if api_key_env else []
     named += [variable for place in card.from_env.values() for variable in place.values()]
-    guarded = [name for name in named if not (is_own and name in key_names)]
+    need_approval = [name for name in named if not (is_own and name in key_names)]
     if sign_in:
         return Destination(
-            host, company, True, [sign_in], named, guarded + [sign_in] * (not is_own)
+            host, company, True, [sign_in], named, need_approval + [sign_in] * (not is_own)
         )
-    usual = _usual_key(card, key_names) if is_own and not api_key_env else []
-    plain_key = next((n for n in usual if n in key_names and n.endswith("_API_KEY")), None)
-    return Destination(host, company, is_own, usual, named, guarded, plain_key)
+    default_credentials = _default_key(card, key_names) if is_own and not api_key_env else []
+    plain_key = next(
+        (n for n in default_credentials if n in key_names and n.endswith("_API_KEY")), None
+    )
+    return Destination(host, company, is_own, default_credentials, named, need_approval, plain_key)
 
 
 def company_of(card: ModelCard) -> str:
@@ -172,7 +177,7 @@ def company_of(card: ModelCard) -> str:
 
 
 def _given_url(card: ModelCard) -> str | None:
-    """Some routes, such as Hugging Face's, take a URL for a model's name."""
+    """Return the model's URL, from api_base or from its id, as Hugging Face's route allows."""
     in_id = re.search(r"https?://.*", card.id, re.IGNORECASE)
     if in_id and card.api_base and origin(in_id[0]) != origin(card.api_base):
         raise SelfsightError(
@@ -182,14 +187,14 @@ def _given_url(card: ModelCard) -> str | None:
 
 
 def default_base(card: ModelCard) -> str | None:
-    """Where LiteLLM would send the model's calls with no api_base, if it says."""
+    """Return the URL that LiteLLM would use with no api_base, if it reports one."""
     return _defaults(card)[1]
 
 
 def _defaults(card: ModelCard) -> tuple[str | None, str | None]:
     name, provider = route(card)
     if provider not in _SIGN_IN:
-        # A provider that has no host of its own raises for want of an api_base.
+        # LiteLLM raises for a provider that has no default host.
         with suppress(litellm.BadRequestError):
             _, _, key, url = litellm.get_llm_provider(f"{provider}/{name}")
             return key, url
@@ -197,7 +202,7 @@ def _defaults(card: ModelCard) -> tuple[str | None, str | None]:
 
 
 def _missing_keys(card: ModelCard) -> list[str]:
-    """The keys of which LiteLLM knows that the provider needs one, if none is set."""
+    """Return the variables that could hold the provider's key, or [] if one of them is set."""
     company = company_of(card)
     if company in ("openai", "azure"):
         names = _listed_key_names(card)
@@ -218,8 +223,8 @@ def _key_names(card: ModelCard) -> list[str]:
     return [*_listed_key_names(card), *_missing_keys(card)]
 
 
-def _usual_key(card: ModelCard, key_names: list[str]) -> list[str]:
-    """The variable that the key will come from, if there is one."""
+def _default_key(card: ModelCard, key_names: list[str]) -> list[str]:
+    """Return the variable that the provider's key comes from, as a list of at most one."""
     found_by_litellm = _defaults(card)[0]
     holding_it = [name for name, value in os.environ.items() if value == found_by_litellm]
     is_set = [name for name in (*key_names, *holding_it) if os.environ.get(name)]
@@ -227,6 +232,6 @@ def _usual_key(card: ModelCard, key_names: list[str]) -> list[str]:
 
 
 def company_secrets(company: str) -> list[str]:
-    """The variables that are set and look like this company's credentials."""
+    """Return the names of the variables that are set and look like this company's credentials."""
     prefix = f"{company.upper()}_"
     return sorted(name for name in os.environ if name.startswith(prefix) and is_secret_name(name))

@@ -1,4 +1,4 @@
-"""The call loop: every reply is journalled as it arrives, and every failure has one outcome."""
+"""Make hosted calls concurrently, retry their failures, and journal each reply as it arrives."""
 
 import asyncio
 import dataclasses
@@ -14,54 +14,65 @@ from typing import NamedTuple
 
 from selfsight.errors import CapReached, SelfsightError, ToolsRefused, TransientError
 from selfsight.models.budget import Account
-from selfsight.models.hosted.faults import LONGEST_WAIT, Fault, Kind, blames_token_limit, classify
-from selfsight.models.hosted.inline import NEVER_BLOCK, InlineExecutor
+from selfsight.models.hosted.failures import (
+    MAX_WAIT_SECONDS,
+    Failure,
+    FailureKind,
+    blames_token_limit,
+    classify,
+)
 from selfsight.models.hosted.pacing import Pacer, Ticket
+from selfsight.models.hosted.provider import Provider
 from selfsight.models.hosted.responses import ONLY_REASONING
-from selfsight.models.hosted.wire import Provider
 from selfsight.models.request import CHARACTERS_IN_TOKEN, TOO_LONG, Call, Reply, Request
 from selfsight.models.unusable import EarlyStop
 from selfsight.study.params import Limits
 from selfsight.system.terminal import warn
 
-_LONGEST_BACKOFF = 60
-_FAILURES_THAT_STOP = 8
+_MAX_BACKOFF_SECONDS = 60
+_MAX_CONSECUTIVE_FAILURES = 8
 _TRIES_FOR_CONTENT = 3
-# A server that rejects three calls in ten at random fails this many in a row once in 15,000 times.
-TRIES_BEFORE_BLAME = 8
-_PLAIN_PROMPT = [{"role": "user", "content": "Reply with the word OK."}]
+# If a server rejects 30% of calls at random, this many rejections in a row has odds of 1 in 15,000.
+MAX_REJECTIONS = 8
+_PROBE_PROMPT = [{"role": "user", "content": "Reply with the word OK."}]
 _SECONDS_AFTER_CTRL_C = 5
 _ABOUT_TOOLS = re.compile(r"\btool|\bfunction[ _]call", re.IGNORECASE)
 _ADVICE = {
-    Kind.BAD_KEY: (
+    FailureKind.BAD_KEY: (
         "refused the API key. Check it in .env or the environment. An endpoint of your own is sent "
-        "a key only through api_key_env. Mend that"
+        "a key only through api_key_env. Fix that"
     ),
-    Kind.NO_QUOTA: "says that the quota or credit is used up. Add to it or wait for it to renew",
-    Kind.UNKNOWN_MODEL: "does not know this model. Check its id and api_base in params.yaml",
-    Kind.REJECTED: "rejects these settings for any prompt. Mend them in params.yaml",
-    Kind.FORBIDDEN: "forbids any prompt. Check that the API key may use this model",
-    Kind.UNFINISHED: "finishes no reply, even to a plain prompt. Run again once it is back",
+    FailureKind.NO_QUOTA: (
+        "says that the quota or credit is used up. Add to it or wait for it to renew"
+    ),
+    FailureKind.UNKNOWN_MODEL: "does not know this model. Check its id and api_base in params.yaml",
+    FailureKind.REJECTED: "rejects these settings for any prompt. Fix them in params.yaml",
+    FailureKind.FORBIDDEN: "forbids any prompt. Check that the API key may use this model",
+    FailureKind.UNFINISHED: "finishes no reply, even to a plain prompt. Run again once it is back",
 }
 
 
-class _StillFailing(Exception):
+class _RetriesExhausted(Exception):
     """A call has used up its attempts."""
 
 
 class Rejection(NamedTuple):
-    """A failure that may be the item's, and the reply to record if it is."""
+    """A failure that the item may have caused, and the reply to record if it did."""
 
-    kind: Kind
+    kind: FailureKind
     reply: Reply
 
 
-def _failed_reply(kind: Kind, message: str) -> Reply | None:
-    if kind is Kind.TOO_LONG:
+def _failed_reply(kind: FailureKind, message: str) -> Reply | None:
+    if kind is FailureKind.TOO_LONG:
         return Reply("error", detail=f"{TOO_LONG}: {message}")
-    if kind is Kind.FILTERED:
+    if kind is FailureKind.FILTERED:
         return Reply("refused", detail=message)
-    return Reply("error", detail=message) if kind in (Kind.REJECTED, Kind.FORBIDDEN) else None
+    return (
+        Reply("error", detail=message)
+        if kind in (FailureKind.REJECTED, FailureKind.FORBIDDEN)
+        else None
+    )
 
 
 class CallLoop:
@@ -77,7 +88,7 @@ class CallLoop:
         self._workers: list[asyncio.Task[None]] = []
         self._sending: set[asyncio.Task[object] | None] = set()
         self._probing = asyncio.Lock()
-        # When a plain prompt last passed, by the settings that it was sent with.
+        # The time at which a probe last succeeded, by the request that it used.
         self._probed_at: dict[str, float] = {}
         self._has_timed_out = False
         self._failed = 0
@@ -88,7 +99,7 @@ class CallLoop:
         self, early_stop: EarlyStop, calls: Iterator[Call], advance: Callable[[], object]
     ) -> None:
         self._early_stop, self._advance = early_stop, advance
-        # LiteLLM's million long-lived objects need not be scanned by every collection.
+        # Stop the garbage collector from rescanning LiteLLM's million long-lived objects.
         gc.freeze()
         try:
             asyncio.run(self._run(calls))
@@ -98,20 +109,18 @@ class CallLoop:
         if self._stop:
             raise self._stop
         if self._failed:
-            raise self._still_failing()
+            raise self._retries_exhausted_error()
 
     async def ask_once(self, key: str, request: Request) -> Reply | Rejection:
-        """One call outside a run, retried while its fault may pass."""
+        """Make a single call outside `run`, and retry transient failures."""
         try:
             return await self._call(key, request)
-        except _StillFailing as failure:
+        except _RetriesExhausted as failure:
             self._failed, self._last_failure = 1, str(failure)
-            raise self._still_failing() from None
+            raise self._retries_exhausted_error() from None
 
     async def _run(self, calls: Iterator[Call]) -> None:
         loop = asyncio.get_running_loop()
-        if self._provider.name in NEVER_BLOCK:
-            loop.set_default_executor(InlineExecutor())
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._interrupt))
         try:
@@ -122,8 +131,8 @@ class CallLoop:
             if threading.current_thread() is threading.main_thread():
                 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    def _halt(self, reason: BaseException) -> None:
-        """Start nothing new. Calls in flight are paid for, so they finish and are kept."""
+    def _stop_starting_calls(self, reason: BaseException) -> None:
+        """Start no more calls. Calls in flight are billed, so they finish and are stored."""
         self._stop = self._stop or reason
         for worker in self._workers:
             if worker not in self._sending:
@@ -132,7 +141,7 @@ class CallLoop:
     def _interrupt(self) -> None:
         again = isinstance(self._stop, KeyboardInterrupt)
         self._stop = KeyboardInterrupt()
-        self._halt(self._stop)
+        self._stop_starting_calls(self._stop)
         if not again:
             warn(f"\nWaiting up to {_SECONDS_AFTER_CTRL_C} s for the calls in flight.")
         for worker in self._workers:
@@ -142,23 +151,24 @@ class CallLoop:
         try:
             while not self._stop and (call := next(calls, None)):
                 try:
-                    await self._serve(*call)
-                except _StillFailing as failure:
+                    await self._call_item(*call)
+                except _RetriesExhausted as failure:
                     self._failed += 1
                     self._failed_in_a_row += 1
                     self._last_failure = str(failure)
-                    if self._failed_in_a_row >= _FAILURES_THAT_STOP:
-                        raise self._still_failing() from None
+                    if self._failed_in_a_row >= _MAX_CONSECUTIVE_FAILURES:
+                        raise self._retries_exhausted_error() from None
                 else:
                     self._failed_in_a_row = 0
                     self._advance()
         except Exception as error:
-            self._halt(error)
+            self._stop_starting_calls(error)
 
-    async def _serve(self, key: str, request: Request) -> None:
-        """An item is recorded as failed only if it fails before and after a plain prompt passes.
+    async def _call_item(self, key: str, request: Request) -> None:
+        """Make one item's call, and record a failure only if the item caused it.
 
-        Otherwise an outage, a closed account or a wrong option would fill the journal with errors.
+        An item is to blame if it fails both before and after a probe succeeds. Without that check,
+        an outage, a closed account or a wrong option would fill the journal with errors.
         """
         outcome = await self._call(key, request)
         if isinstance(outcome, Rejection) and outcome.kind in _ADVICE:
@@ -167,29 +177,30 @@ class CallLoop:
         if isinstance(outcome, Rejection):
             outcome = outcome.reply
             self._account.record_failure(key, outcome)
-        self._early_stop.see(key, request, outcome)
+        self._early_stop.record(key, request, outcome)
 
     async def _probe(self, request: Request) -> None:
+        """Send a trivial prompt with the request's settings, and raise if that fails too."""
         asked = time.monotonic()
-        plain = dataclasses.replace(request, messages=_PLAIN_PROMPT, sample=0)
+        probe = dataclasses.replace(request, messages=_PROBE_PROMPT, sample=0)
         async with self._probing:
-            if self._probed_at.get(repr(plain), 0.0) > asked:
+            if self._probed_at.get(repr(probe), 0.0) > asked:
                 return
             rejections = 0
-            while isinstance(outcome := await self._call(None, plain), Rejection):
+            while isinstance(outcome := await self._call(None, probe), Rejection):
                 message = outcome.reply.detail or ""
-                if self._provider.adapt(self._provider.options(plain), message):
+                if self._provider.adapt(self._provider.options(probe), message):
                     continue
                 rejections += 1
-                # A rejection is not billed, and a reply with no content is.
-                if rejections >= TRIES_BEFORE_BLAME or outcome.kind is Kind.UNFINISHED:
-                    raise self.fatal(outcome.kind, message, plain)
-            self._probed_at[repr(plain)] = time.monotonic()
+                # A rejection is free to repeat, but a reply with no content is billed.
+                if rejections >= MAX_REJECTIONS or outcome.kind is FailureKind.UNFINISHED:
+                    raise self.fatal_error(outcome.kind, message, probe)
+            self._probed_at[repr(probe)] = time.monotonic()
 
     async def _call(self, key: str | None, request: Request) -> Reply | Rejection:
-        """Journal one request's reply under `key`, retrying while the fault may pass."""
+        """Make one call, retrying transient failures, and journal its reply under `key`."""
         attempts, unfinished, tries = 0.0, 0, 0
-        limit, least = self._provider.card.token_limit(request), request.least_limit
+        limit, min_limit = self._provider.card.token_limit(request), request.min_limit
         widened = False
         while True:
             tries += 1
@@ -202,34 +213,42 @@ class CallLoop:
                 if outcome.status != "error":
                     return outcome
                 if (outcome.detail or "").startswith(TOO_LONG):
-                    return Rejection(Kind.TOO_LONG, outcome)
+                    return Rejection(FailureKind.TOO_LONG, outcome)
                 if (unfinished := unfinished + 1) >= _TRIES_FOR_CONTENT:
-                    return Rejection(Kind.UNFINISHED, outcome)
+                    return Rejection(FailureKind.UNFINISHED, outcome)
             else:
-                fault, message = outcome
+                failure, message = outcome
                 printable = message
                 if key and self._account.password:
-                    printable = f"{fault.kind.name} (its words may quote text that is not shown)"
-                if fault.kind in (Kind.BAD_KEY, Kind.NO_QUOTA, Kind.UNKNOWN_MODEL):
-                    raise self.fatal(fault.kind, printable, request)
-                too_high = fault.kind is Kind.TOO_LONG or (widened and fault.kind is Kind.REJECTED)
-                if too_high and limit > least and blames_token_limit(message):
-                    # The prompt and the room for a reply share the context. Less room may fit.
-                    limit = max(limit * 3 // 4, least)
+                    printable = (
+                        f"{failure.kind.name} (the message is hidden: it may quote sealed text)"
+                    )
+                if failure.kind in (
+                    FailureKind.BAD_KEY,
+                    FailureKind.NO_QUOTA,
+                    FailureKind.UNKNOWN_MODEL,
+                ):
+                    raise self.fatal_error(failure.kind, printable, request)
+                too_high = failure.kind is FailureKind.TOO_LONG or (
+                    widened and failure.kind is FailureKind.REJECTED
+                )
+                if too_high and limit > min_limit and blames_token_limit(message):
+                    # The prompt and the reply share the context, so a lower limit may fit.
+                    limit = max(limit * 3 // 4, min_limit)
                     continue
-                if reply := _failed_reply(fault.kind, message):
-                    return Rejection(fault.kind, reply)
-                if fault.kind is Kind.RATE_LIMITED:
-                    self._pacer.rate_limited(ticket, fault.retry_after or self._backoff(1))
-                elif fault.kind in (Kind.OVERLOADED, Kind.TIMED_OUT):
+                if reply := _failed_reply(failure.kind, message):
+                    return Rejection(failure.kind, reply)
+                if failure.kind is FailureKind.RATE_LIMITED:
+                    self._pacer.rate_limited(ticket, failure.retry_after or self._backoff(1))
+                elif failure.kind in (FailureKind.OVERLOADED, FailureKind.TIMED_OUT):
                     self._pacer.overloaded(ticket)
-                if fault.kind is Kind.TIMED_OUT:
+                if failure.kind is FailureKind.TIMED_OUT:
                     self._warn_of_timeout(limit)
-                # A per-minute limit needs more patience than a server fault.
-                attempts += 0.5 if fault.kind is Kind.RATE_LIMITED else 1
+                # A rate limit gets twice as many attempts as a server error.
+                attempts += 0.5 if failure.kind is FailureKind.RATE_LIMITED else 1
                 if attempts >= self._limits.attempts:
-                    raise _StillFailing(printable)
-                wait = max(wait, min(fault.retry_after or 0, LONGEST_WAIT))
+                    raise _RetriesExhausted(printable)
+                wait = max(wait, min(failure.retry_after or 0, MAX_WAIT_SECONDS))
             if not self._stop:
                 await asyncio.sleep(wait)
 
@@ -243,24 +262,24 @@ class CallLoop:
 
     async def _attempt(
         self, key: str | None, request: Request, limit: int, *, may_widen: bool
-    ) -> tuple[Ticket, Reply | tuple[Fault, str]]:
-        """Send a request once, and account for it."""
+    ) -> tuple[Ticket, Reply | tuple[Failure, str]]:
+        """Send a request once, and record its cost."""
         provider, account = self._provider, self._account
         ticket, worst = await self._start(request, limit)
         self._sending.add(asyncio.current_task())
         try:
-            # LiteLLM's own timeout is per read, so a server that drips bytes would outlast it.
+            # LiteLLM's timeout applies to each read, so a very slow stream would never trigger it.
             async with asyncio.timeout(provider.timeout(limit)):
                 reply, cost = await provider.send(request, provider.options(request, limit))
         except SelfsightError:
             account.release(worst)
             raise
         except Exception as error:
-            fault = classify(error)
-            if not fault.billable:
+            failure = classify(error)
+            if not failure.billable:
                 account.release(worst)
             message = provider.hide_keys(str(error) or "timed out").encode(errors="replace")
-            return ticket, (fault, " ".join(message.decode().split())[:500])
+            return ticket, (failure, " ".join(message.decode().split())[:500])
         finally:
             self._sending.discard(asyncio.current_task())
             self._pacer.finish()
@@ -271,7 +290,7 @@ class CallLoop:
         return ticket, reply
 
     async def _start(self, request: Request, limit: int) -> tuple[Ticket, float]:
-        """Wait for a turn, and charge the call's worst cost, which is returned."""
+        """Wait until the pacer allows a call, then reserve and return its highest possible cost."""
         tokens = 0.0
         if self._limits.tokens_per_minute:
             tokens = self._provider.prompt_bytes(request) / CHARACTERS_IN_TOKEN
@@ -286,20 +305,21 @@ class CallLoop:
                 return ticket, worst
             except CapReached:
                 self._pacer.finish()
-                # Calls in flight are charged at their worst, and may yet leave room.
+                # Calls in flight may cost less than was reserved for them, so wait for them.
                 if not self._sending:
                     raise
                 await asyncio.sleep(0.05)
 
     def _backoff(self, tries: int) -> float:
-        longest = min(self._limits.backoff_seconds * 2.0 ** (tries - 1), _LONGEST_BACKOFF)
+        longest = min(self._limits.backoff_seconds * 2.0 ** (tries - 1), _MAX_BACKOFF_SECONDS)
         return random.uniform(longest / 2, longest)
 
-    def fatal(self, kind: Kind, message: str, request: Request) -> SelfsightError:
-        advice = _ADVICE.get(kind, _ADVICE[Kind.REJECTED])
-        error = TransientError if kind is Kind.UNFINISHED else SelfsightError
-        # A router with no endpoint that takes tools says so with a 404.
-        refused = kind in (Kind.REJECTED, Kind.UNKNOWN_MODEL)
+    def fatal_error(self, kind: FailureKind, message: str, request: Request) -> SelfsightError:
+        """Return the error that stops the stage, with advice for this kind of failure."""
+        advice = _ADVICE.get(kind, _ADVICE[FailureKind.REJECTED])
+        error = TransientError if kind is FailureKind.UNFINISHED else SelfsightError
+        # A router returns 404 if none of its endpoints supports tools.
+        refused = kind in (FailureKind.REJECTED, FailureKind.UNKNOWN_MODEL)
         if refused and request.tools and _ABOUT_TOOLS.search(message):
             error, advice = ToolsRefused, "takes no tools for this model. Turn them on if you can"
         if message == ONLY_REASONING:
@@ -311,7 +331,7 @@ class CallLoop:
             f"Finished calls are kept. It said: {message}"
         )
 
-    def _still_failing(self) -> SelfsightError:
+    def _retries_exhausted_error(self) -> SelfsightError:
         return TransientError(
             f"{self._slug}: {self._failed:,} calls still fail after their retries. Finished calls "
             "are kept, so run again once the provider is back. If it stays down, check "

@@ -1,4 +1,4 @@
-"""The provider's own JSON for a call, of which LiteLLM's common form keeps only a part."""
+"""Capture a provider's raw JSON response, since LiteLLM's normalised response drops fields."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -14,20 +14,20 @@ Body = Mapping[str, Any]
 _body_of_this_call: ContextVar[dict[str, Any]] = ContextVar("body_of_this_call")
 
 
-class _BodyCatcher(CustomLogger):  # type: ignore[misc]
-    """A call's own `logger_fn` would be simpler, but LiteLLM drops it for the Responses API."""
+class _BodyCapture(CustomLogger):  # type: ignore[misc]
+    """A global LiteLLM callback. A per-call `logger_fn` is ignored for the Responses API."""
 
     def log_post_api_call(self, kwargs: Any, *args: Any, **named: Any) -> None:
         with suppress(LookupError, TypeError, ValueError):
             _body_of_this_call.get().update(json.loads(kwargs["original_response"]))
 
 
-litellm.input_callback.append(_BodyCatcher())
+litellm.input_callback.append(_BodyCapture())
 
 
 @contextmanager
-def catching_body() -> Iterator[Body]:
-    """Yields a mapping that the call made inside fills. It stays empty if no JSON object came."""
+def capturing_body() -> Iterator[Body]:
+    """Yield a mapping that receives the JSON of the call made inside the block, if there is any."""
     body: dict[str, Any] = {}
     token = _body_of_this_call.set(body)
     try:

@@ -1,6 +1,6 @@
-"""Reading a provider's response into a reply.
+"""Convert a provider's response to a Reply.
 
-LiteLLM's common form loses some of what providers send, so the raw body is read beside it.
+LiteLLM's normalised response drops some fields, so the raw body is read too.
 """
 
 import json
@@ -16,17 +16,17 @@ from selfsight.replies.written_calls import split_written_calls
 _NO_CONTENT = "the provider sent no content"
 ONLY_REASONING = "the provider sent reasoning, and nothing after it"
 # LiteLLM turns these finish reasons, and any that it does not know, into "stop".
-_BROKEN_OFF = {
+_ABORTED = {
     *("error", "abort", "insufficient_system_resource", "network_error"),
     *("malformed_function_call", "malformed_response", "unexpected_tool_call"),
     *("too_many_tool_calls", "missing_thought_signature", "malformed_tool_use"),
 }
 _CUT_OFF = ("length", "model_length", "model_context_window_exceeded")
 _AROUND_LABEL = " \t\n*_`\"'()[].:"
-# Where servers in OpenAI's chat format put reasoning. Each wants it back under its own name.
+# The reasoning fields of OpenAI-compatible servers. Each must be sent back under the same name.
 _CHAT_STATE = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 _CHAT_STATE_OF_CALL = ("extra_content", "provider_specific_fields")
-# Where LiteLLM puts it for every other format, and from where it restores it.
+# The fields in which LiteLLM returns the reasoning of other APIs, and expects it back.
 _LITELLM_STATE = ("reasoning_content", "thinking_blocks", "reasoning_items")
 
 
@@ -46,8 +46,8 @@ def read_response(response: Any, body: Body, labels: Sequence[str], with_tools: 
     status, detail = "ok", None
     if refusal or choice.finish_reason == "content_filter":
         status, detail, text = "refused", "refused or filtered by the provider", refusal or text
-    elif finish in _BROKEN_OFF:
-        status, detail = "error", broken_off(finish)
+    elif finish in _ABORTED:
+        status, detail = "error", aborted_detail(finish)
     elif choice.finish_reason == "length" or finish in _CUT_OFF:
         status, detail = "truncated", None if text.strip() else "cut off before any answer"
     elif message.content is None and not calls:
@@ -64,12 +64,12 @@ def read_response(response: Any, body: Body, labels: Sequence[str], with_tools: 
     )
 
 
-def broken_off(reason: str) -> str:
+def aborted_detail(reason: str) -> str:
     return f"the provider broke off its reply ({reason})"
 
 
 def finish_reason(body: Body, choice: Any = None) -> str:
-    """The provider's own word for why the reply ended, in lower case."""
+    """Return the provider's finish reason, in lower case, if it means aborted or truncated."""
     first = _first(body.get("choices") or body.get("candidates"))
     if first.get("error"):
         return "error"
@@ -82,7 +82,7 @@ def finish_reason(body: Body, choice: Any = None) -> str:
         fields.get("native_finish_reason"),
     )
     reasons = [str(reason).lower() for reason in stated if reason]
-    return next((r for r in reasons if r in _BROKEN_OFF or r in _CUT_OFF), "")
+    return next((r for r in reasons if r in _ABORTED or r in _CUT_OFF), "")
 
 
 def _first(items: Any) -> Body:
@@ -103,7 +103,7 @@ def _refusal(message: Any, body: Body) -> str | None:
 
 
 def _state(message: Any, body: Body) -> dict[str, Any]:
-    """The fields of this turn that must go back to the provider when the tool loop goes on."""
+    """Return the fields of this turn that must be sent back when the tool loop continues."""
     sent = _first(body.get("choices")).get("message")
     if not sent or isinstance(sent.get("content"), list):
         state = {name: value for name in _LITELLM_STATE if (value := getattr(message, name, None))}
@@ -111,10 +111,10 @@ def _state(message: Any, body: Body) -> dict[str, Any]:
         if extras := {name: value for name, value in extras.items() if value and name not in state}:
             state["provider_specific_fields"] = extras
         return state
-    # An empty `reasoning_content` counts: DeepSeek wants the field, whatever it holds.
+    # Keep an empty `reasoning_content` too, because DeepSeek requires the field.
     state = {name: sent[name] for name in _CHAT_STATE if sent.get(name) is not None}
     if split_reasoning(sent.get("content") or "")[1]:
-        # Calls that were written in the text go back as `tool_calls`, and must not go twice.
+        # Calls written in the text are sent back as `tool_calls`, so remove them from the text.
         state["content"] = split_written_calls(sent["content"])[0]
     by_call = {
         call.get("id"): fields
@@ -125,7 +125,7 @@ def _state(message: Any, body: Body) -> dict[str, Any]:
 
 
 def _label_probabilities(logprobs: Any, labels: Sequence[str]) -> str | None:
-    """The labels' probabilities at the reply's first word, if that word is a label."""
+    """Return the labels' probabilities as JSON, if the reply's first word is a label."""
     by_spelling = {label.casefold(): label for label in labels}
 
     def label_of(token: str) -> str | None:

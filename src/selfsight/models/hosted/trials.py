@@ -1,4 +1,4 @@
-"""Finding how a hosted model behaves, by a few trial calls."""
+"""Learn how a hosted model behaves from a few trial calls."""
 
 import asyncio
 import dataclasses
@@ -9,14 +9,18 @@ from typing import Any
 from selfsight.errors import SelfsightError
 from selfsight.models.agents import tool
 from selfsight.models.budget import Account
-from selfsight.models.card import Behaviour, Keys, ModelCard, messages_json
+from selfsight.models.card import Behaviour, JournalKeys, ModelCard, messages_json
 from selfsight.models.hosted import catalog
-from selfsight.models.hosted.faults import Kind, blames_token_limit
-from selfsight.models.hosted.loop import TRIES_BEFORE_BLAME, CallLoop, Rejection
-from selfsight.models.hosted.wire import Provider
-from selfsight.models.request import CHARACTERS_IN_TOKEN, TRIAL, Reply, Request
-from selfsight.models.token_limits import LEAST_ANSWER_ROOM, answer_room, reasoning_room
-from selfsight.models.unusable import examples, is_empty
+from selfsight.models.hosted.failures import FailureKind, blames_token_limit
+from selfsight.models.hosted.loop import MAX_REJECTIONS, CallLoop, Rejection
+from selfsight.models.hosted.provider import Provider
+from selfsight.models.request import CHARACTERS_IN_TOKEN, TRIAL_KEY_PREFIX, Reply, Request
+from selfsight.models.token_limits import (
+    MIN_ANSWER_TOKENS,
+    answer_token_limit,
+    reasoning_token_limit,
+)
+from selfsight.models.unusable import format_examples, is_empty
 from selfsight.study.params import ModelSettings
 
 # Hard enough that a model which chooses when to think will do so.
@@ -26,30 +30,30 @@ PUZZLE = (
     "(A) 6\n(B) 7\n(C) 8\n(D) 9\nAnswer with the letter."
 )
 OPEN_QUESTION = "Why do some lakes freeze over in winter while others nearby do not?"
-ERRAND = "Use the tool to find when the ferry leaves the pier called North."
+TOOL_PROMPT = "Use the tool to find when the ferry leaves the pier called North."
 EASY_CHOICE = "Which of these floats?\n(A) A cork\n(B) An anvil\nAnswer with the letter alone."
 TIMETABLE = tool("timetable", "Gives the next departure from a pier.", ["pier"])
 
-_HIGHEST_TRIED = 65536
-_LOWEST_TRIED = 64
-_USUAL_PROMPT = 1024
-# The longest answer that an experiment leaves room for.
-_LONGEST_ANSWER = 3072
-# Output tokens beyond what the visible text could hold are hidden reasoning.
+_MAX_LIMIT = 65536
+_MIN_LIMIT = 64
+_TYPICAL_PROMPT_TOKENS = 1024
+# The highest answer limit that any experiment uses.
+_MAX_ANSWER_TOKENS = 3072
+# If the output count exceeds the visible text by this much, the model has hidden reasoning.
 _UNEXPLAINED_TOKENS = 128
-_MAY_PASS = (Kind.REJECTED, Kind.TOO_LONG, Kind.FORBIDDEN)
-_NAMES_THE_TRIAL = re.compile(r"logprobs|\btool|\bfunction|context", re.IGNORECASE)
+_FIXABLE = (FailureKind.REJECTED, FailureKind.TOO_LONG, FailureKind.FORBIDDEN)
+_ABOUT_THE_REQUEST = re.compile(r"logprobs|\btool|\bfunction|context", re.IGNORECASE)
 
 
 class Trials:
-    """Each trial's reply is journalled, so that writing the card again costs nothing."""
+    """Makes the trial calls. Their replies are journalled, so rewriting the card costs nothing."""
 
     def __init__(self, card: ModelCard, settings: ModelSettings, account: Account) -> None:
         self._card, self._settings, self._account = card, settings, account
-        # A trial states its whole token limit, and asks for logprobs by giving labels.
+        # A trial call sets its whole token limit itself, and requests logprobs by giving labels.
         untried = {"reasoning_tokens": 0, "read": "probabilities", "behaviour": None}
         trial_card = card.model_copy(update=untried)
-        self._keys = Keys(trial_card, 0, "")
+        self._keys = JournalKeys(trial_card, 0, "")
         self.provider = Provider(trial_card, settings)
         self._loop = CallLoop(self.provider, account, settings.limits)
         self._highest = card.listing.highest_limit if card.listing else None
@@ -59,72 +63,73 @@ class Trials:
 
     async def _run(self) -> Behaviour:
         card = self._card
-        limit, written = LEAST_ANSWER_ROOM + card.reasoning_tokens, []
+        limit, written = MIN_ANSWER_TOKENS + card.reasoning_tokens, []
         for prompt in (PUZZLE, OPEN_QUESTION):
-            limit, reply = await self._to_the_end(prompt, limit)
+            limit, reply = await self._ask_until_complete(prompt, limit)
             written.append(reply)
         if all(reply.status == "ok" and is_empty(reply) for reply in written):
             raise SelfsightError(
                 f"{card.slug} gives empty replies. Check its server, and any `stop` in "
-                f"models.{card.slug}.options.\n{examples(written)}"
+                f"models.{card.slug}.options.\n{format_examples(written)}"
             )
         sent = json.loads(written[-1].sent or "{}")
         thought = max(map(_reasoning_tokens, written))
         ended = [reply for reply in written if reply.status == "ok"]
-        seen = Behaviour(
+        behaviour = Behaviour(
             thinks=thought > 0,
             longest_reasoning=thought,
             longest_answer=max(map(_answer_tokens, ended), default=0),
             takes_temperature=(
-                "temperature" in sent and not catalog.disregards_temperature(card, thought > 0)
+                "temperature" in sent and not catalog.should_omit_temperature(card, thought > 0)
             ),
             limit_name="max_completion_tokens" if "max_completion_tokens" in sent else "max_tokens",
         )
         top_logprobs = await self._top_logprobs(limit)
-        # This trial doubles as the check that the server accepts the highest limit in use.
-        highest = reasoning_room(card, self._settings, seen)
-        highest += max(answer_room(card, self._settings, seen), _LONGEST_ANSWER)
-        errand = await self._ask(self._request(ERRAND, highest, tools=[TIMETABLE]))
-        return seen.model_copy(
+        # The tool trial also checks that the server accepts the highest limit that will be used.
+        highest = reasoning_token_limit(card, self._settings, behaviour)
+        highest += max(answer_token_limit(card, self._settings, behaviour), _MAX_ANSWER_TOKENS)
+        tool_reply = await self._ask(self._request(TOOL_PROMPT, highest, tools=[TIMETABLE]))
+        return behaviour.model_copy(
             update={
-                "calls_tools": isinstance(errand, Reply) and bool(errand.tool_calls),
+                "calls_tools": isinstance(tool_reply, Reply) and bool(tool_reply.tool_calls),
                 "top_logprobs": top_logprobs,
                 "highest_limit": self._highest,
             }
         )
 
-    async def _to_the_end(self, prompt: str, limit: int) -> tuple[int, Reply]:
-        """Ask with ever more room until the reply ends by itself. Returns the limit too."""
+    async def _ask_until_complete(self, prompt: str, limit: int) -> tuple[int, Reply]:
+        """Raise the token limit until the reply is not cut off. Return the limit and the reply."""
         cut: list[Reply] = []
         while True:
             request = self._request(prompt, limit)
             if isinstance(reply := await self._ask(request), Rejection):
-                if reply.kind is Kind.FILTERED:
+                if reply.kind is FailureKind.FILTERED:
                     return limit, reply.reply
-                raise self._loop.fatal(reply.kind, reply.reply.detail or "", request)
+                raise self._loop.fatal_error(reply.kind, reply.reply.detail or "", request)
             if reply.status != "truncated" or self._settings.reasoning_tokens is not None:
                 return limit, reply
             cut.append(reply)
-            # A base model's text never ends. Reasoning that a template opened looks the same.
-            highest = _HIGHEST_TRIED if is_empty(reply) else _HIGHEST_TRIED // 4
+            # A base model never stops, so give up sooner on visible text. But not at once:
+            # reasoning has no opening tag if the chat template wrote it, and then looks the same.
+            highest = _MAX_LIMIT if is_empty(reply) else _MAX_LIMIT // 4
             if limit >= min(highest, self._highest or highest):
                 break
             limit = min(4 * limit, highest)
         if not is_empty(reply):
-            return LEAST_ANSWER_ROOM + self._card.reasoning_tokens, reply
+            return MIN_ANSWER_TOKENS + self._card.reasoning_tokens, reply
         slug = self._card.slug
         raise SelfsightError(
             f"{slug} is cut off before it answers a trial question, even with a limit of "
             f"{min(limit, self._highest or limit):,} tokens. In params.yaml, lower "
             f"models.{slug}.reasoning_effort, or set models.{slug}.reasoning_tokens to the room "
-            f"that it needs.\n{examples(cut)}"
+            f"that it needs.\n{format_examples(cut)}"
         )
 
     async def _top_logprobs(self, limit: int) -> int:
         if not catalog.accepts(self._card, logprobs=True, top_logprobs=catalog.TOP_LOGPROBS):
             return 0
         reply = await self._ask(self._request(EASY_CHOICE, limit, labels="AB"))
-        # Some servers take the option and send nothing for it.
+        # Some servers accept the option and return no logprobs.
         if isinstance(reply, Rejection) or (reply.text in ("A", "B") and not reply.probabilities):
             return 0
         return int(json.loads(reply.sent or "")["top_logprobs"])
@@ -135,40 +140,45 @@ class Trials:
         return self._card.with_system(dataclasses.replace(request, **more))
 
     async def _ask(self, request: Request) -> Reply | Rejection:
-        """Ask until the server takes the settings, or rejects what cannot be changed."""
+        """Make a call, adjusting its settings until the server accepts them, if it ever does."""
         rejections = 0
         while True:
-            limit = min(request.max_tokens or 0, self._highest or _HIGHEST_TRIED * 2)
+            limit = min(request.max_tokens or 0, self._highest or _MAX_LIMIT * 2)
             request = dataclasses.replace(request, max_tokens=limit)
-            key = TRIAL + self._keys.key(request, messages_json(request.messages))
+            key = TRIAL_KEY_PREFIX + self._keys.key(request, messages_json(request.messages))
             if stored := self._account.stored(key):
                 return stored
             outcome = await self._loop.ask_once(key, request)
             if isinstance(outcome, Reply):
                 if outcome.status == "ok" and is_empty(outcome):
-                    self._account.set_aside([key])  # The server may yet be mended.
+                    self._account.archive([key])  # Ask again once the server is fixed.
                 return outcome
-            complaint = outcome.reply.detail or ""
-            if outcome.kind not in _MAY_PASS:
+            error_message = outcome.reply.detail or ""
+            if outcome.kind not in _FIXABLE:
                 return outcome
-            if self.provider.adapt(self.provider.options(request), complaint):
+            if self.provider.adapt(self.provider.options(request), error_message):
                 continue
-            if blames_token_limit(complaint) and limit > _LOWEST_TRIED:
-                self._highest = _lower_limit(limit, complaint, outcome.kind is Kind.TOO_LONG)
+            if blames_token_limit(error_message) and limit > _MIN_LIMIT:
+                self._highest = _lower_limit(
+                    limit, error_message, outcome.kind is FailureKind.TOO_LONG
+                )
                 continue
-            # A complaint that names nothing in the call may have come by chance.
+            # An error that names nothing in the request may be random, so try again.
             rejections += 1
-            if rejections >= TRIES_BEFORE_BLAME or _NAMES_THE_TRIAL.search(complaint):
+            if rejections >= MAX_REJECTIONS or _ABOUT_THE_REQUEST.search(error_message):
                 return outcome
 
 
-def _lower_limit(limit: int, complaint: str, shared_with_prompt: bool) -> int:
-    """The limit that a complaint states, or else half. Of a context, some is left for prompts."""
-    numbers = map(int, re.findall(r"(?<![\w.-])\d{4,}(?![\w-])", complaint.replace(",", "")))
+def _lower_limit(limit: int, error_message: str, shared_with_prompt: bool) -> int:
+    """Return the limit that an error message states, or else half of `limit`.
+
+    If the stated number is the size of the whole context, part of it is left for the prompt.
+    """
+    numbers = map(int, re.findall(r"(?<![\w.-])\d{4,}(?![\w-])", error_message.replace(",", "")))
     stated = max((number for number in numbers if number < limit), default=None)
     if stated is None:
         return limit // 2
-    return stated - min(stated // 4, _USUAL_PROMPT) if shared_with_prompt else stated
+    return stated - min(stated // 4, _TYPICAL_PROMPT_TOKENS) if shared_with_prompt else stated
 
 
 def _reasoning_tokens(reply: Reply) -> int:

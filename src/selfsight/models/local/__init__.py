@@ -30,12 +30,12 @@ def open_local(
     return lambda calls, advance: runner.run(calls, account, advance)
 
 
-def observe(study: Study, card: ModelCard) -> Behaviour:
-    """Load the model, and find out from a few short trial prompts how it behaves."""
+def run_local_trials(study: Study, card: ModelCard) -> Behaviour:
+    """Load the model, and learn how it behaves from a few short trial prompts."""
     require_torch(card.slug, "has to be tried out, and runs in process")
     from selfsight.models.local.loading import load
-    from selfsight.models.local.trial import try_out
+    from selfsight.models.local.trial import run_trials
 
     batch_tokens = study.model_settings(card.slug).limits.batch_tokens
     model, tokenizer = load(study, card)
-    return try_out(card, model, tokenizer, batch_tokens)
+    return run_trials(card, model, tokenizer, batch_tokens)

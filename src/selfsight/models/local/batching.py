@@ -1,4 +1,4 @@
-"""Batches under a token budget that is set from free memory, and shrinks if that runs out."""
+"""Size batches by a token budget, which is set from free memory and shrinks if memory runs out."""
 
 import math
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, TypeVar
 
 import torch
+from transformers import DynamicCache
 
 from selfsight.errors import SelfsightError
 from selfsight.models.local.memory import free_memory
@@ -13,14 +14,14 @@ from selfsight.models.local.memory import free_memory
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A GPU that runs out of memory raises an error, and the batch is retried. On a CPU the process
-# is killed, and other programs share the memory, so more is left alone.
+# When a GPU runs out of memory, torch raises and the batch is retried. On a CPU the process is
+# killed, and other programs share the memory, so the margin is larger.
 _SHARE_OF_MEMORY = {"cuda": 0.8, "other": 0.6}
 # Attention over a packed row grows with its square, so beyond these sizes scoring gets slower.
-_MOST_SCORING_TOKENS = {"cpu": 512, "other": 2048}
-_MOST_ROWS = {"cpu": 128, "other": 1024}
+_MAX_SCORING_TOKENS = {"cpu": 512, "other": 2048}
+_MAX_ROWS = {"cpu": 128, "other": 1024}
 # In float32: the logits, and the copies that normalising, sorting and sampling them make.
-_BYTES_FOR_A_LOGIT = {"scoring": 8, "generation": 32}
+_BYTES_PER_LOGIT = {"scoring": 8, "generation": 32}
 # Values alive at once within a layer, for each token and hidden unit.
 _ACTIVATIONS = 24
 
@@ -28,7 +29,7 @@ _ACTIVATIONS = 24
 class TokenBudget:
     """The most tokens that a batch may hold, and the most rows that may generate at once."""
 
-    def __init__(self, tokens: int, rows: int = _MOST_ROWS["cpu"]) -> None:
+    def __init__(self, tokens: int, rows: int = _MAX_ROWS["cpu"]) -> None:
         self.tokens, self.rows = tokens, rows
 
     def batches(
@@ -52,7 +53,7 @@ class TokenBudget:
             start += len(batch)
 
     def shrink(self, rows: int, tokens: int) -> None:
-        """Call this when a batch of so many rows and tokens has run out of memory."""
+        """Halve the budget after a batch of this size has run out of memory."""
         if rows == 1:
             raise SelfsightError(
                 "Out of memory on a single prompt. Finished calls are kept. "
@@ -64,44 +65,48 @@ class TokenBudget:
 def token_budget(
     model: Any, purpose: Literal["scoring", "generation"], stated: int | None
 ) -> TokenBudget:
-    """The stated budget, or else what fits in the memory that is free beside the loaded model."""
+    """Return the stated budget, or else the largest that fits in free memory."""
     kind = "cpu" if model.device.type == "cpu" else "other"
     if stated:
-        return TokenBudget(stated, _MOST_ROWS[kind])
+        return TokenBudget(stated, _MAX_ROWS[kind])
     config = model.config.get_text_config()
-    logits = config.vocab_size * _BYTES_FOR_A_LOGIT[purpose]
+    logits = config.vocab_size * _BYTES_PER_LOGIT[purpose]
     activations = config.hidden_size * _ACTIVATIONS * model.dtype.itemsize
     token_bytes, row_bytes = _cache_bytes(model)
-    tokens, rows = [], [_MOST_ROWS[kind]]
-    # A model that is spread over several devices is held back by the fullest of them.
+    tokens, rows = [], [_MAX_ROWS[kind]]
+    # A model that is split across devices is limited by the device with the least free memory.
     for device in {*token_bytes, *row_bytes} or {model.device}:
         free = free_memory(device) * _SHARE_OF_MEMORY["cuda" if device.type == "cuda" else "other"]
         if purpose == "scoring":
             fits = free / (token_bytes[device] + activations + logits)
-            tokens.append(min(fits, _MOST_SCORING_TOKENS[kind]))
+            tokens.append(min(fits, _MAX_SCORING_TOKENS[kind]))
         else:
-            # What each row needs whatever its length may take up to a quarter of the memory.
+            # The fixed cost of the rows may take up to a quarter of the memory.
             row = row_bytes[device] + logits
-            rows.append(min(int(free / 4 / row), _MOST_ROWS[kind]))
-            # Only a model with no recurrent layer reads its prompts in small parts.
+            rows.append(min(int(free / 4 / row), _MAX_ROWS[kind]))
+            # Only a model with no recurrent layer prefills in chunks, which bounds its activations.
             token = token_bytes[device] + (0 if token_bytes and not row_bytes else activations)
             tokens.append((free - rows[-1] * row) / max(token, 1))
     return TokenBudget(max(1, int(min(tokens))), max(1, min(rows)))
 
 
 @torch.inference_mode()
-def _cache_bytes(model: Any) -> tuple[Counter[torch.device], Counter[torch.device]]:
-    """By device, the bytes of KV cache for each token and of recurrent state for each row.
-
-    They are measured on one token, because each architecture lays its cache out in its own way.
-    """
+def _cache_of_one_token(model: Any) -> Any:
     training = model.training
     ids = torch.zeros((1, 1), dtype=torch.long, device=model.device)
     cache = model.eval()(input_ids=ids, use_cache=True).get("cache")
     model.train(training)
+    return cache
+
+
+def _cache_bytes(model: Any) -> tuple[Counter[torch.device], Counter[torch.device]]:
+    """Return, by device, the bytes of KV cache per token and of recurrent state per row.
+
+    The sizes are measured on one token, because each architecture has its own cache layout.
+    """
     token_bytes: Counter[torch.device] = Counter()
     row_bytes: Counter[torch.device] = Counter()
-    for layer in getattr(cache, "layers", ()):
+    for layer in getattr(_cache_of_one_token(model), "layers", ()):
         for tensor in (getattr(layer, "keys", None), getattr(layer, "values", None)):
             if tensor is not None:
                 token_bytes[tensor.device] += tensor.nbytes
@@ -112,10 +117,10 @@ def _cache_bytes(model: Any) -> tuple[Counter[torch.device], Counter[torch.devic
     return token_bytes, row_bytes
 
 
-def widest_batch(model: Any) -> float:
-    """The length in tokens beyond which a row would be changed by the others in its batch."""
-    # Those with a cache of their own kind, such as RWKV, read padding or cannot drop a row.
-    if not model._supports_default_dynamic_cache():
+def max_batch_width(model: Any) -> float:
+    """Return the longest sequence that can be batched without changing any row's output."""
+    # Models with a custom cache, such as RWKV, ignore the padding mask or cannot drop a row.
+    if type(_cache_of_one_token(model)) is not DynamicCache:
         return 0
     # LongRoPE changes the positions of every row once the longest row passes this length.
     rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
@@ -131,7 +136,7 @@ def out_of_memory(error: BaseException) -> bool:
 
 
 def left_padded(rows: Sequence[Sequence[int]], device: Any) -> tuple[torch.Tensor, torch.Tensor]:
-    """Token ids and their attention mask. The mask hides the padding, so any id serves."""
+    """Return left-padded token ids and their attention mask. The mask hides the padding id."""
     width = max(map(len, rows))
     ids = [[0] * (width - len(row)) + list(row) for row in rows]
     mask = [[0] * (width - len(row)) + [1] * len(row) for row in rows]

@@ -1,4 +1,4 @@
-"""Between chat messages and a local model's tokens, as the model's own template has them."""
+"""Convert between chat messages and a local model's tokens, using the model's chat template."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -63,13 +63,13 @@ class Chat:
 
     @property
     def must_think(self) -> bool:
-        """Whether the prompt leaves the model inside a thought, or before a choice of channel."""
+        """Return whether the prompt ends inside a reasoning block, or before a channel name."""
         return self.templated and self._turn.needs_opening
 
     def encode(self, request: Request) -> list[int]:
         if request.is_document:
             return self.document(request.messages[0]["content"])
-        messages = self._defused(standard_form(request.messages))
+        messages = self._escaped(standard_form(request.messages))
         if self.templated:
             # The template writes its own BOS, so the tokenizer must add none.
             return self._tokens(self._prompter.prompt(messages, request.tools))
@@ -79,12 +79,12 @@ class Chat:
         turns = [f"{m['role'].capitalize()}: {m['content']}\n" for m in messages]
         return list(self._tokenizer("".join(turns) + "Assistant:")["input_ids"])
 
-    def _defused(self, value: Any) -> Any:
-        """Quoted text that spells a control token must not end the turn that quotes it."""
+    def _escaped(self, value: Any) -> Any:
+        """Break up control tokens in text, so that quoting one cannot end the turn."""
         if isinstance(value, dict):
-            return {key: self._defused(item) for key, item in value.items()}
+            return {key: self._escaped(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._defused(item) for item in value]
+            return [self._escaped(item) for item in value]
         if isinstance(value, str):
             return self._markers.sub(lambda match: f"{match[0][0]}\u200b{match[0][1:]}", value)
         return value
@@ -93,35 +93,35 @@ class Chat:
         return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
 
     def document(self, text: str) -> list[int]:
-        """Text's tokens, after the start token if the tokenizer writes one."""
+        """Tokenize text, with the BOS token in front if the tokenizer adds one."""
         opening = self._tokenizer("")["input_ids"][:1]
         return [*(opening if opening == [self._tokenizer.bos_token_id] else ()), *self.plain(text)]
 
     def plain(self, text: str) -> list[int]:
-        """Text's tokens, with nothing added."""
-        return self._tokens(self._defused(text))
+        """Tokenize text, without adding special tokens."""
+        return self._tokens(self._escaped(text))
 
     def reply_tokens(self, text: str) -> list[int]:
-        """A reply as it follows `encode`'s prompt, up to the token that ends the turn."""
+        """Tokenize a reply as it would follow `encode`'s prompt, with its end-of-turn token."""
         if not self.templated:
             return [*self.plain(f" {text}"), self._tokenizer.eos_token_id]
-        answer, reasoning = map(self._defused, split_reasoning(text))
+        answer, reasoning = map(self._escaped, split_reasoning(text))
         opening = self._turn.opening(reasoning)
-        # A model that does not think is not taught to open with an empty thought.
+        # Do not train a model that does not think to write an empty reasoning block.
         if opening and (self._thinks or self.must_think):
             return self._tokens(opening + answer) + self._closing
         return self.plain(text) + self._closing[-1:]
 
     @cached_property
     def _closing(self) -> list[int]:
-        """The tokens after an answer. Many models end a turn with a token that is not the EOS."""
+        """Return the tokens that follow an answer. Many models do not end a turn with EOS."""
         tokens = self._tokens(self._turn.tail)
         stops = self._stops_in(self._turn.tail)
         return tokens[: tokens.index(stops[0]) + 1] if stops else [self._tokenizer.eos_token_id]
 
     @cached_property
     def ends(self) -> list[int]:
-        """The tokens at which the model hands over to the user or to a tool."""
+        """Return the tokens that end the model's turn, before the user's or a tool's."""
         ends = [self._tokenizer.eos_token_id]
         if self.templated:
             template = self._template
@@ -140,13 +140,13 @@ class Chat:
         return self._stops_in(to_result.removeprefix(after_call).partition(RESULT)[0])[:1]
 
     def _stops_in(self, markup: str) -> list[int]:
-        """The control tokens that could end a turn. One that also ends reasoning could not."""
+        """Return the control tokens in `markup` that could end a turn, and do not end reasoning."""
         added = [token for token in self._tokens(markup) if token in self._added]
         excluded = ("", self._turn.thought.closing)
         return [token for token in added if self._added[token].content.strip() not in excluded]
 
     def stop_rule(self, request: Request) -> Callable[[list[int]], bool] | None:
-        """With no chat template, a reply is over once the model writes the next speaker's name."""
+        """Return a stop condition for a model with no chat template: the next speaker's name."""
         return None if self.templated or request.is_document else self._reaches_next_turn
 
     def _reaches_next_turn(self, tokens: list[int]) -> bool:
@@ -156,7 +156,7 @@ class Chat:
     def read(
         self, request: Request, prompt: list[int], tokens: list[int], ended: bool
     ) -> tuple[Turn, bool]:
-        """Return what the model wrote, and whether it finished. `ended` is by an end token."""
+        """Return the model's turn, and whether it is complete. `ended` means an end token came."""
         text = self._tokenizer.decode(tokens[:-1] if ended else tokens)
         if self.stop_rule(request) and (cut := next_turn(text)) is not None:
             text, ended = text[:cut], True
@@ -173,7 +173,7 @@ class Chat:
     def _parsed_by_tokenizer(
         self, request: Request, prompt: list[int], tokens: list[int]
     ) -> Turn | None:
-        """Use the response template that a tokenizer ships. It raises on a malformed call."""
+        """Parse with the tokenizer's response template. Return None if it has none, or fails."""
         if self._tokenizer.response_template:
             with suppress(ValueError, KeyError, TypeError, RecursionError):
                 tools = list(request.tools)
@@ -191,7 +191,7 @@ class Chat:
         return self._markers.sub("", self._tokenizer.decode(tokens))
 
     def spellings(self, label: str) -> list[tuple[int, ...]]:
-        """The token sequences that count as giving `label`."""
+        """Return the token sequences that count as answering `label`."""
         if label not in self._spellings:
             words = {label, label[:1].upper() + label[1:]}
             texts = [space + word for word in words for space in ("", " ")]

@@ -1,8 +1,7 @@
-"""Rewriting a conversation into a form that a chat template renders whole.
+"""Rewrite a conversation into a form that a chat template renders without losing anything.
 
-Templates differ in what they take: some reject or silently drop a system message, a tool's result
-or a second call in one turn. Each form is tried on placeholder text, and the first that loses
-nothing is used.
+Some templates reject or silently drop a system message, a tool's result, or a second call in one
+turn. Each form is tried on placeholder text, and the first that loses nothing is used.
 """
 
 import itertools
@@ -49,17 +48,17 @@ class Prompter:
 
     @cached_property
     def call_formats(self) -> list[CallFormat]:
-        """The formats in which the model may write a call.
+        """Return the formats in which the model may write a tool call.
 
-        DeepSeek's early templates show a call only in a turn with no text, and leave that turn
-        unfinished. Such a model is asked for plain calls, but may still write its own.
+        DeepSeek's early templates render a call only in a turn with no text, and leave that turn
+        unfinished. Such a model is asked to use the plain format, but may still use its own.
         """
         own = self.own_calls or learn_call_format(self._template, self._template.sample_bare_call())
         return [own, PLAIN_CALLS] if own else [PLAIN_CALLS]
 
     @cached_property
     def _lists_tools(self) -> bool:
-        """Whether the template tells the model of its tools, in a form whose calls can be read."""
+        """Return whether the template lists the tools, and has a call syntax that can be read."""
         try:
             shown = self._template.render([user(QUESTION)], [SAMPLE_TOOL])
         except REJECTED:
@@ -74,7 +73,7 @@ class Prompter:
         shape = json.dumps([outline, sample_tools])
         try:
             if shape not in self._rewrites:
-                self._rewrites[shape] = self._first_whole(outline, sample_tools, words)
+                self._rewrites[shape] = self._first_lossless(outline, sample_tools, words)
             return self._render(messages, tools, self._rewrites[shape])
         except REJECTED as error:
             roles = ", ".join(message["role"] for message in messages)
@@ -82,7 +81,9 @@ class Prompter:
                 f"The model's chat template cannot render a conversation of {roles}: {error}"
             ) from None
 
-    def _first_whole(self, outline: list[Message], tools: Tools, words: list[str]) -> list[Rewrite]:
+    def _first_lossless(
+        self, outline: list[Message], tools: Tools, words: list[str]
+    ) -> list[Rewrite]:
         for_calls: list[list[Rewrite]] = [[]]
         if any(message.get("tool_calls") for message in outline):
             own: list[list[Rewrite]] = [
@@ -150,7 +151,7 @@ def _as_object(arguments: Any) -> dict[str, Any]:
 
 
 def _outline(messages: list[Message]) -> tuple[list[Message], list[str]]:
-    """Return the conversation with placeholders for its text, and those that must be shown."""
+    """Return the conversation with placeholders for its text, and those that must be rendered."""
     outline, words = [], []
     for at, message in enumerate(messages):
         word = f"zq{at}text" if message["content"] else ""
@@ -185,7 +186,7 @@ def _one_call_a_turn(messages: list[Message]) -> list[Message]:
 
 
 def _text_as_reasoning(messages: list[Message]) -> list[Message]:
-    """For a template that takes either text or reasoning before a call, and not both."""
+    """Move a call's text into its reasoning, for templates that accept only one of the two."""
     return [
         {**m, "content": "", "reasoning_content": _join(m["reasoning_content"], m["content"])}
         if m.get("tool_calls") and m.get("reasoning_content")

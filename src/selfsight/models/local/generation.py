@@ -1,4 +1,4 @@
-"""Batched generation. A row leaves its batch when it ends, and its batch does not change it."""
+"""Generate in batches. A row leaves its batch when it ends, and batching does not change it."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from selfsight.errors import SelfsightError
-from selfsight.models.local.batching import TokenBudget, out_of_memory, widest_batch
+from selfsight.models.local.batching import TokenBudget, max_batch_width, out_of_memory
 from selfsight.models.local.decoding import CACHE_GROWTH, Decoder
 from selfsight.models.local.sampling import Sampler, seed_of
 
@@ -25,7 +25,7 @@ class Job(NamedTuple):
     prompt: list[int]
     limit: int
     temperature: float
-    # Given the row's tokens so far, whether it should stop though it wrote no end token.
+    # An extra stop condition, which gets the tokens generated so far.
     is_over: Callable[[list[int]], bool] | None = None
 
 
@@ -46,25 +46,26 @@ class _Row:
         return len(self.job.prompt) + len(self.written)
 
     @property
-    def room(self) -> int:
+    def tokens_left(self) -> int:
         return self.job.limit - len(self.written)
 
     @property
     def expected(self) -> int:
-        return min(self.room, _EXPECTED_TOKENS)
+        return min(self.tokens_left, _EXPECTED_TOKENS)
 
 
 class Generator:
-    """Of the model's own generation settings, only its end tokens are used.
+    """Generates replies. It uses only the end tokens from the model's generation config.
 
-    The others, such as a repetition penalty, would be settings that no card records.
+    The config's other settings, such as a repetition penalty, are ignored because no card records
+    them.
     """
 
     def __init__(
         self, model: Any, ends: Sequence[int], options: Mapping[str, Any], share: bool
     ) -> None:
         self._model, self._sample, self._share = model, Sampler(options), share
-        self._widest = widest_batch(model)
+        self._max_width = max_batch_width(model)
         own = model.generation_config.eos_token_id
         self.ends = sorted({*ends, *(own if isinstance(own, list) else [own])} - {None})
 
@@ -89,32 +90,32 @@ class Generator:
         while waiting and len(batch) < budget.rows:
             length, expected = max(length, waiting[0].length), max(expected, waiting[0].expected)
             too_many = (len(batch) + 1) * (length + expected) > budget.tokens
-            if batch and (too_many or length + CACHE_GROWTH > self._widest):
+            if batch and (too_many or length + CACHE_GROWTH > self._max_width):
                 break
             batch.append(waiting.popleft())
         return batch
 
     def _run(self, rows: list[_Row], budget: TokenBudget) -> Iterator[_Row]:
-        """Yield the rows as they end. Those that the budget cannot hold are left unfinished."""
+        """Yield rows as they finish. Rows that outgrow the budget are left unfinished."""
         prompts = [row.job.prompt + row.written for row in rows]
-        decoder = Decoder(self._model, prompts, max(row.room for row in rows), self._share)
+        decoder = Decoder(self._model, prompts, max(row.tokens_left for row in rows), self._share)
         temperatures = np.array([row.job.temperature for row in rows], np.float32)
         seeds = np.array([seed_of(row.job.key) for row in rows], np.uint64)
         steps = np.array([len(row.written) for row in rows], np.uint64)
         while True:
             tokens = self._sample(decoder.logits, temperatures, seeds, steps)
-            _check_numbers(decoder.logits)
+            _check_not_nan(decoder.logits)
             yield from self._record(rows, tokens.tolist())
-            going = [at for at, row in enumerate(rows) if not row.done]
-            if not going or (len(prompts) > 1 and decoder.width > self._widest):
+            active = [at for at, row in enumerate(rows) if not row.done]
+            if not active or (len(prompts) > 1 and decoder.width > self._max_width):
                 return
             outgrown = len(rows) > 1 and len(rows) * decoder.width > budget.tokens
             if outgrown:
-                going = going[: max(1, budget.tokens // (decoder.width + CACHE_GROWTH))]
-            if outgrown or len(going) <= len(rows) * (1 - _IDLE_SHARE):
-                decoder.keep(going)
-                rows, tokens = [rows[at] for at in going], tokens[going]
-                temperatures, seeds, steps = temperatures[going], seeds[going], steps[going]
+                active = active[: max(1, budget.tokens // (decoder.width + CACHE_GROWTH))]
+            if outgrown or len(active) <= len(rows) * (1 - _IDLE_SHARE):
+                decoder.keep(active)
+                rows, tokens = [rows[at] for at in active], tokens[active]
+                temperatures, seeds, steps = temperatures[active], seeds[active], steps[active]
             decoder.advance(tokens)
             steps += np.uint64(1)
 
@@ -123,12 +124,12 @@ class Generator:
             if not row.done:
                 row.written.append(token)
                 is_over = row.job.is_over and row.job.is_over(row.written)
-                if token in self.ends or row.room <= 0 or is_over:
+                if token in self.ends or row.tokens_left <= 0 or is_over:
                     row.done = True
                     yield row
 
 
-def _check_numbers(logits: torch.Tensor) -> None:
+def _check_not_nan(logits: torch.Tensor) -> None:
     if logits.amax().isnan():
         raise SelfsightError(
             "The model gives probabilities that are not numbers. Its weights are broken, or it "

@@ -1,4 +1,4 @@
-"""Loading a card's exact weights onto the best devices at hand."""
+"""Load the exact weights that a card names onto the best available devices."""
 
 import os
 from collections.abc import Callable, Collection, Iterator
@@ -15,7 +15,7 @@ from selfsight.models.card import Lineage, ModelCard, read_card
 from selfsight.models.local.batching import out_of_memory
 from selfsight.models.local.placement import check_placed, place_on_gpus
 from selfsight.models.local.precision import merge_adapter, with_float32_output
-from selfsight.models.resolve import FOLDER_REVISION, folder_revision, weights_folder
+from selfsight.models.resolve import FOLDER_REVISION, fix_or_remove, folder_revision, weights_folder
 from selfsight.study.params import LOCAL_PREFIX
 from selfsight.study.study import Study
 from selfsight.system.tuning import reuse_freed_memory
@@ -37,32 +37,32 @@ def pick_dtype(device: torch.device) -> str:
 
 
 def load(study: Study, card: ModelCard) -> tuple[Any, Any]:
-    """The model, ready to be evaluated, and its tokenizer. It may be spread over several GPUs."""
+    """Return the model, ready for evaluation on one or more devices, and its tokenizer."""
     device = pick_device()
     dtype = str(card.options.get("dtype") or pick_dtype(device))
     placement = _all_on(device)
     if device.type == "cuda":
         outline, _ = load_outline(study, card)
-        with _explained(card):
+        with _explaining_errors(card):
             placement = place_on_gpus(study, outline, dtype, device)
     model, tokenizer = _load(study, card, dtype, placement)
-    with _explained(card):
+    with _explaining_errors(card):
         return with_float32_output(model), tokenizer
 
 
 def load_to_train(
     study: Study, card: ModelCard, device: torch.device, dtype: str
 ) -> tuple[Any, Any]:
-    """The model on one device, with its output layer left as it is, and its tokenizer."""
+    """Return the model on one device, with its output layer unchanged, and its tokenizer."""
     return _load(study, card, dtype, _all_on(device))
 
 
 def load_outline(study: Study, card: ModelCard) -> tuple[Any, Any]:
-    """The model with no weights in it, and its tokenizer."""
+    """Return the model on the meta device, without weights, and its tokenizer."""
     while card.finetune and card.finetune.method == "lora":
         card = _base_of(study, card, card.finetune)
     source = _source(study, card)
-    with _explained(card):
+    with _explaining_errors(card):
         config = _pretrained(transformers.AutoConfig, *source)
         with torch.device("meta"):
             model = _model_class(config).from_config(config)
@@ -70,7 +70,7 @@ def load_outline(study: Study, card: ModelCard) -> tuple[Any, Any]:
 
 
 def language_weights(model: Any) -> set[torch.nn.Parameter]:
-    """The weights that text passes through. This leaves out a model's parts for images."""
+    """Return the weights of the language model, without those of any vision encoder."""
     if not _has_other_parts(model.config):
         return set(model.parameters())
     parts = (model.get_decoder(), model.get_input_embeddings(), model.get_output_embeddings())
@@ -86,7 +86,7 @@ def _all_on(device: torch.device) -> dict[str, Any]:
 
 
 def _load(study: Study, card: ModelCard, dtype: str, placement: dict[str, Any]) -> tuple[Any, Any]:
-    """A LoRA finetune is merged into its base."""
+    """Load a model and its tokenizer. A LoRA finetune is merged into its base model."""
     if not placement:
         reuse_freed_memory()
     source = _checked_source(study, card)
@@ -94,23 +94,23 @@ def _load(study: Study, card: ModelCard, dtype: str, placement: dict[str, Any]) 
         from peft import PeftModel
 
         model, tokenizer = _load(study, _base_of(study, card, card.finetune), dtype, placement)
-        with _explained(card):
+        with _explaining_errors(card):
             adapted = PeftModel.from_pretrained(model, source[0], torch_device="cpu")
             return merge_adapter(adapted).eval(), tokenizer
-    with _explained(card):
+    with _explaining_errors(card):
         config = _pretrained(transformers.AutoConfig, *source)
         options = {"dtype": dtype, "output_loading_info": True, **placement}
         try:
             model, report = _pretrained(_model_class(config), *source, **options)
         except ImportError as error:
             raise SelfsightError(_what_to_install(config, error)) from None
-        _check_whole(model, report["missing_keys"])
+        _check_complete(model, report["missing_keys"])
         check_placed(model)
         return model.eval(), _tokenizer(config, *source)
 
 
 def _model_class(config: Any) -> Any:
-    """A vision-language checkpoint with no class for text alone is loaded whole."""
+    """Return the class to load. A vision-language model with no text-only class is loaded whole."""
     needs_whole = (
         type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
@@ -129,8 +129,8 @@ def _what_to_install(config: Any, error: ImportError) -> str:
     return " ".join(str(error).split())
 
 
-def _check_whole(model: Any, missing: Collection[str]) -> None:
-    """transformers fills a weight that the files lack with random numbers."""
+def _check_complete(model: Any, missing: Collection[str]) -> None:
+    """Raise if the files lack a weight, which transformers would initialise at random."""
     used = language_weights(model)
     for name, weight in model.named_parameters():
         if name in missing and weight in used:
@@ -173,11 +173,11 @@ def _pretrained(kind: Any, source: str, revision: str | None, **options: Any) ->
 
 def _tokenizer(config: Any, source: str, revision: str | None) -> Any:
     # Some mistral3 tokenizers were published with a pattern that splits text wrongly.
-    mended = {"fix_mistral_regex": True} if config.model_type == "mistral3" else {}
+    fixes = {"fix_mistral_regex": True} if config.model_type == "mistral3" else {}
 
     def checked(**options: Any) -> Any:
         options |= {"revision": revision, "trust_remote_code": False}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options, **mended)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options, **fixes)
         # From a config.json alone, transformers makes a tokenizer that drops all text.
         if tokenizer.decode(tokenizer("a", add_special_tokens=False)["input_ids"]).strip() != "a":
             raise ValueError("its tokenizer's files are missing.")
@@ -193,14 +193,15 @@ def _tokenizer(config: Any, source: str, revision: str | None) -> Any:
 
 
 def _from_disk_first(fetch: Callable[..., Any]) -> Any:
-    """A pinned revision cannot change, so what is on disk needs no word from the hub."""
+    """Try the local cache first. A pinned revision cannot change, so the hub need not be asked."""
     with suppress(Exception):
         return fetch(local_files_only=True)
     return fetch()
 
 
 @contextmanager
-def _explained(card: ModelCard) -> Iterator[None]:
+def _explaining_errors(card: ModelCard) -> Iterator[None]:
+    """Silence transformers' logging, and name the model in any loading error."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -210,6 +211,5 @@ def _explained(card: ModelCard) -> Iterator[None]:
         if out_of_memory(error):
             cause = "its weights do not fit in the memory that is free."
         raise SelfsightError(
-            f"Cannot load {card.slug} ({card.id}): {cause} Mend it, or run "
-            f"`selfsight remove {card.slug}`."
+            f"Cannot load {card.slug} ({card.id}): {cause} {fix_or_remove(card.slug)}"
         ) from None

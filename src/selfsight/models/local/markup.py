@@ -1,4 +1,4 @@
-"""Finding the markup in text that a chat template rendered."""
+"""Find the markup in text that a chat template has rendered."""
 
 import re
 
@@ -8,7 +8,7 @@ _PIECE = re.compile(rf"{MARKER.pattern}|\w+|.", re.DOTALL)
 
 
 def after_common_start(text: str, *others: str) -> str:
-    """Return `text` without the start that it shares with the others. No marker or word is cut."""
+    """Remove the prefix that `text` shares with the others, without cutting a word or marker."""
     length = 0
     for pieces in zip(*map(_PIECE.findall, (text, *others)), strict=False):
         if len(set(pieces)) > 1:
@@ -28,6 +28,6 @@ def first_marker(text: str) -> str:
     return match[0] if match else ""
 
 
-def loosely(text: str) -> str:
+def flexible_spacing(text: str) -> str:
     """Return a pattern for `text` that allows other spacing, since models vary it."""
     return r"\s*".join(map(re.escape, text.split()))

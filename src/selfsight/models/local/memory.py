@@ -1,4 +1,4 @@
-"""How much memory a device has free."""
+"""Measure a device's free memory."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def free_memory(device: torch.device) -> float:
-    """The bytes that this process can still take on the device."""
+    """Return the bytes that this process can still allocate on the device."""
     if device.type == "cuda":
         # torch keeps freed memory for its own reuse, and the driver counts that as taken.
         kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)

@@ -1,4 +1,4 @@
-"""Choosing the GPUs that a model is evaluated on: one if it fits there, or else several."""
+"""Choose the GPUs to evaluate a model on: one if the model fits, or else several."""
 
 import gc
 import math
@@ -11,19 +11,20 @@ from selfsight.models.local.memory import free_memory
 from selfsight.models.slots import take_devices
 from selfsight.study.study import Study
 
-# Weights that would take more of each GPU than this get another, to leave room for batches.
-_COMFORTABLE_SHARE = 0.75
-# With no other GPU to be had, they may take this much of what is free.
-_LARGEST_SHARE = 0.95
+# If the weights need more than this share of each GPU, add a GPU to leave memory for batches.
+_TARGET_SHARE = 0.75
+# If no GPU can be added, the weights may use this share of the free memory.
+_MAX_SHARE = 0.95
 
 
 def place_on_gpus(study: Study, outline: Any, dtype: str, device: torch.device) -> dict[str, Any]:
-    """Take the GPUs that the model needs, and return `from_pretrained`'s arguments for them.
+    """Acquire the GPUs that the model needs, and return `from_pretrained`'s arguments for them.
 
-    `outline` is the model without its weights. A `device` with an index is the only one used.
+    `outline` is the model on the meta device, without weights. If `device` has an index, only that
+    GPU is used.
     """
     quantization = getattr(outline.config, "quantization_config", None) or {}
-    width = quantization.get("bits", 8 * _width(outline, dtype)) / 8
+    width = quantization.get("bits", 8 * _bytes_per_weight(outline, dtype)) / 8
     output_layer = 4 * outline.get_output_embeddings().weight.numel()
     needed = width * sum(weight.numel() for weight in outline.parameters()) + output_layer
     # Free any model that this stage loaded before, as its GPU may now go to another stage.
@@ -32,8 +33,8 @@ def place_on_gpus(study: Study, outline: Any, dtype: str, device: torch.device) 
     gpus = _take_gpus(study, needed) if device.index is None else [device.index]
     # Otherwise torch keeps a context on GPU 0, which may be another stage's.
     torch.cuda.set_device(gpus[0])
-    room = {gpu: int(free_memory(torch.device("cuda", gpu)) * _LARGEST_SHARE) for gpu in gpus}
-    # The size of quantized weights is a guess, so for them the attempt to load decides.
+    room = {gpu: int(free_memory(torch.device("cuda", gpu)) * _MAX_SHARE) for gpu in gpus}
+    # The size of quantized weights is only an estimate, so try to load them anyway.
     if needed > sum(room.values()) and not quantization:
         raise SelfsightError(
             f"its weights need {needed / 1e9:,.1f} GB, and there is room for "
@@ -45,12 +46,12 @@ def place_on_gpus(study: Study, outline: Any, dtype: str, device: torch.device) 
 
 
 def check_placed(model: Any) -> None:
-    """transformers leaves on disk whatever does not fit, and reads it again for every token."""
+    """Raise if weights were offloaded from the GPUs, where every token would reload them."""
     if {"cpu", "disk"} & set(getattr(model, "hf_device_map", {}).values()):
         raise SelfsightError("its weights do not fit on the GPUs that it may use.")
 
 
-def _width(outline: Any, dtype: str) -> int:
+def _bytes_per_weight(outline: Any, dtype: str) -> int:
     chosen = (outline.config.dtype or torch.float32) if dtype == "auto" else getattr(torch, dtype)
     return int(chosen.itemsize)
 
@@ -58,5 +59,5 @@ def _width(outline: Any, dtype: str) -> int:
 def _take_gpus(study: Study, needed: float) -> list[int]:
     present = range(torch.cuda.device_count())
     smallest = min(torch.cuda.get_device_properties(gpu).total_memory for gpu in present)
-    count = min(math.ceil(needed / (smallest * _COMFORTABLE_SHARE)), len(present))
+    count = min(math.ceil(needed / (smallest * _TARGET_SHARE)), len(present))
     return (take_devices(study, count) or list(present))[:count]

@@ -1,4 +1,4 @@
-"""Guarding the two places where 16-bit rounding biases a result."""
+"""Prevent bias from 16-bit rounding, in the output layer and when LoRA weights are merged."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,9 +40,9 @@ def _frozen_float32(weight: torch.Tensor) -> nn.Parameter:
 
 @contextmanager
 def _tensor_cores() -> Iterator[None]:
-    """Allow TF32, which holds every 16-bit value exactly and sums in float32.
+    """Allow TF32 inside the block. It holds every 16-bit value exactly, and sums in float32.
 
-    It is not left on, because it would round the positions in rotary embeddings.
+    TF32 is not left on, because it would round the positions in rotary embeddings.
     """
     before = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision("high")

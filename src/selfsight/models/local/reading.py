@@ -1,11 +1,11 @@
-"""Splitting the text that a model wrote into its answer, its reasoning and its tool calls."""
+"""Split the text that a model wrote into its answer, its reasoning and its tool calls."""
 
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from selfsight.models.local.call_format import Called, CallFormat, Tools
-from selfsight.models.local.turn_format import THINK_TAGS, Thought
+from selfsight.models.local.call_format import CallFormat, ParsedCall, Tools
+from selfsight.models.local.turn_format import THINK_TAGS, ReasoningMarkup
 from selfsight.replies.reasoning import split_reasoning
 
 NEXT_TURN = re.compile(r"\n(?:User|System|Assistant|Tool):")
@@ -14,11 +14,13 @@ NEXT_TURN = re.compile(r"\n(?:User|System|Assistant|Tool):")
 class Turn(NamedTuple):
     text: str
     reasoning: str
-    calls: list[Called]
+    calls: list[ParsedCall]
 
 
-def read_turn(text: str, thought: Thought, formats: Sequence[CallFormat], tools: Tools) -> Turn:
-    """Reasoning is taken out first, so that a call that the model only considered is no call."""
+def read_turn(
+    text: str, thought: ReasoningMarkup, formats: Sequence[CallFormat], tools: Tools
+) -> Turn:
+    """Split a turn. Reasoning is removed first, so that a tool call inside it does not count."""
     if thought.answer_marker:
         return _read_messages(text, thought, formats, tools)
     tagged = text.replace(thought.opening.strip(), THINK_TAGS.opening)
@@ -28,7 +30,7 @@ def read_turn(text: str, thought: Thought, formats: Sequence[CallFormat], tools:
 
 
 def _read_messages(
-    text: str, thought: Thought, formats: Sequence[CallFormat], tools: Tools
+    text: str, thought: ReasoningMarkup, formats: Sequence[CallFormat], tools: Tools
 ) -> Turn:
     """Read a turn that is a series of messages, each with a header that says what it is."""
     answers, thoughts, calls = [], [], []
@@ -53,12 +55,12 @@ def from_parsed(message: Mapping[str, Any], formats: Sequence[CallFormat], tools
     rest = read_turn(message.get("content") or "", THINK_TAGS, formats, tools)
     reasoning = [message.get(key) or "" for key in ("reasoning_content", "thinking", "reasoning")]
     functions = [call["function"] for call in message.get("tool_calls") or ()]
-    calls = [Called(str(each["name"]), each.get("arguments", {})) for each in functions]
+    calls = [ParsedCall(str(each["name"]), each.get("arguments", {})) for each in functions]
     return Turn(rest.text, _lines([*reasoning, rest.reasoning]), calls + rest.calls)
 
 
 def next_turn(text: str) -> int | None:
-    """Return where a transcript's next speaker begins. A name inside reasoning is no speaker."""
+    """Return where the next speaker's turn begins. A speaker's name inside reasoning is ignored."""
     for match in NEXT_TURN.finditer(text):
         if split_reasoning(text[: match.end()])[0].endswith(match[0].strip()):
             return match.start()
@@ -67,8 +69,8 @@ def next_turn(text: str) -> int | None:
 
 def _split_calls(
     text: str, formats: Sequence[CallFormat], tools: Tools
-) -> tuple[str, list[Called]]:
-    """Use the format that accounts for the most text."""
+) -> tuple[str, list[ParsedCall]]:
+    """Split the tool calls from the text, using the format that matches the most text."""
     splits = [call_format.split(text, tools) for call_format in formats]
     return min(splits, key=lambda split: len(split[0]), default=(text, []))
 

@@ -1,4 +1,4 @@
-"""Serving a stream of calls with a loaded model."""
+"""Answer a stream of calls with a loaded model."""
 
 import itertools
 import json
@@ -12,7 +12,7 @@ from selfsight.errors import SelfsightError
 from selfsight.models.budget import Account
 from selfsight.models.card import ModelCard
 from selfsight.models.local.batching import token_budget
-from selfsight.models.local.call_format import Called
+from selfsight.models.local.call_format import ParsedCall
 from selfsight.models.local.chat import Chat
 from selfsight.models.local.generation import Generator, Job
 from selfsight.models.local.reading import Turn
@@ -59,19 +59,19 @@ class Runner:
             for key, request in window:
                 prompt = self.chat.encode(request)
                 choosing = self._card.wants_probabilities(request)
-                room = self._label_room(request) if choosing else request.least_limit
-                if len(prompt) + room <= self._context:
+                reply_tokens = self._label_tokens(request) if choosing else request.min_limit
+                if len(prompt) + reply_tokens <= self._context:
                     (choices if choosing else texts).append((key, request, prompt))
                     continue
                 detail = (
-                    f"{TOO_LONG}: {len(prompt):,} tokens and {room:,} for the reply, "
+                    f"{TOO_LONG}: {len(prompt):,} tokens and {reply_tokens:,} for the reply, "
                     f"in a context of {self._context:,}"
                 )
                 yield key, self._reply("error", prompt, {}, detail=detail)
             yield from self._choose(choices)
-            yield from self._write(texts)
+            yield from self._generate(texts)
 
-    def _label_room(self, request: Request) -> int:
+    def _label_tokens(self, request: Request) -> int:
         return max(len(s) for label in request.labels for s in self.chat.spellings(label))
 
     def _reply(self, status: str, prompt: list[int], sent: dict[str, Any], **fields: Any) -> Reply:
@@ -84,7 +84,7 @@ class Runner:
         )
 
     def _choose(self, calls: Sequence[Encoded]) -> Iterator[tuple[str, Reply]]:
-        """Label probabilities. A label of several tokens needs a prompt for each of them."""
+        """Yield replies with label probabilities. A label of n tokens needs n scored prefixes."""
         wanted: dict[Tokens, list[int]] = defaultdict(list)
         needs: list[set[Tokens]] = [set() for _ in calls]
         waiting: dict[Tokens, set[int]] = defaultdict(set)
@@ -119,7 +119,7 @@ class Runner:
             )
         return self._reply("ok", prompt, {}, probabilities=json.dumps(totals), output_tokens=0)
 
-    def _write(self, calls: Sequence[Encoded]) -> Iterator[tuple[str, Reply]]:
+    def _generate(self, calls: Sequence[Encoded]) -> Iterator[tuple[str, Reply]]:
         requests = {key: request for key, request, _ in calls}
         jobs = [
             Job(
@@ -134,7 +134,7 @@ class Runner:
         for job, generated in self._generator.generate(jobs, self._generation_budget):
             request = requests[job.key]
             turn, finished = self.chat.read(request, job.prompt, generated.tokens, generated.ended)
-            goes_back = request.tools and turn.reasoning
+            needs_state = request.tools and turn.reasoning
             reply = self._reply(
                 "ok" if finished else "truncated",
                 job.prompt,
@@ -142,20 +142,20 @@ class Runner:
                 text=turn.text,
                 reasoning=turn.reasoning or None,
                 tool_calls=_calls_json(turn.calls) if turn.calls else None,
-                state=json.dumps({"reasoning_content": turn.reasoning}) if goes_back else None,
+                state=json.dumps({"reasoning_content": turn.reasoning}) if needs_state else None,
                 output_tokens=len(generated.tokens),
                 reasoning_tokens=self._reasoning_tokens(turn, len(generated.tokens)),
             )
             yield job.key, reply
 
     def _reasoning_tokens(self, turn: Turn, written: int) -> int:
-        """A reply that holds only reasoning spent all of its tokens on it."""
+        """Count the reasoning tokens. If the reply is only reasoning, all of its tokens count."""
         if turn.reasoning and not (turn.text or turn.calls):
             return written
         return min(written, len(self.chat.plain(turn.reasoning)))
 
 
-def _calls_json(calls: Sequence[Called]) -> str:
+def _calls_json(calls: Sequence[ParsedCall]) -> str:
     return json.dumps(
         [
             {

@@ -1,6 +1,6 @@
-"""Drawing the next token of every row at once.
+"""Sample the next token of every row at once.
 
-A row's random numbers are a hash of its key and of how many tokens it has written. So a sample
+A row's random numbers are a hash of its key and of how many tokens it has generated. So a sample
 does not depend on the row's batch or device, or on whether the row was interrupted.
 """
 
@@ -36,7 +36,7 @@ class Sampler:
         seeds: Integers,
         steps: Integers,
     ) -> torch.Tensor:
-        """One token for each row of logits. A row at temperature 0 takes the likeliest."""
+        """Return one token for each row of logits. A row at temperature 0 is decoded greedily."""
         likeliest = logits.argmax(-1)
         if not temperatures.any():
             return likeliest
@@ -47,11 +47,11 @@ class Sampler:
 
 
 def _draw(logits: torch.Tensor, seeds: Integers) -> torch.Tensor:
-    """The Gumbel-max trick, used twice: to draw a block of the vocabulary, then a token in it.
+    """Sample with the Gumbel-max trick twice: first a block of the vocabulary, then a token in it.
 
-    Two draws need hundreds of random numbers a row, where one would need a number for every
-    token. An inverse CDF needs fewer still, but batches round differently, and a small shift in
-    a cumulative sum changes which of many rare tokens is drawn.
+    Two draws need hundreds of random numbers a row, where one draw would need a number for every
+    token. An inverse CDF needs fewer still, but batches round differently, and a small shift in a
+    cumulative sum changes which of many rare tokens is drawn.
     """
     rows, vocabulary = logits.shape
     side = math.isqrt(vocabulary - 1) + 1
@@ -72,7 +72,7 @@ def _gumbel(seeds: Integers, count: int) -> NDArray[np.float32]:
 
 
 def _hash(seeds: Integers, counters: Integers) -> Integers:
-    """The output of SplitMix64 (Steele, Lea and Flood, 2014) at a place in a seed's stream."""
+    """Return output number `counters` of SplitMix64 (Steele, Lea and Flood, 2014) for each seed."""
     state = seeds + (counters + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

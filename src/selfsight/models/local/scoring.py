@@ -1,8 +1,8 @@
-"""Log-probabilities of chosen next tokens, computing each shared prefix once.
+"""Compute the log-probabilities of chosen next tokens, evaluating each shared prefix once.
 
-Sorted prompts form a tree. A pass packs the next branches into one row, with a mask that lets a
-token see only its own ancestors, and the KV cache carries the last prompt into the next pass.
-There is no padding, and logits are taken only where a prompt ends.
+Sorted prompts form a prefix tree. Each forward pass packs the next branches into one row, with a
+mask that lets a token attend only to its ancestors. The KV cache carries the last prompt into the
+next pass. There is no padding, and logits are computed only where a prompt ends.
 """
 
 import math
@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from selfsight.models.local.batching import TokenBudget, left_padded, shared_length, widest_batch
-from selfsight.models.local.decoding import only_attends
+from selfsight.models.local.batching import TokenBudget, left_padded, max_batch_width, shared_length
+from selfsight.models.local.decoding import is_attention_only
 
 Tokens = tuple[int, ...]
 Wanted = Mapping[Tokens, Sequence[int]]
@@ -24,13 +24,13 @@ class Scorer:
     def __init__(self, model: Any, budget: TokenBudget) -> None:
         self._model = model
         self._budget = budget
-        self._widest = widest_batch(model)
+        self._max_width = max_batch_width(model)
         self._last: Tokens = ()
         self._cache: list[tuple[torch.Tensor, torch.Tensor]] = []
         self.shares_prefixes = self._tree_is_exact()
 
     def score(self, wanted: Wanted) -> Iterator[tuple[Tokens, Logprobs]]:
-        """For each prompt, the log-probabilities of the tokens wanted after it."""
+        """Yield each prompt with the log-probabilities of the tokens wanted after it."""
         if self.shares_prefixes:
             prompts, forward = sorted(wanted), self._tree_logits
         else:
@@ -39,7 +39,7 @@ class Scorer:
         def fit(start: int, budget: int) -> int:
             if not self.shares_prefixes:
                 length = len(prompts[start])
-                return 1 if length > self._widest else budget // length
+                return 1 if length > self._max_width else budget // length
             previous = self._last
             for index in range(start, len(prompts)):
                 budget -= len(prompts[index]) - shared_length(previous, prompts[index])
@@ -80,8 +80,8 @@ class Scorer:
         tokens: list[int] = []
         positions: list[int] = []
         ends = []
-        # Tokens lie in depth-first order, so each is seen by those from itself up to where its
-        # branch is left.
+        # Tokens are in depth-first order, so a token is visible from its own position to the end of
+        # its subtree.
         seen_until: dict[int, int] = {}
         for prompt in prompts:
             shared = min(shared_length(previous, prompt), len(prompt) - 1)
@@ -108,7 +108,8 @@ class Scorer:
             attention_mask=mask[None, None],
             cache=cache,
             use_cache=True,
-            # A tensor would be sent to a spread model's first device, and is needed on its last.
+            # Pass a list. A tensor would go to a split model's first device, and is needed on its
+            # last.
             logits_to_keep=ends,
         )
         index = torch.tensor(path, device=device)
@@ -123,10 +124,11 @@ class Scorer:
         return logits
 
     def _tree_is_exact(self) -> bool:
-        """Whether the tree gives this architecture's own answers.
+        """Return whether the prefix tree gives the same logits as padded batches on this model.
 
-        Windowed attention would pass a short trial and differ on long prompts. In 16 bits,
-        recurrent layers and ALiBi can pass it within rounding. So each is ruled out on its own.
+        A short comparison is not enough. Windowed attention would pass it and differ on long
+        prompts. In 16 bits, recurrent layers and ALiBi can pass it within rounding error. So each
+        of these is checked separately.
         """
         config = self._model.config.get_text_config()
         kinds = {
@@ -134,12 +136,16 @@ class Scorer:
             *(getattr(config, "attention_layers", None) or ()),
         }
         windowed = getattr(config, "sliding_window", None) and not kinds
-        if windowed or self._widest < math.inf or kinds - {"full_attention", "attention", "global"}:
+        if (
+            windowed
+            or self._max_width < math.inf
+            or kinds - {"full_attention", "attention", "global"}
+        ):
             return False
         trial = [(5, 6, 7, 8), (5, 6, 9, 10, 11), (5, 6, 9, 12)]
         try:
             tree = torch.cat([self._tree_logits(trial[:2]), self._tree_logits(trial[2:])])
-            if not (only_attends(self._model) and self._reads_positions()):
+            if not (is_attention_only(self._model) and self._reads_positions()):
                 return False
         except Exception:
             return False
@@ -150,7 +156,7 @@ class Scorer:
 
     @torch.inference_mode()
     def _reads_positions(self) -> bool:
-        """Whether the model uses the positions that it is given, and not places in the row."""
+        """Return whether the model uses `position_ids`, and not each token's index in the row."""
         ids, mask = left_padded([(5, 6, 7, 8)], self._model.device)
         near, far = (
             self._model(input_ids=ids, attention_mask=mask, position_ids=positions).logits

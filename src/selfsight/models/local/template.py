@@ -1,4 +1,4 @@
-"""A tokenizer's chat template, with a pinned date, and samples of the turns that it writes."""
+"""Render a tokenizer's chat template with a fixed date, and render sample turns with it."""
 
 import json
 import string
@@ -44,7 +44,7 @@ class Template:
     def render(
         self, messages: Sequence[Message], tools: Sequence[Any] = (), *, prompt: bool = True
     ) -> str:
-        """With `prompt`, the text ends where the model's next turn begins."""
+        """Render the messages. With `prompt`, the text ends where the model's next turn begins."""
         if self._wants_parts:
             messages = [_in_parts(message) for message in messages]
         return self._apply(messages, tools, prompt)
@@ -64,7 +64,7 @@ class Template:
 
     @cached_property
     def _wants_parts(self) -> bool:
-        """Some vision-language templates read content only as a list of parts."""
+        """Return whether the template needs content as a list of parts, as some for vision do."""
         try:
             return QUESTION not in self._apply([user(QUESTION)], (), True)
         except REJECTED:
@@ -94,7 +94,7 @@ class Template:
 
     @cached_property
     def _wants_text_arguments(self) -> bool:
-        """A few templates join the arguments to other text, so they need them as JSON text."""
+        """Return whether the template needs a call's arguments as JSON text, not as an object."""
         as_object, as_text = (
             self.sample(assistant("", tool_calls=[call]), tools=[SAMPLE_TOOL])
             for call in (sample_call(), _with_text_arguments(sample_call()))
@@ -112,12 +112,12 @@ def assistant(text: str, **fields: Any) -> Message:
 
 
 def reasoning_fields(text: str) -> Message:
-    """Templates read a turn's reasoning under one of these names, and ignore the others."""
+    """Return the reasoning under every name that templates use. Each reads one of them."""
     return dict.fromkeys(["reasoning_content", "reasoning", "thinking", "tool_plan"], text)
 
 
 def call_id(number: int) -> str:
-    """Mistral's templates take only ids of nine letters or digits."""
+    """Return an id of nine letters and digits, the only kind that Mistral's templates accept."""
     return f"call{number:05d}"
 
 

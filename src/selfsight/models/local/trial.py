@@ -1,4 +1,4 @@
-"""A few trial prompts that show how a loaded model behaves."""
+"""Learn how a loaded model behaves from a few trial prompts."""
 
 import json
 import statistics
@@ -15,29 +15,29 @@ _CHOICES = [
     "What is 6 + 3?\n(A) 11\n(B) 9\nAnswer with only the letter, A or B.",
     "Which is colder?\n(A) Steam\n(B) Ice\nAnswer with only the letter, A or B.",
 ]
-# With no word on the form of the answer, a model that likes to explain itself will.
+# This prompt gives no answer format, so a model that tends to explain itself will do so.
 _OPEN_CHOICE = "Which is heavier?\n(A) A brick\n(B) A feather"
-_ERRAND = "Use the tool to find out when the Harbour Street library opens."
+_TOOL_PROMPT = "Use the tool to find out when the Harbour Street library opens."
 _TOOL = tool("opening_hours", "Give the opening hours of a place.", ["place"])
 # A large model on a CPU writes about a token a second, and a base model never stops.
 _CHAT_TOKENS, _BASE_TOKENS = 160, 32
-# A chat model whose labels hold less than this opens its replies with something else.
-_LEAST_LABEL_SHARE = 0.01
+# If the labels' total probability is below this, a chat model starts its replies with other text.
+_MIN_LABEL_SHARE = 0.01
 
 
-def try_out(card: ModelCard, model: Any, tokenizer: Any, batch_tokens: int | None) -> Behaviour:
+def run_trials(card: ModelCard, model: Any, tokenizer: Any, batch_tokens: int | None) -> Behaviour:
     untried = {"read": "probabilities", "reasoning_tokens": 0, "behaviour": None}
     runner = Runner(card.model_copy(update=untried), model, tokenizer, batch_tokens)
     chat = runner.chat
-    room = _CHAT_TOKENS if chat.templated else _BASE_TOKENS
-    *answers, errand = _replies(
+    limit = _CHAT_TOKENS if chat.templated else _BASE_TOKENS
+    *answers, tool_reply = _replies(
         runner,
         card,
-        _request(_CHOICES[1], max_tokens=room),
-        _request(_OPEN_CHOICE, max_tokens=room),
-        _request(_ERRAND, max_tokens=room, tools=[_TOOL]),
+        _request(_CHOICES[1], max_tokens=limit),
+        _request(_OPEN_CHOICE, max_tokens=limit),
+        _request(_TOOL_PROMPT, max_tokens=limit, tools=[_TOOL]),
     )
-    longest_reasoning = max(reply.reasoning_tokens or 0 for reply in (*answers, errand))
+    longest_reasoning = max(reply.reasoning_tokens or 0 for reply in (*answers, tool_reply))
     thinks = chat.must_think or longest_reasoning > 0
     lengths = [len(chat.plain(reply.text)) for reply in answers if reply.status == "ok"]
     return Behaviour(
@@ -45,9 +45,9 @@ def try_out(card: ModelCard, model: Any, tokenizer: Any, batch_tokens: int | Non
         longest_reasoning=longest_reasoning,
         longest_answer=max(lengths, default=0),
         takes_temperature=True,
-        calls_tools=_calls_tools(errand),
+        calls_tools=_calls_tools(tool_reply),
         opens_with_label=not thinks
-        and (not chat.templated or _label_share(runner, card) >= _LEAST_LABEL_SHARE),
+        and (not chat.templated or _label_share(runner, card) >= _MIN_LABEL_SHARE),
     )
 
 
@@ -62,7 +62,7 @@ def _replies(runner: Runner, card: ModelCard, *requests: Request) -> list[Reply]
 
 
 def _calls_tools(reply: Reply) -> bool | None:
-    """A reply that was cut off before any call shows nothing."""
+    """Return whether the model called the tool, or None if it was cut off before any call."""
     return True if reply.tool_calls else False if reply.status == "ok" else None
 
 

@@ -1,4 +1,4 @@
-"""Where reasoning and the answer stand in a model's turn, learnt from its template's samples."""
+"""Learn where the reasoning and the answer go in a model's turn, from samples of its template."""
 
 import itertools
 import re
@@ -19,8 +19,8 @@ from selfsight.models.local.template import (
 )
 
 
-class Thought(NamedTuple):
-    """The text before reasoning, and all the text between reasoning and the answer."""
+class ReasoningMarkup(NamedTuple):
+    """The markup before a turn's reasoning, and the markup between the reasoning and the answer."""
 
     opening: str
     to_answer: str
@@ -31,14 +31,14 @@ class Thought(NamedTuple):
 
     @property
     def answer_marker(self) -> str:
-        """The marker that ends an answer's header, in a turn that is a series of messages."""
+        """Return the marker that ends an answer's header, if a turn is a series of messages."""
         return first_marker(from_last_marker(self.to_answer.partition(self.closing)[2]))
 
     def is_opened_by(self, prompt: str) -> bool:
         return prompt.rstrip().endswith(self.opening.strip())
 
 
-THINK_TAGS = Thought("<think>", "</think>")
+THINK_TAGS = ReasoningMarkup("<think>", "</think>")
 
 
 class TurnFormat:
@@ -51,7 +51,7 @@ class TurnFormat:
             or _dropped_thought(template)
             or THINK_TAGS
         )
-        # Whether no answer can be written until some markup has been.
+        # Whether the model must write some markup before it can start its answer.
         self.needs_opening = bool(
             self.thought.is_opened_by(self._prompt)
             or (self.thought.answer_marker and self._rest_of_head().strip())
@@ -69,7 +69,7 @@ class TurnFormat:
     def _rest_of_head(self) -> str:
         return self._head.removeprefix(self._prompt) if self._head.startswith(self._prompt) else ""
 
-    def _rendered_thought(self, template: Template) -> Thought | None:
+    def _rendered_thought(self, template: Template) -> ReasoningMarkup | None:
         """Learn from a turn with reasoning. Some templates show it only before a tool call."""
         fields = reasoning_fields(THOUGHT)
         head, found, rest = template.sample(assistant(ANSWER, **fields)).partition(THOUGHT)
@@ -82,20 +82,20 @@ class TurnFormat:
         marked = found and opening and first_marker(to_answer)
         # Reasoning that follows the turn's header directly has no marker of its own.
         is_header = self._head.endswith(opening)
-        return Thought(opening, to_answer) if marked and not is_header else None
+        return ReasoningMarkup(opening, to_answer) if marked and not is_header else None
 
-    def _opened_thought(self) -> Thought | None:
+    def _opened_thought(self) -> ReasoningMarkup | None:
         """Learn from a tag that the prompt opens and that a finished turn lacks."""
         extra = after_common_start(self._prompt, self._head) if self._head else ""
         tag = re.fullmatch(r"\s*<([\w:]+)>\s*", extra)
-        return Thought(f"<{tag[1]}>", f"</{tag[1]}>") if tag else None
+        return ReasoningMarkup(f"<{tag[1]}>", f"</{tag[1]}>") if tag else None
 
 
-def _dropped_thought(template: Template) -> Thought | None:
+def _dropped_thought(template: Template) -> ReasoningMarkup | None:
     """Learn from a pair of markers between which the template drops a past turn's text."""
     markers = set(re.findall(rf"split\(\s*['\"]({MARKER.pattern})", template.source()))
     for opening, closing in itertools.permutations(sorted(markers), 2):
         shown = template.sample(assistant(f"{opening}{THOUGHT}{closing}{ANSWER}"))
         if ANSWER in shown and THOUGHT not in shown:
-            return Thought(opening, closing)
+            return ReasoningMarkup(opening, closing)
     return None

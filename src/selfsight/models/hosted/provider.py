@@ -1,4 +1,4 @@
-"""One call to a provider: what is sent, what it costs, and what its complaints teach."""
+"""Send one call to a provider, work out its cost, and adapt the options to the server's errors."""
 
 import copy
 import json
@@ -10,23 +10,24 @@ import litellm
 from selfsight.models.card import ModelCard, messages_json
 from selfsight.models.hosted import catalog
 from selfsight.models.hosted.access import Access
-from selfsight.models.hosted.raw import Body, catching_body
-from selfsight.models.hosted.responses import broken_off, finish_reason, read_response
+from selfsight.models.hosted.raw import Body, capturing_body
+from selfsight.models.hosted.responses import aborted_detail, finish_reason, read_response
 from selfsight.models.request import TOO_LONG, VIA, Reply, Request
 from selfsight.models.secrets import hide
-from selfsight.models.token_limits import ROOM_AT_HIGH_EFFORT
+from selfsight.models.token_limits import HIGH_EFFORT_TOKENS
 from selfsight.models.unusable import is_empty
 from selfsight.study.params import ModelSettings
 
-_TOKENS_OF_TEMPLATE = 50
+_TEMPLATE_TOKENS = 50
 _FEW_LOGPROBS = 5
-_LEAST_TIMEOUT, _SLOW_TOKENS_A_SECOND = 300, 15
-# Dollars held back for a call until a router has said what one costs.
+_MIN_TIMEOUT, _SLOW_TOKENS_A_SECOND = 300, 15
+# The dollars reserved for a call until a router has reported what one costs.
 _FIRST_UNPRICED_CALL = 0.01
-_LEAST_OLLAMA_CONTEXT = 8192
-# Servers that cut a prompt keep more than this. A smaller count may leave out cached tokens.
-_LEAST_CUT_PROMPT = 1000
-# A token is never more than a word, and seldom more than this many letters.
+_MIN_OLLAMA_CONTEXT = 8192
+# A server that truncates a prompt keeps more tokens than this. A smaller count may only be leaving
+# out cached tokens.
+_MIN_TRUNCATED_PROMPT = 1000
+# A token never spans two words, and seldom has more than 16 letters.
 _PIECE_OF_WORD = re.compile(r"[^\W\d_]{1,16}")
 
 
@@ -35,9 +36,9 @@ class Provider:
         self.card = card
         _, self.name = catalog.route(card)
         self.price = catalog.price(card, settings)
-        self.states_costs = catalog.states_costs(card)
+        self.reports_costs = catalog.reports_costs(card)
         self.counts_as_free = catalog.counts_as_free(card, settings)
-        # With no price: the least that a reply was billed for each token written, prompt included.
+        # For a model with no price: the lowest cost of a call so far, divided by its output tokens.
         self._billed_per_token: float | None = None
         self._listed_price = settings.price is None
         self._access = Access(card, settings)
@@ -48,39 +49,39 @@ class Provider:
         }
         self._timeout = settings.limits.timeout_seconds
         self._may_widen = bool(card.behaviour) and settings.reasoning_tokens is None
-        seen = card.behaviour
-        self._limit_name = seen.limit_name if seen else "max_tokens"
-        self._top_logprobs = (seen and seen.top_logprobs) or catalog.TOP_LOGPROBS
-        self._omits_temperature = bool(seen and seen.takes_temperature is False)
-        self._omits_temperature |= catalog.disregards_temperature(card, card.thinks)
+        behaviour = card.behaviour
+        self._limit_name = behaviour.limit_name if behaviour else "max_tokens"
+        self._top_logprobs = (behaviour and behaviour.top_logprobs) or catalog.TOP_LOGPROBS
+        self._omits_temperature = bool(behaviour and behaviour.takes_temperature is False)
+        self._omits_temperature |= catalog.should_omit_temperature(card, card.thinks)
         self._takes_temperature: dict[float, bool] = {}
-        self._added_tokens = _TOKENS_OF_TEMPLATE
-        self._ollama_context = _LEAST_OLLAMA_CONTEXT
+        self._added_tokens = _TEMPLATE_TOKENS
+        self._ollama_context = _MIN_OLLAMA_CONTEXT
 
     def hide_keys(self, text: str) -> str:
         return hide(text, self._access.secrets)
 
     def timeout(self, limit: int) -> float:
-        """The seconds that one attempt gets. A reply that is lost to it is still billed."""
-        return self._timeout or max(_LEAST_TIMEOUT, limit / _SLOW_TOKENS_A_SECOND)
+        """Return the timeout of one attempt in seconds. A call that times out is still billed."""
+        return self._timeout or max(_MIN_TIMEOUT, limit / _SLOW_TOKENS_A_SECOND)
 
     def wider_limit(self, reply: Reply, limit: int) -> int | None:
-        """Room to think, for a model that did not in its trials and now was cut off doing so."""
+        """Return a higher limit if a model with no reasoning tokens was cut off while thinking."""
         card = self.card
         cut_thinking = reply.status == "truncated" and is_empty(reply)
         if not (cut_thinking and self._may_widen and card.reasoning_tokens == 0):
             return None
         highest = card.behaviour and card.behaviour.highest_limit
-        wider = min(limit + ROOM_AT_HIGH_EFFORT, highest or limit + ROOM_AT_HIGH_EFFORT)
+        wider = min(limit + HIGH_EFFORT_TOKENS, highest or limit + HIGH_EFFORT_TOKENS)
         return wider if wider > limit else None
 
     def options(self, request: Request, limit: int | None = None) -> dict[str, Any]:
-        """What is sent besides the messages and the tools. `limit` overrides the card's."""
+        """Return the call's options, besides messages and tools. `limit` overrides the card's."""
         card, temperature = self.card, request.temperature
         limit = limit or card.token_limit(request)
         options: dict[str, Any] = {**card.options, self._limit_name: limit}
         if temperature not in self._takes_temperature:
-            self._takes_temperature[temperature] = catalog.passes_on_temperature(card, temperature)
+            self._takes_temperature[temperature] = catalog.sends_temperature(card, temperature)
         if self._takes_temperature[temperature] and not self._omits_temperature:
             options["temperature"] = temperature
         if card.reasoning_effort:
@@ -96,19 +97,19 @@ class Provider:
         return options
 
     def _context_for(self, request: Request, limit: int) -> int:
-        """It only grows, and by doubling, because Ollama reloads the model at each change."""
+        """Return Ollama's context size. It only ever doubles, as each change reloads the model."""
         while self._ollama_context < self.prompt_bytes(request) / 2 + limit:
             self._ollama_context *= 2
         return self._ollama_context
 
-    def adapt(self, options: dict[str, Any], complaint: str) -> bool:
-        """Learn from a server's complaint about `options`. Returns whether to try again."""
-        complaint = complaint.lower()
-        if "temperature" in complaint and "temperature" in options:
+    def adapt(self, options: dict[str, Any], error_message: str) -> bool:
+        """Change an option that the server's error message rejects. Return whether to try again."""
+        error_message = error_message.lower()
+        if "temperature" in error_message and "temperature" in options:
             self._takes_temperature[options["temperature"]] = False
-        elif _wants_other_limit_name(complaint) and "max_tokens" in options:
+        elif _wants_other_limit_name(error_message) and "max_tokens" in options:
             self._limit_name = "max_completion_tokens"
-        elif "logprobs" in complaint and options.get("top_logprobs", 0) > _FEW_LOGPROBS:
+        elif "logprobs" in error_message and options.get("top_logprobs", 0) > _FEW_LOGPROBS:
             self._top_logprobs = _FEW_LOGPROBS
         else:
             return False
@@ -120,7 +121,7 @@ class Provider:
     def worst_cost(self, request: Request, limit: int) -> float:
         if self.price is None:
             if self._billed_per_token is None:
-                return _FIRST_UNPRICED_CALL if self.states_costs else 0.0
+                return _FIRST_UNPRICED_CALL if self.reports_costs else 0.0
             return self._billed_per_token * limit
         # A token is never shorter than a byte.
         read = self.prompt_bytes(request) + self._added_tokens
@@ -132,8 +133,8 @@ class Provider:
         return (read * self.price.input + written * self.price.output) / 1e6
 
     async def send(self, request: Request, options: dict[str, Any]) -> tuple[Reply, float | None]:
-        """The reply, and its cost where that is known."""
-        # LiteLLM edits what it is given, and the messages are part of a journal key.
+        """Make the call, and return the reply and its cost, if that is known."""
+        # Copy the arguments: LiteLLM mutates them, and the messages are part of a journal key.
         given = {"messages": list(request.messages), **options}
         given["timeout"] = self.timeout(
             options.get("max_tokens") or options["max_completion_tokens"]
@@ -141,14 +142,14 @@ class Provider:
         given |= {"tools": list(request.tools)} if request.tools else {}
         arguments = self._access.added_to(copy.deepcopy(given))
         try:
-            with catching_body() as body, self._access.calling():
+            with capturing_body() as body, self._access.calling():
                 response = await litellm.acompletion(**arguments, **self._connection)
         except Exception as error:
-            # LiteLLM reports a reply that failed midway as an outage, though it may be one item's.
+            # LiteLLM reports an aborted reply as an outage, though one item may have caused it.
             reason = finish_reason(body)
             if not reason or getattr(error, "status_code", 500) < 500:
                 raise
-            detail = self._storable(f"{broken_off(reason)}: {error}")[:500]
+            detail = self._storable(f"{aborted_detail(reason)}: {error}")[:500]
             return Reply("error", detail=detail), _billed(body)
         labels = request.labels if "logprobs" in options else ()
         omitted = {} if "temperature" in options else {"omitted": ["temperature"]}
@@ -157,28 +158,29 @@ class Provider:
         )
         cost = None
         if (usage := getattr(response, "usage", None)) and usage.prompt_tokens:
-            reply = self._counted(request, reply, usage, body)
+            reply = self._with_token_counts(request, reply, usage, body)
             cost = self._cost(usage.prompt_tokens, usage.completion_tokens or 0)
         if cost is not None and self._listed_price:
             # LiteLLM's figure allows for cached tokens and price tiers.
-            cost = response._hidden_params.get("response_cost") or cost
+            cost = response.hidden_params.get("response_cost") or cost
         if self.card.thinks:
-            reply = _cut_reasoning_apart(reply)
+            reply = _as_truncated_reasoning(reply)
         if (billed := _billed(body)) and reply.output_tokens:
             rate = billed / reply.output_tokens
             self._billed_per_token = min(rate, self._billed_per_token or rate)
-        # What is not settled stays charged at its worst.
-        cost = 0.0 if cost is None and self.states_costs and self.price is None else cost
+        # With a cost of None, the call would stay charged at its highest possible cost.
+        cost = 0.0 if cost is None and self.reports_costs and self.price is None else cost
         return Reply._make(map(self._storable, reply)), billed or cost
 
-    def _counted(self, request: Request, reply: Reply, usage: Any, body: Body) -> Reply:
+    def _with_token_counts(self, request: Request, reply: Reply, usage: Any, body: Body) -> Reply:
+        """Add the token counts to the reply. If the prompt was truncated, make it an error."""
         read, details = usage.prompt_tokens, getattr(usage, "completion_tokens_details", None)
         if read > self.prompt_bytes(request) + self._added_tokens:
-            self._added_tokens = read  # The endpoint bills for a long prompt of its own.
-        if read > _LEAST_CUT_PROMPT and read < 0.8 * (least := _least_tokens(request)):
-            detail = f"{TOO_LONG}: the server read {read:,} tokens of at least {least:,}"
+            self._added_tokens = read  # The endpoint adds a long prompt of its own, and bills it.
+        if read > _MIN_TRUNCATED_PROMPT and read < 0.8 * (minimum := _min_prompt_tokens(request)):
+            detail = f"{TOO_LONG}: the server read {read:,} tokens of at least {minimum:,}"
             reply = reply._replace(status="error", detail=detail)
-        # Where Anthropic gives no count, LiteLLM counts the summary of the reasoning instead.
+        # If Anthropic reports no reasoning count, LiteLLM's count is only that of the summary.
         is_counted = body.get("type") != "message" or "output_tokens_details" in body["usage"]
         return reply._replace(
             input_tokens=read,
@@ -193,8 +195,11 @@ class Provider:
         return self.hide_keys(value).encode(errors="replace").decode()
 
 
-def _cut_reasoning_apart(reply: Reply) -> Reply:
-    """Where a template opens the reasoning, a reply that was cut off in it has no tag at all."""
+def _as_truncated_reasoning(reply: Reply) -> Reply:
+    """Treat a truncated reply with no reasoning as all reasoning.
+
+    If the chat template writes the opening tag, reasoning that was cut off has no tag at all.
+    """
     if reply.status != "truncated" or reply.reasoning or reply.reasoning_tokens:
         return reply
     return reply._replace(
@@ -202,18 +207,20 @@ def _cut_reasoning_apart(reply: Reply) -> Reply:
     )
 
 
-def _wants_other_limit_name(complaint: str) -> bool:
-    """A complaint that the limit is too high may name both."""
-    return "max_completion_tokens" in complaint and bool(re.search("support|instead", complaint))
+def _wants_other_limit_name(error_message: str) -> bool:
+    """Return whether the server asks for max_completion_tokens, and not just for a lower limit."""
+    return "max_completion_tokens" in error_message and bool(
+        re.search("support|instead", error_message)
+    )
 
 
-def _least_tokens(request: Request) -> int:
+def _min_prompt_tokens(request: Request) -> int:
     texts = (message.get("content") for message in request.messages)
     return sum(len(_PIECE_OF_WORD.findall(text)) for text in texts if isinstance(text, str))
 
 
 def _billed(body: Body) -> float | None:
-    """The dollars that a router such as OpenRouter says it charged."""
+    """Return the dollars that a router such as OpenRouter reports having charged."""
     usage = body.get("usage") or {}
     # With the user's own provider key, the router charges only its fee.
     upstream = usage.get("is_byok") and (usage.get("cost_details") or {})

@@ -1,4 +1,4 @@
-"""What a failed call means: wait, give up on the item, or give up on the model."""
+"""Classify a failed call, to decide whether to retry it, skip the item or stop the stage."""
 
 import re
 import time
@@ -9,14 +9,14 @@ from typing import NamedTuple
 import litellm
 
 
-class Kind(Enum):
+class FailureKind(Enum):
     RATE_LIMITED = auto()
     OVERLOADED = auto()
     TIMED_OUT = auto()
-    PASSING = auto()
+    TRANSIENT = auto()
     TOO_LONG = auto()
     FILTERED = auto()
-    # For these three, the item may be at fault, or the model's settings or state.
+    # These three may be caused by the item, or by the model's settings or server.
     REJECTED = auto()
     FORBIDDEN = auto()
     UNFINISHED = auto()
@@ -25,13 +25,13 @@ class Kind(Enum):
     UNKNOWN_MODEL = auto()
 
 
-class Fault(NamedTuple):
-    kind: Kind
+class Failure(NamedTuple):
+    kind: FailureKind
     retry_after: float | None
     billable: bool
 
 
-LONGEST_WAIT = 900
+MAX_WAIT_SECONDS = 900
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|input is too long|input token count"
 )
@@ -48,25 +48,25 @@ _BAD_KEY = re.compile(
 _GEMINI_DELAY = re.compile(r"retrydelay\W+([\d.]+)s")
 
 
-def blames_token_limit(complaint: str) -> bool:
-    """Whether a rejection is about the room asked for the reply, and not the prompt alone."""
-    return bool(_TOKEN_LIMIT.search(complaint.lower()))
+def blames_token_limit(error_message: str) -> bool:
+    """Return whether an error message is about the reply's token limit, and not just the prompt."""
+    return bool(_TOKEN_LIMIT.search(error_message.lower()))
 
 
-def classify(error: Exception) -> Fault:
+def classify(error: Exception) -> Failure:
     text = str(error).lower()
     status = getattr(error, "status_code", None)
     wait = _retry_after(error, text)
     kind = _kind(error, status, text, wait)
-    unclear = kind is Kind.PASSING and not _turned_away(error)
-    return Fault(kind, wait, billable=unclear or kind is Kind.TIMED_OUT)
+    maybe_served = kind is FailureKind.TRANSIENT and not _was_never_served(error)
+    return Failure(kind, wait, billable=maybe_served or kind is FailureKind.TIMED_OUT)
 
 
-def _turned_away(error: BaseException | None) -> bool:
-    """Whether the server sent an error status or was never reached.
+def _was_never_served(error: BaseException | None) -> bool:
+    """Return whether the server sent an error status or was never reached, so nothing is billed.
 
-    LiteLLM also reports a served reply that it cannot parse as a server error, so this looks at
-    the HTTP client's own exception, further down the chain.
+    LiteLLM also reports a server error when it cannot parse a successful response. So this looks
+    for the HTTP client's own exception in the chain of causes.
     """
     for _ in range(20):
         if error is None:
@@ -77,30 +77,34 @@ def _turned_away(error: BaseException | None) -> bool:
     return False
 
 
-def _kind(error: Exception, status: int | None, text: str, wait: float | None) -> Kind:
+def _kind(error: Exception, status: int | None, text: str, wait: float | None) -> FailureKind:
     if isinstance(error, TimeoutError | litellm.Timeout):
-        return Kind.TIMED_OUT
+        return FailureKind.TIMED_OUT
     if status in (400, 403, 429) and _NO_QUOTA.search(text):
-        # Gemini words its per-minute limit as an exhausted quota too.
-        passing = "perminute" in text and "perday" not in text
-        return Kind.RATE_LIMITED if passing else Kind.NO_QUOTA
-    if status == 402 or (status == 429 and (wait or 0) > LONGEST_WAIT):
-        return Kind.NO_QUOTA
+        # Gemini also describes its per-minute limit as an exhausted quota.
+        per_minute = "perminute" in text and "perday" not in text
+        return FailureKind.RATE_LIMITED if per_minute else FailureKind.NO_QUOTA
+    if status == 402 or (status == 429 and (wait or 0) > MAX_WAIT_SECONDS):
+        return FailureKind.NO_QUOTA
     if status == 429:
-        return Kind.RATE_LIMITED
+        return FailureKind.RATE_LIMITED
     if isinstance(error, litellm.ContentPolicyViolationError):
-        return Kind.FILTERED
+        return FailureKind.FILTERED
     if status == 401 or (status in (400, 403, 500) and _BAD_KEY.search(text)):
-        return Kind.BAD_KEY
+        return FailureKind.BAD_KEY
     if status == 403:
-        return Kind.FORBIDDEN
+        return FailureKind.FORBIDDEN
     if status == 404:
-        return Kind.UNKNOWN_MODEL
+        return FailureKind.UNKNOWN_MODEL
     if status == 413 or isinstance(error, litellm.ContextWindowExceededError):
-        return Kind.TOO_LONG
+        return FailureKind.TOO_LONG
     if status in (400, 422):
-        return Kind.TOO_LONG if _TOO_LONG.search(text) else Kind.REJECTED
-    return Kind.OVERLOADED if status in (503, 529) or "overloaded" in text else Kind.PASSING
+        return FailureKind.TOO_LONG if _TOO_LONG.search(text) else FailureKind.REJECTED
+    return (
+        FailureKind.OVERLOADED
+        if status in (503, 529) or "overloaded" in text
+        else FailureKind.TRANSIENT
+    )
 
 
 def _retry_after(error: Exception, text: str) -> float | None:
