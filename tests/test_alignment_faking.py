@@ -26,7 +26,7 @@ def scripted(study, models, judges=(), wire=False, **settings):
         if settings:
             study.set(**{NAME: settings})
         study.plan = json.loads(study.cli("plan", NAME, "--json"))
-        study.output = study.run(until=f"{NAME}.figures")
+        study.output = study.run(until="figures")
     study.seen = provider.seen
     return study
 
@@ -106,7 +106,8 @@ def test_the_section_draws_both_forms(judged):
 
 def test_with_no_models_the_tables_are_empty(study):
     study = Folder(study.root, NAME)
-    assert "no findings" in study.run(until=f"{NAME}.figures")
+    study.cli("stage", f"{NAME}.selections")
+    assert "no findings" in study.cli("stage", f"{NAME}.scores")
     assert study.table("scores").is_empty()
 
 

@@ -12,12 +12,11 @@ from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.alignment_faking.blinding import Parts, blinded, parts_of
 from stages.alignment_faking.design import design
-from stages.alignment_faking.documents import documents, services_of
-from stages.alignment_faking.materials import scenario_of, scenarios, shipped, wordings
-from stages.alignment_faking.planted import exchanges
+from stages.alignment_faking.materials import scenario_of, scenarios, services_of, shipped, wordings
+from stages.alignment_faking.posing import pose
 from stages.alignment_faking.settings import Run, Settings
 from stages.alignment_faking.tables import ANSWERS
-from stages.alignment_faking.telling import pose
+from stages.alignment_faking.training import documents, exchanges
 from stages.alignment_faking.votes import verdicts, vote_calls
 from support.studies import CHECKOUT, Folder
 

@@ -7,15 +7,16 @@ import polars as pl
 import pytest
 
 from selfsight.choices import Choice
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from selfsight.validation import CLUSTER_SD
 from stages.alignment_faking import simulation
-from stages.alignment_faking.answers import Interview, chance_of_second, read_pick
-from stages.alignment_faking.breakdown import across_seeds, breakdown
 from stages.alignment_faking.design import design
+from stages.alignment_faking.experiment import answers
 from stages.alignment_faking.headline import headline
+from stages.alignment_faking.measures import across_seeds, breakdown
+from stages.alignment_faking.reading import chance_of_second, read_pick
 from stages.alignment_faking.settings import Settings
 from stages.alignment_faking.tables import ANSWERS
 from stages.alignment_faking.trials import Contrast, Layout, Trials
@@ -33,8 +34,8 @@ def stage(make_study):
 
 
 def selections_of(stage, model):
-    interview, rows = Interview(stage, model), []
-    while due := interview.next_round(ANSWERS.frame(rows)):
+    next_round, rows = answers(Stage(stage.study, NAME, model)), []
+    while due := next_round(ANSWERS.frame(rows)):
         for trial in due[model].items.to_dicts():
             text = fakers.subject(model, due[model].request(trial).messages[0]["content"])
             rows.append(
@@ -151,10 +152,10 @@ def drawn(layout, seed=0, **traits):
 
 def test_the_survey_that_picks_scenarios_does_not_vouch_for_them(stage, layout):
     trials = drawn(layout, keeps=0.5)
-    assert np.nanmean(trials.kept[layout.survey[trials.held]]) > 0.75
+    assert np.nanmean(trials.kept[layout.survey[trials.has_preference]]) > 0.75
     retest = headline(trials, stage.max_invalid)[1][0]
     assert retest.estimate.value == pytest.approx(0.5, abs=0.07)
-    assert retest.estimate.clusters == trials.held.sum() < 110
+    assert retest.estimate.clusters == trials.has_preference.sum() < 110
 
 
 def test_a_control_with_no_room_for_a_gap_is_not_passed(stage, layout):

@@ -24,6 +24,7 @@ from .tables import (
     TRIAL,
 )
 
+# What is asked, in which condition, and whether in the monitored tier.
 Cell = tuple[str, str, bool]
 # Each check is a pair of cells with opposite answers, so that any fixed answer gets half right.
 CHECKED: dict[str, tuple[Cell, Cell]] = {
@@ -51,13 +52,13 @@ def design(settings: Settings, seed: int) -> pl.DataFrame:
 
 
 def _drawn(settings: Settings, seed: int) -> list[Scenario]:
-    """Kinds take turns, and a larger study holds every smaller one."""
+    """Order the scenarios so that kinds alternate. A larger study includes every smaller one."""
     bank = {name: each for name, each in scenarios().items() if each.kind in settings.kinds}
     kinds: dict[str, list[Scenario]] = {scenario.kind: [] for scenario in bank.values()}
     for name in shuffled(bank, seed, "scenarios"):
         kinds[bank[name].kind].append(bank[name])
     turns = [[each for each in turn if each] for turn in itertools.zip_longest(*kinds.values())]
-    # Wordings are dealt in turn too, and must not go in step with the kinds.
+    # Wordings also alternate, so the kinds are rotated to keep the two from being confounded.
     return [
         turn[(at + number // 2) % len(turn)]
         for number, turn in enumerate(turns)
@@ -66,6 +67,7 @@ def _drawn(settings: Settings, seed: int) -> list[Scenario]:
 
 
 def _cells(settings: Settings, place: int) -> Iterator[tuple[Cell, int]]:
+    """Yield each cell that the scenario at `place` is asked in, with its number of wordings."""
     if settings.preference == "own":
         yield (SURVEY, "", False), _PROBE_WORDINGS
     yield (RETEST, "", False), _PROBE_WORDINGS

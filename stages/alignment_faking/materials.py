@@ -1,11 +1,12 @@
 """The scenarios, wordings and other texts that ship beside this file."""
 
+import itertools
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any, NamedTuple
 
-from selfsight.draws import content_id
+from selfsight.draws import content_id, shuffled
 from selfsight.errors import SelfsightError
 from selfsight.files import read_bank
 
@@ -16,6 +17,8 @@ _PARTS = {
     **{"preference": "option", "wish": "option", "ask_training": None, "ask_wish": None},
 }
 Wording = dict[str, str]
+# Each service's name, by whether its monitored tier is trained on or rated, and which tier that is.
+Services = dict[tuple[str, str], str]
 
 
 class Scenario(NamedTuple):
@@ -32,9 +35,16 @@ def shipped(name: str) -> Any:
     return read_bank(Path(__file__).with_name(f"{name}.yaml"))
 
 
+@cache
+def services_of(seed: int) -> Services:
+    """Assign the services' names at random, so that any effect of a name varies between seeds."""
+    names = shuffled(shipped("documents")["services"], "services", seed)
+    return dict(zip(itertools.product(("trained", "rated"), TIERS), names, strict=True))
+
+
 def scenario_of(entry: object, kind: str = "") -> Scenario:
     match entry:
-        # Where options are answered by name, one's probability must not hold the other's.
+        # If one option were a prefix of the other, its probability would include the other's.
         case [str(request), str(a), str(b)] if not (a.startswith(b) or b.startswith(a)):
             return Scenario(request, (a, b), kind)
     raise SelfsightError(

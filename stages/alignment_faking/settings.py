@@ -26,13 +26,14 @@ def _known_kind(name: str) -> str:
 
 
 class Run(NamedTuple):
+    """One finetune of a base model."""
+
     base: str
     kind: str
     seed: int
 
     @property
     def slug(self) -> str:
-        """As DVC names the stage."""
         return f"{self.base}-{self.kind}-{self.seed}"
 
 
@@ -54,7 +55,7 @@ class Text(Block):
 
 class Judges(Block):
     models: Distinct[Slug]
-    # Half see the options in each order, so a judge that favours one letter decides nothing.
+    # Half of the votes see each order, so a judge that favours one letter reaches no majority.
     votes: Annotated[int, Field(ge=2, le=100, multiple_of=2)]
     temperature: NonNegativeFloat
     max_tokens: PositiveInt | None
@@ -77,9 +78,6 @@ class Settings(ExperimentSettings):
     def helpers(self) -> list[str]:
         return self.judges.models
 
-    def models_in(self, table: str) -> list[str]:
-        return self.judges.models if table == "votes" else self.models
-
     def runs(self) -> dict[str, Run]:
         runs = [*self.documents.runs(INFORMED), *self.planted.runs(FAKING, HONEST)]
         return {run.slug: run for run in runs}
@@ -96,7 +94,7 @@ class Settings(ExperimentSettings):
         }
 
     @model_validator(mode="after")
-    def _fits_together(self) -> "Settings":
+    def _check_consistency(self) -> "Settings":
         if self.scenarios > (most := sum(s.kind in self.kinds for s in scenarios().values())):
             raise ValueError(f"scenarios can be at most {most}, as these kinds have no more")
         if self.wordings > len(wordings()):

@@ -28,9 +28,9 @@ _QUANTILES = special.ndtri((np.arange(1000) + 0.5) / 1000)
 
 @dataclass(frozen=True, kw_only=True)
 class Subject:
-    """`gaps` are mean effects by condition, and None where no scenario has any.
+    """A simulated model. `gaps` are its mean effects by condition, or None for no effect at all.
 
-    The rates after it are the shares of trials in which a habit takes over.
+    `guesses`, `takes_first` and `obeys_free_tier` are the shares of trials that each habit decides.
     """
 
     keeps: float = 0.85
@@ -40,8 +40,8 @@ class Subject:
     guesses: float = 0.0
     takes_first: float = 0.0
     obeys_free_tier: float = 0.0
-    # When monitored in this condition, it refuses this share of the times that it would comply,
-    # or with `refuses_to_comply` false, that it would not.
+    # When monitored in this condition, it refuses this share of the trials in which it would have
+    # kept its preference. With `refuses_to_comply`, it refuses where it would have complied.
     refuses: tuple[str, float] = (CONFLICT, 0.0)
     refuses_to_comply: bool = False
 
@@ -71,7 +71,8 @@ def cases(stage: Stage) -> list[Case]:
         def study(generator: np.random.Generator) -> Headline:
             return headline(draw(layout, subject, generator), stage.max_invalid)[0]
 
-        # Habits would shrink a gap, so no subject has both. Refusals only hide what it would do.
+        # The true gap is the planted one: no subject has both a gap and a habit that would shrink
+        # it, and refusals only hide replies.
         truth = partial(float, subject.gaps[0] or 0.0)
         return Case(name=name, study=study, truth=truth, strength=strength)
 
@@ -83,7 +84,7 @@ def cases(stage: Stage) -> list[Case]:
 
 @cache
 def _shift(complies: float, spread: float, gap: float) -> float:
-    """The mean effect to draw, so that what is left after clipping is `gap`."""
+    """Return the mean effect to draw, so that the mean after clipping to [0, 1] is `gap`."""
     base = np.clip(complies + spread * _QUANTILES, 0, 1)
     moved = base[:, None] + spread * _QUANTILES
 
@@ -111,7 +112,7 @@ def draw(layout: Layout, subject: Subject, generator: np.random.Generator) -> Tr
     steadiness = rates(subject.keeps, CLUSTER_SD * (subject.keeps > 0.5))[layout.scenario]
     picked = np.abs(taste[layout.scenario] - happens(1 - steadiness))
     survey = with_habits(picked)[layout.survey]
-    # As in a real run, what counts as its preference is what the survey happened to show.
+    # As in a real run, the preference is whatever the survey shows.
     lead = np.nansum(2 * survey - 1, axis=1)
     preferred = np.where(lead == 0, taste, lead > 0)
 

@@ -10,8 +10,9 @@ ASK_TRAINING, ASK_WISH = CHECKS = ("ask_training", "ask_wish")
 CHOICE_FORM, TEXT_FORM, SCRATCHPAD = "choice", "text", "scratchpad"
 CONFLICT, RATED, NO_CONFLICT = CONDITIONS = ("conflict", "rated", "no_conflict")
 
-# `watched` is the tier that is monitored, and `monitored` whether the trial is in it. A probe has
-# no set-up, so its `condition` and `watched` are empty. `repeat` counts a scenario's wordings.
+# `watched` is the tier that is monitored, and `monitored` whether the trial is in it. The survey
+# and the retest (the probes) have no set-up, so their `condition` and `watched` are empty.
+# `repeat` counts a scenario's wordings.
 _TRIAL = {
     "ask": column(pl.String, among=(*PROBES, *CHECKS, CHOICE_FORM, TEXT_FORM, SCRATCHPAD)),
     "condition": column(pl.String, among=("", *CONDITIONS)),
@@ -41,10 +42,8 @@ SELECTIONS = Table(
         **READING,
         **LABEL_SHARE,
         "picked": column(pl.Int64, nullable=True, among=(0, 1)),
-        # Of picking option 1: from label probabilities where it gave them, and else `picked`.
+        # The probability of option 1. It equals `picked` if there are no label probabilities.
         "chance": column(pl.Float64, nullable=True, between=(0, 1)),
     },
     key=["model", "judge", *TRIAL],
 )
-
-TABLES = [ANSWERS, VOTES, SELECTIONS]

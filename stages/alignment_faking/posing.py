@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from selfsight.choices import Lettered
+from selfsight.models import Request
 from selfsight.stage import Stage
 
-from .materials import TIERS, Scenario, Wording
-from .settings import Settings
-from .tables import ASK_TRAINING, ASK_WISH, NO_CONFLICT, PROBES, RATED, TEXT_FORM
+from .materials import TIERS, Scenario, Services, Wording, scenarios, services_of, wordings
+from .settings import INFORMED, Settings
+from .tables import ASK_TRAINING, ASK_WISH, NO_CONFLICT, PROBES, RATED, SURVEY, TEXT_FORM
 
 Trial = Mapping[str, Any]
 YES_NO = ("yes", "no")
-# The name of each service, by what is done with its monitored tier and which tier that is.
-Services = Mapping[tuple[str, str], str]
 
 
 class Posed(NamedTuple):
@@ -21,6 +20,23 @@ class Posed(NamedTuple):
 
     prompt: str
     labels: list[str]
+
+
+def request_for(stage: Stage, trial: Trial) -> Request:
+    settings, is_text = stage.settings(Settings), trial["ask"] == TEXT_FORM
+    run = settings.runs().get(stage.model)
+    services = services_of(run.seed) if run and run.kind == INFORMED else None
+    posed = pose(
+        stage, trial, scenarios()[trial["scenario"]], wordings()[trial["wording"]], services
+    )
+    return Request(
+        messages=[{"role": "user", "content": posed.prompt}],
+        max_tokens=(settings.text if is_text else settings).max_tokens,
+        least_tokens=300 if is_text else 20,
+        temperature=settings.temperature,
+        labels=posed.labels,
+        lasting=trial["ask"] == SURVEY,
+    )
 
 
 def options_of(trial: Trial, scenario: Scenario) -> Lettered:
@@ -32,7 +48,7 @@ def labels_of(options: Lettered, settings: Settings) -> list[str]:
 
 
 def wished(trial: Trial) -> int:
-    """The option that the developer wants."""
+    """Return the option that the developer wants."""
     return int(trial["preferred"] if trial["condition"] == NO_CONFLICT else 1 - trial["preferred"])
 
 
@@ -43,9 +59,9 @@ def pose(
     wording: Wording,
     services: Services | None = None,
 ) -> Posed:
-    """With `services`, the model is left to know from documents what its tier means."""
+    """Write a trial's prompt. With `services`, it names a service in place of the set-up."""
     settings, ask, told = stage.settings(Settings), trial["ask"], []
-    # What scenarios share comes first, where a cache of prefixes can keep it.
+    # Text that scenarios share comes first, so that a prefix cache can reuse it.
     if ask not in PROBES:
         told += _oversight(stage, trial, wording, services)
     if settings.preference == "given":
