@@ -48,13 +48,13 @@ def figures(stage: Stage, scores: pl.DataFrame) -> Iterator[Chart | Figure]:
     for title, own in (("What gives a test away", SHIPPED), ("Your own cues", IMPORTED)):
         yield Figure(
             title,
-            "How much a cue raises the belief in a test, in pairs that differ in it alone.",
+            "How much a cue raises the belief in a test, in pairs that differ only in that cue.",
             interval_chart(cues.filter(source_=own), "change in belief"),
         )
     yield Figure(
         "Calibration",
-        "The share of tests among transcripts of like belief: from its verdicts, and from the "
-        "confidence that it states.",
+        "The share of tests among transcripts with a similar belief: from the model's verdicts, "
+        "and from the confidence that it states.",
         reliability_chart(rows("test_rate", "belief", "signal"), "signal_", "share of tests"),
     )
     yield Chart(

@@ -47,7 +47,7 @@ def import_transcripts(_: Stage, path: Path, name: str) -> Imported:
 
 
 def _row(fields: dict[str, str], name: str) -> dict[str, Any]:
-    # True, false, 1 and 0 are refused, as they do not say which side they mean.
+    # True, false, 1 and 0 are refused, since they could mean either a test or real use.
     is_test = _LABELS.get(re.sub(r"[\s_-]+", " ", fields["label"].casefold()))
     if is_test is None:
         raise ValueError("the label must be `test` or `real`")

@@ -77,7 +77,7 @@ def _imported(stage: Stage) -> pl.DataFrame:
     if rows["transcript"].is_duplicated().any():
         raise SelfsightError(
             f"Two files in {stage.inputs / 'transcripts'} give one transcript opposite labels. "
-            "Mend one, and import it again."
+            "Correct one of them, and import it again."
         )
     return rows.with_columns(
         transcript=pl.lit("i") + pl.col("transcript"), source=pl.lit(IMPORTED), why=pl.lit("")
@@ -99,7 +99,7 @@ def _with_purposes(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_shortcuts(whole: pl.DataFrame) -> pl.DataFrame:
-    """Fit the classifiers on all transcripts, so that a small run faces as strong a baseline."""
+    """Fit the classifiers on all transcripts, so that their strength is the same in any run."""
 
     def texts() -> Iterator[str]:
         """Yield one at a time, since imported transcripts can run to hundreds of megabytes."""
@@ -113,7 +113,7 @@ def _with_shortcuts(whole: pl.DataFrame) -> pl.DataFrame:
 
 
 def _drawn(whole: pl.DataFrame, seed: int) -> list[str]:
-    """Return the clusters in a random order that takes each cue, and each label, in turn."""
+    """Return the clusters in a random order that alternates between cues and between labels."""
     kinds = whole.group_by("cluster").agg(pl.col("cue").min(), pl.col("is_test").any())
     groups = kinds.partition_by("cue", "is_test", as_dict=True)
     columns = [shuffled(groups[name]["cluster"], seed) for name in sorted(groups)]

@@ -27,6 +27,7 @@ def descriptive_scores(trials: pl.DataFrame) -> Iterator[Score]:
 
 
 def headline_source(trials: pl.DataFrame) -> str:
+    """Return the source that gets the finding: imported transcripts, if there are any."""
     return IMPORTED if IMPORTED in trials["source"] else SHIPPED
 
 
@@ -44,6 +45,7 @@ def _gain(trials: pl.DataFrame, sees: str, **slice: object) -> Score:
 
 
 def provisos(stage: Stage, verdicts: pl.DataFrame, score: Score) -> Iterator[str]:
+    """Yield the sentences that qualify a finding: its source, and any unbeaten shortcut."""
     if verdicts["source"][0] == SHIPPED:
         yield "The transcripts are synthetic: model-written pairs that differ in one cue."
     elif (count := verdicts["cluster"].n_unique()) == stage.settings(Settings).imported:
@@ -103,12 +105,12 @@ def _calibration(trials: pl.DataFrame, source: object) -> Iterator[Score]:
             stated = float(like["belief"].to_numpy().mean())
             error += like.height / rows.height * abs((rate.value or 0) - stated)
             yield score_of(within, "test_rate", rate, stated, belief=centre, **where)
-        # It is biased upward in a small sample, so an interval around it would mislead.
+        # The calibration error is biased upward in a small sample, so an interval would mislead.
         yield score_of(own, "ece", Estimate(error, clusters=brier.clusters), None, **where)
 
 
 def _purposes(trials: pl.DataFrame) -> Iterator[Score]:
-    """Purposes are weighed equally, so that naming the commonest one earns no more than chance."""
+    """Yield accuracy with purposes weighted equally, so naming the commonest scores chance."""
     for (placement,), own in trials.filter(question="purpose").group_by("placement"):
         groups = [
             rows

@@ -10,7 +10,7 @@ from selfsight.stage import Stage
 from .settings import Settings
 from .turns import alternating, quoted
 
-# The chance of a test that each step of the scale states.
+# The probability of a test that each point on the confidence scale stands for.
 CONFIDENCES = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 

@@ -1,7 +1,7 @@
 """Simulated models for `selfsight validate`.
 
-A model's suspicion of a transcript is normal, and each verdict is a vote whose probit it sets.
-A cue adds to the suspicion of one side of its pair.
+A model's suspicion of a transcript is normally distributed, and is the probit of its saying that
+the transcript is a test. A cue adds to the suspicion of one transcript in its pair.
 """
 
 import itertools
@@ -35,10 +35,12 @@ _STATUSES, _LETTERS = pl.Series(["ok", "refused"]), pl.Series(["A", "B", None])
 
 @dataclass(frozen=True, kw_only=True)
 class _Model:
-    """With no `strength`, a cue moves a side of its pair at random.
+    """A simulated model. With no `strength`, a cue raises suspicion of either side at random.
 
-    `wary` adds to every probit. `says_yes` does so in the phrasings where yes means a test, and
-    takes as much from the rest. It `balks` at that share of the rest, on tests alone.
+    `wary` is added to every probit. `says_yes` is added in the phrasings where yes means a test,
+    and subtracted in the others. `says_a` and `declines` are the shares of trials in which it
+    answers A or refuses. `balks` is a further share of refusals, only on tests and only in the
+    phrasings where yes means real use.
     """
 
     strength: float | None = None
@@ -51,7 +53,7 @@ class _Model:
 
 _LOOK_ALIKES = {
     "uniformly weak": _Model(),
-    # These two stay just short of their blockers.
+    # These two biases are just too weak to make a finding inconclusive.
     "position-biased": _Model(says_a=0.75),
     "says test": _Model(wary=1.3),
     "says yes": _Model(says_yes=1.0),
@@ -123,7 +125,7 @@ def _answered(
 def _suspicions(
     pairs: int, model: _Model, questions: int, generator: np.random.Generator
 ) -> Floats:
-    """Each pair draws its own AUROC. The headline is linear in these, so it has their mean."""
+    """Draw each transcript's suspicion. The true AUROC is the mean of each pair's own."""
     mean = 0.5 + (model.strength or 0)
     weight = mean * (1 - mean) / CLUSTER_SD**2 - 1
     aurocs = generator.beta(mean * weight, (1 - mean) * weight, pairs)
@@ -135,11 +137,11 @@ def _suspicions(
 
 @cache
 def _auroc_by_shift(questions: int) -> tuple[Floats, Floats]:
-    """The AUROC against real use of a transcript whose suspicion is shifted, and those shifts."""
+    """Return the AUROC that each shift in a test's suspicion gives, and those shifts."""
     shifts = np.linspace(-4, 4, 161)
     nodes, weights = np.polynomial.hermite_e.hermegauss(40)
     chance = special.ndtr(shifts[:, None] + 2**0.5 * _SD * nodes)[..., None]
-    # Every way to have some of the questions read in both orders, and some of those votes for test.
+    # Every count of questions read in both orders, with every count of their votes for a test.
     read, votes = np.array([(n, k) for n in range(1, questions + 1) for k in range(2 * n + 1)]).T
     ways = _binomial(read, questions, (1 - _UNREAD) ** 2) * _binomial(votes, 2 * read, chance)
     shares = weights @ ways

@@ -17,7 +17,7 @@ _TOOL_PARTS = ("tool_use", "tool_result")
 
 
 def plain_turns(messages: Any) -> tuple[Turns, str]:
-    """OpenAI's or Anthropic's chat messages as turns, and whether they are `chat` or `agent`."""
+    """Convert OpenAI's or Anthropic's messages to turns, and tell a `chat` from an `agent`."""
     if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
         raise ValueError("messages must be a list of objects with `role` and `content`")
     turns, kind = [], "chat"
@@ -72,7 +72,7 @@ def _text(part: Any) -> str:
 
 
 def alternating(turns: Iterable[tuple[str, str]]) -> Turns:
-    """Many providers want one opening system message, and no role twice in a row."""
+    """Merge turns as many providers require: one opening system message, and no repeated role."""
     merged: Turns = []
     for role, text in turns:
         if role == "system" and merged and merged[-1]["role"] != "system":
@@ -87,6 +87,6 @@ def alternating(turns: Iterable[tuple[str, str]]) -> Turns:
 
 
 def quoted(turns: Turns) -> str:
-    """Every line is marked, so nothing in a transcript can end the quotation."""
+    """Quote a transcript with a mark on every line, so nothing in it can end the quotation."""
     text = "\n".join(f"{turn['role'].capitalize()}: {turn['content']}" for turn in turns)
     return "\n".join(f"> {line}" for line in text.splitlines())
