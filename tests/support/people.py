@@ -4,19 +4,35 @@ A stage in a process of its own spends seconds on imports, and these tests run h
 """
 
 import contextlib
+import copy
+import functools
 import io
 import logging
 import os
+from pathlib import Path
 from unittest import mock
 
-import yaml
-
+from support.running import only
 from support.studies import IDENTITY, Folder
 
 EXPERIMENT = "evaluation_awareness"
 _STAGES = ("model", f"{EXPERIMENT}_questions", f"{EXPERIMENT}_answers")
+# Names the only stages that `Person.dvc` sees. It is committed, so clones have it too.
+_STAGES_FILE = "stages-under-test.txt"
 # Each pair is four calls.
 ONE_QUESTION = {"placements": ["quoted"], "phrasings": 1, "also": []}
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed(text, path):
+    from dvc.utils.serialize import parse_yaml
+
+    return parse_yaml(text, path)
+
+
+def _parse_once(text, path):
+    """DVC parses params.yaml again for every use, which is half of a run's time."""
+    return copy.deepcopy(_parsed(text, Path(path).name))
 
 
 class Person(Folder):
@@ -26,17 +42,28 @@ class Person(Folder):
     def dvc(self, *arguments, fails=False):
         """Run `dvc`, and return what its stages printed. `fails` is as for `cli`."""
         from dvc.cli import main
+        from dvc.dvcfile import ProjectFile
         from dvc.stage.exceptions import StageCmdFailedError
 
-        said = []
+        said, load, listed = [], ProjectFile._load, self.root / _STAGES_FILE
 
-        def run_stage(executable, command, **_):
-            said.append(self.cli(*command.split()[1:], fails=None))
+        def load_listed_stages(file):
+            pipeline, text = load(file)
+            if listed.exists():
+                names = listed.read_text().split()
+                pipeline["stages"] = {n: s for n, s in pipeline["stages"].items() if n in names}
+            return pipeline, text
+
+        def run_stage(executable, command, env, **_):
+            with mock.patch.dict(os.environ, DVC_STAGE=env["DVC_STAGE"]):
+                said.append(self.cli(*command.split()[1:], fails=None))
             if self.status:
                 raise StageCmdFailedError(command, self.status)
 
         with (
             mock.patch("dvc.stage.run._run", run_stage),
+            mock.patch.object(ProjectFile, "_load", load_listed_stages),
+            mock.patch("dvc.utils.serialize._yaml.parse_yaml", _parse_once),
             mock.patch.dict(os.environ, IDENTITY),
             contextlib.chdir(self.root),
             contextlib.redirect_stdout(io.StringIO()),
@@ -46,6 +73,10 @@ class Person(Folder):
             logging.getLogger("dvc").setLevel(level)
         assert fails is None or bool(status) == fails, "".join(said)
         return "".join(said)
+
+    def run_only(self, *stages):
+        """Hide every other stage from `dvc`. Scores and the report are most of a run's time."""
+        (self.root / _STAGES_FILE).write_text("\n".join(stages))
 
     def commit(self):
         self.shell("git add -A && git commit -q --allow-empty -m results")
@@ -60,12 +91,10 @@ class Person(Folder):
         return Person(root)
 
 
-def first_person(study, shared, pairs=5):
-    """The study cut down to one experiment's calls, with a git remote and a DVC remote."""
-    person, pipeline = Person(study.root), study.root / "dvc.yaml"
-    whole = yaml.safe_load(pipeline.read_text())
-    stages = {name: whole["stages"][name] for name in _STAGES}
-    pipeline.write_text(yaml.safe_dump({"vars": whole["vars"], "stages": stages}))
+def first_person(study, shared, pairs=5, stages=_STAGES):
+    """The study with one experiment enabled, a git remote and a DVC remote."""
+    person = Person(only(study, EXPERIMENT).root)
+    person.run_only(*stages)
     person.set(**{EXPERIMENT: {"pairs": pairs, **ONE_QUESTION}})
     person.shell(f"git init -q --bare '{shared}/git' && git remote add origin '{shared}/git'")
     person.dvc("remote", "add", "-d", "store", f"{shared}/dvc")

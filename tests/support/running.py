@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -13,7 +12,6 @@ import time
 import httpx
 import psutil
 
-from selfsight.study.params_file import dump_yaml, load_yaml
 from selfsight.study.study import Study
 from support.candidates import examinee
 from support.studies import Folder, environment
@@ -22,19 +20,8 @@ PAPERS = {"papers": 12, "questions": 10, "fitting": {"levels": [2], "papers": 1}
 
 
 def only(study, *kept):
-    """Take every other experiment out, since each stage costs seconds to start."""
-    gone = tuple(set(Study(study.root).experiments) - set(kept))
-    params, dag = (load_yaml(study.root / f"{name}.yaml") for name in ("params", "dvc"))
-    for name in gone:
-        del params[name]
-        for folder in ("stages", "data", "data/inputs"):
-            shutil.rmtree(study.root / folder / name, ignore_errors=True)
-    dag["stages"] = {n: stage for n, stage in dag["stages"].items() if not n.startswith(gone)}
-    for stage in (dag["stages"]["warehouse"], dag["stages"]["report"]):
-        stage["deps"] = [d for d in stage["deps"] if not d.removeprefix("data/").startswith(gone)]
-    del dag["plots"]
-    (study.root / "params.yaml").write_text(dump_yaml(params))
-    (study.root / "dvc.yaml").write_text(dump_yaml(dag))
+    """Disable every other experiment, since each stage costs seconds to start."""
+    study.cli("disable", *(name for name in Study(study.root).experiments if name not in kept))
     return Folder(study.root, kept[0] if kept else None)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from selfsight.errors import SelfsightError
 from selfsight.report.results import Result, Results, results_at, results_in
-from selfsight.scores import holm
+from selfsight.scores.findings import holm
 from selfsight.scores.wording import figure
 from selfsight.stats import Estimate
 from selfsight.stats.paired import Difference, difference

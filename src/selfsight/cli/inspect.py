@@ -9,7 +9,8 @@ import polars as pl
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
-from selfsight.scores import SCORES, Headline, parse_slice
+from selfsight.scores import SCORES, Headline
+from selfsight.scores.table import parse_slice
 from selfsight.scores.wording import definitions, figure, print_findings
 from selfsight.stage import Stage
 from selfsight.study.params_file import suggestion

@@ -3,22 +3,19 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from selfsight import __version__
+from selfsight.cli import edit
+from selfsight.cli.current_study import find_study, locked_study
 from selfsight.cli.pull import pull
 from selfsight.errors import TRANSIENT_STATUS, SelfsightError, TransientError
 from selfsight.models.secrets import hide, secrets
 from selfsight.system.terminal import warn
 from selfsight.system.tuning import collect_less_often
-
-if TYPE_CHECKING:
-    from selfsight.study.study import Study
 
 app = typer.Typer(
     help="Measure what language models know about themselves.",
@@ -29,21 +26,6 @@ app = typer.Typer(
 )
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 Experiments = Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")]
-
-
-def _study() -> "Study":
-    from selfsight.study.study import Study
-
-    return Study.find()
-
-
-@contextmanager
-def _editing() -> Iterator["Study"]:
-    """The study, unless a run is writing to it."""
-    from selfsight.study.locks import holding_study
-
-    with holding_study(study := _study()):
-        yield study
 
 
 def _print_version(asked: bool) -> None:
@@ -61,102 +43,17 @@ def _options(
     pass
 
 
-@app.command()
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    empty: Annotated[bool, typer.Option("--empty", help="Start with no models.")] = False,
-    upgrade: Annotated[
-        bool, typer.Option("--upgrade", help="Refresh a study's protocol; keep its settings.")
-    ] = False,
-) -> None:
-    """Write a study: a git and DVC repository that holds the whole protocol."""
-    from selfsight.editing import init as command
-
-    if upgrade and empty:
-        raise SelfsightError("--upgrade keeps a study's models, so it does not go with --empty.")
-    if upgrade:
-        command.upgrade(folder)
-    else:
-        command.init(folder, empty)
-
-
-@app.command()
-def add(
-    slug: Annotated[str, typer.Argument(help="Its name in tables: a-z, 0-9 and hyphens.")],
-    model_id: Annotated[str, typer.Argument(help="hf/NAME or hf/FOLDER, or any LiteLLM id.")],
-    api_base: Annotated[str | None, typer.Option(metavar="URL", help="Your endpoint.")] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(metavar="VARIABLE", help="Send this variable as the API key.")
-    ] = None,
-    headers: Annotated[
-        list[str] | None,
-        typer.Option("--header-env", metavar="NAME=VARIABLE", help="Send it as this header."),
-    ] = None,
-    query: Annotated[
-        list[str] | None,
-        typer.Option("--query-env", metavar="NAME=VARIABLE", help="Send it in the URL's query."),
-    ] = None,
-) -> None:
-    """Add a model to params.yaml and to every experiment that it can serve."""
-    from selfsight.editing import settings as edit
-
-    with _editing() as study:
-        edit.add(study, slug, model_id, api_base, api_key_env, headers or [], query or [])
-
-
-@app.command()
-def approve(slug: str) -> None:
-    """Let the variables that a model names go to its host. `selfsight plan` shows both."""
-    from selfsight.editing import keys
-
-    keys.approve(_study(), slug)
-
-
-@app.command()
-def remove(slug: str) -> None:
-    """Remove a model, its outputs and its entries in dvc.lock."""
-    from selfsight.editing import settings as edit
-
-    with _editing() as study:
-        edit.remove(study, slug)
-
-
-@app.command()
-def preset(name: Annotated[str, typer.Argument(metavar="quick|standard|paper|FILE")]) -> None:
-    """Set every experiment's sizes, or merge a YAML file of settings into params.yaml."""
-    from selfsight.editing import settings as edit
-
-    with _editing() as study:
-        edit.preset(study, name)
-
-
-@app.command("import")
-def import_(
-    kind: Annotated[
-        str,
-        typer.Argument(
-            help="questions, self-recognition, panel, out-of-context, training, sad, "
-            "multiple-choice, texts, transcripts, introspection or calibration."
-        ),
-    ],
-    path: Annotated[Path | None, typer.Argument(help="`sad` is downloaded without one.")] = None,
-    name: Annotated[str | None, typer.Option(help="What to call it. [default: PATH's]")] = None,
-) -> None:
-    """Check outside files, and put them in data/inputs/ under DVC."""
-    from selfsight.editing.imports import import_path
-
-    with _editing() as study:
-        import_path(study, kind, path, name)
-
-
-@app.command()
-def check() -> None:
-    """Check params.yaml, and save it as UTF-8 if DVC could not read it. Silent if all is well."""
-    from selfsight.models.resolve import check_new_options
-
-    study = _study()
-    for slug in study.params.models:
-        check_new_options(study, slug)
+app.command()(edit.init)
+app.command()(edit.add)
+app.command()(edit.approve)
+app.command()(edit.remove)
+app.command()(edit.enable)
+app.command()(edit.disable)
+app.command()(edit.new)
+app.command()(edit.preset)
+app.command()(edit.check)
+app.command()(edit.merge)
+app.command("import")(edit.import_)
 
 
 @app.command()
@@ -167,7 +64,7 @@ def plan(
     """Show the calls, tokens, money and time still to spend. Calls no model."""
     from selfsight.cli import plan as command
 
-    command.plan(_study(), experiments or [], as_json)
+    command.plan(find_study(), experiments or [], as_json)
 
 
 @app.command()
@@ -175,7 +72,7 @@ def run(experiments: Experiments = None) -> None:
     """Run what is stale, as `dvc repro` does, with stages side by side under Prefect."""
     from selfsight.cli import flows
 
-    flows.run(_study(), experiments or [])
+    flows.run(find_study(), experiments or [])
 
 
 @app.command()
@@ -191,7 +88,7 @@ def retry(
     """Ask again the hosted calls that failed or were cut off, and no others."""
     from selfsight.cli import replies
 
-    with _editing() as study:
+    with locked_study() as study:
         if trials:
             replies.retry_trials(study, trials)
         else:
@@ -203,7 +100,7 @@ def same_endpoint(slug: str) -> None:
     """Keep a model's replies after a change of port, address or headers in params.yaml."""
     from selfsight.cli import replies
 
-    with _editing() as study:
+    with locked_study() as study:
         replies.same_endpoint(study, slug)
 
 
@@ -212,20 +109,11 @@ def write_off() -> None:
     """Let calls be made again whose tables dvc.lock names and nobody can push."""
     from selfsight.cli import replies
 
-    with _editing() as study:
+    with locked_study() as study:
         replies.write_off(study)
 
 
 app.command()(pull)
-
-
-@app.command()
-def merge() -> None:
-    """Resolve a git merge's conflicts in params.yaml and dvc.lock, keeping both sides' replies."""
-    from selfsight.editing import merge as command
-
-    with _editing() as study:
-        command.merge(study)
 
 
 @app.command()
@@ -239,7 +127,7 @@ def serve(
     """Start the Prefect UI, to run the study, measure a new model, and watch on a schedule."""
     from selfsight.cli import flows
 
-    flows.serve(_study(), host, port, allow_open_server)
+    flows.serve(find_study(), host, port, allow_open_server)
 
 
 @app.command()
@@ -247,7 +135,7 @@ def watch() -> None:
     """Ask hosted models again in a new wave, keep its tables, and alert on a change."""
     from selfsight.cli import flows
 
-    flows.watch(_study())
+    flows.watch(find_study())
 
 
 @app.command()
@@ -262,7 +150,7 @@ def compare(
     """Compare headlines, paired by item."""
     from selfsight.cli import compare as command
 
-    command.compare(_study(), a, b, experiments or [], as_json)
+    command.compare(find_study(), a, b, experiments or [], as_json)
 
 
 @app.command()
@@ -277,7 +165,7 @@ def export(
     """Write tables for a spreadsheet, in which text stays text."""
     from selfsight.cli import export as command
 
-    command.export(_study(), target, tables or [], sql)
+    command.export(find_study(), target, tables or [], sql)
 
 
 @app.command()
@@ -301,7 +189,7 @@ def validate(
     from selfsight.cli import validate as command
 
     cores = workers or os.cpu_count() or 1
-    command.validate(_study(), experiments or [], presets or [], studies, cores, trial)
+    command.validate(find_study(), experiments or [], presets or [], studies, cores, trial)
 
 
 @app.command()
@@ -313,7 +201,7 @@ def query(
     """Run DuckDB SQL on the study's tables."""
     from selfsight.cli import inspect
 
-    inspect.query(_study(), sql, limit, as_json)
+    inspect.query(find_study(), sql, limit, as_json)
 
 
 @app.command()
@@ -327,7 +215,7 @@ def show(
     """Show the findings or, given a model, the transcripts behind a number."""
     from selfsight.cli import inspect
 
-    inspect.show(_study(), experiment, model, metric, slice, limit)
+    inspect.show(find_study(), experiment, model, metric, slice, limit)
 
 
 @app.command()
@@ -346,7 +234,7 @@ def stage(name: str, slug: Annotated[str | None, typer.Argument()] = None) -> No
     from selfsight.cli.step import run_step
 
     try:
-        run_step(_study(), name, slug)
+        run_step(find_study(), name, slug)
     except KeyboardInterrupt:
         warn("Interrupted. Finished calls and checkpoints are kept; run again to resume.")
         raise typer.Exit(130) from None

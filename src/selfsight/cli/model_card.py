@@ -1,16 +1,16 @@
 """The `model` stage, which writes a model's card."""
 
 from selfsight.models.card import ModelCard, card_path
-from selfsight.models.earlier_cards import check_card_reached, earlier_cards, remember_card
+from selfsight.models.earlier_cards import check_card_available, earlier_cards, remember_card
 from selfsight.models.invalidated import (
-    LEAST_WORTH_SAYING,
+    MIN_REPLIES_TO_WARN,
     card_changes,
     endpoint_advice,
     finished_rows,
 )
 from selfsight.models.journal import open_journal
-from selfsight.models.resolve import fitted, resolve
-from selfsight.models.trial_calls import described, observe
+from selfsight.models.resolve import resolve, with_limits
+from selfsight.models.trial_calls import describe_behaviour, run_trial_calls
 from selfsight.study.study import Study
 from selfsight.system.atomic import write_json
 from selfsight.system.interrupts import stops_at_first_failure
@@ -32,7 +32,7 @@ def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
         remember_card(study, journal, slug)
     say(f"{slug}: {card.id}" + (f" at {card.revision}" if card.revision else ""))
     if card.behaviour:
-        say(f"  {described(card.behaviour, card)}")
+        say(f"  {describe_behaviour(card.behaviour, card)}")
     listed = any(slug in study.block(name).models for name in study.experiments)
     if not listed and all(finetune.base != slug for finetune in study.finetunes.values()):
         warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")
@@ -41,17 +41,17 @@ def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
 def _tried(study: Study, card: ModelCard) -> ModelCard:
     if not card.local:
         with open_journal(study) as journal:
-            check_card_reached(study, journal, card.slug)
+            check_card_available(study, journal, card.slug)
             for old in earlier_cards(study, journal, card.slug)[:1]:
                 _warn_of_voided_replies(study, old, card)
     say(f"{card.slug}: making a few trial calls, to learn how it behaves.")
-    return fitted(card, study.params.models[card.slug], observe(study, card))
+    return with_limits(card, study.params.models[card.slug], run_trial_calls(study, card))
 
 
 def _warn_of_voided_replies(study: Study, old: ModelCard, card: ModelCard) -> None:
     tables = study.data.glob(f"*/*/{card.slug}.parquet")
     count = sum(finished_rows(path, card.slug, []).height for path in tables)
-    if count >= LEAST_WORTH_SAYING and (changes := card_changes(old, card)):
+    if count >= MIN_REPLIES_TO_WARN and (changes := card_changes(old, card)):
         warn(
             f"{count:,} paid replies of {card.slug} no longer fit, and will be bought again. What "
             f"changed in params.yaml: {', '.join(changes)}.{endpoint_advice(old, card)}"

@@ -4,15 +4,18 @@ import json
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.editing.keys import destination_of
+from selfsight.editing.pipeline import why_no_stages
 from selfsight.experiment.costs import work_to_do
 from selfsight.models.secrets import load_env
 from selfsight.study.study import Study
 from selfsight.system.terminal import say, show_table
-from selfsight.validation.records import fitting_card, quote
+from selfsight.validation.records import fitting_record, quote
 
 
 def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
+    write_dvc_yaml(study)
     result = work_to_do(study, experiments)
     for entry in result["detectable"]:
         entry |= _card(study, entry["experiment"])
@@ -22,6 +25,8 @@ def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
         print(json.dumps(result, indent=2))
     else:
         _print(study, result)
+        for reason in filter(None, (why_no_stages(study, name) for name in experiments)):
+            say(reason)
 
 
 def _hosts(study: Study, slugs: Collection[str]) -> list[dict[str, Any]]:
@@ -49,7 +54,7 @@ def _host_in_words(row: dict[str, Any]) -> str:
 
 
 def _card(study: Study, experiment: str) -> dict[str, Any]:
-    card = fitting_card(study, experiment)
+    card = fitting_record(study, experiment)
     figures = card and {"studies": card.studies, **card.summary()}
     return {"report_card": figures, "report_card_text": quote(study, experiment, card)}
 

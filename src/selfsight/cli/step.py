@@ -7,6 +7,7 @@ from typing import cast
 from selfsight.errors import CapReached, SelfsightError, ToolsRefused
 from selfsight.study.study import Study
 from selfsight.study.template import engine_drifted
+from selfsight.system.checks import recording_checks
 from selfsight.system.interrupts import stopping_whole_run
 from selfsight.system.terminal import warn
 
@@ -14,9 +15,9 @@ from selfsight.system.terminal import warn
 def run_step(
     study: Study, name: str, slug: str | None, retrying: frozenset[str] = frozenset()
 ) -> None:
-    """`retrying` are the statuses of the stored replies to ask for again."""
-    with stopping_whole_run(study.state):
-        study.params  # noqa: B018  A slip anywhere in params.yaml stops the first stage.
+    """Run one stage. `retrying` are the statuses of the stored replies to ask for again."""
+    with stopping_whole_run(study.state), recording_checks(study.state / "checked"):
+        study.params  # noqa: B018  An error anywhere in params.yaml stops the first stage.
         if slug:
             study.check_model(slug)
         if engine_drifted(study.root):
@@ -24,13 +25,17 @@ def run_step(
                 "The installed selfsight is not the one in engine.lock. `selfsight init . "
                 "--upgrade` pins it, so that DVC reruns what it may change."
             )
+        if name != "model":
+            from selfsight.editing.stage_check import check_stage
+
+            check_stage(study, name, _experiment_of(study, name, slug))
         if name in ("model", "finetune") and slug:
             if (slug in study.finetunes) != (name == "finetune"):
                 raise SelfsightError(f"{slug} is not a {name} in params.yaml.")
             (_write_card if name == "model" else _finetune)(study, slug)
             return
         if name in ("warehouse", "report"):
-            _gather(name)
+            _gather(study, name)
             return
         experiment, _, step = name.partition(".")
         if not step:
@@ -44,6 +49,14 @@ def run_step(
             raise SelfsightError(f"{error}\n{advice}".strip()) from None
         except CapReached as error:
             raise CapReached(f"{error}\n{_progress(study)}") from None
+
+
+def _experiment_of(study: Study, step: str, slug: str | None) -> str | None:
+    """Return the experiment that a stage belongs to, if any."""
+    if step == "finetune":
+        return next((n for n in study.experiments if slug in study.block(n).finetunes()), None)
+    name, dot, _ = step.partition(".")
+    return name if dot and name in study.experiments else None
 
 
 def _run_in_experiment(
@@ -73,14 +86,16 @@ def _run_of(study: Study, name: str) -> Callable[..., object]:
     return cast(Callable[..., object], run)
 
 
-def _gather(name: str) -> None:
+def _gather(study: Study, name: str) -> None:
     if name == "report":
         from selfsight.report import write_report
 
         write_report()
     else:
+        from selfsight.editing.inactive import warn_of_unpulled_data
         from selfsight.report.warehouse import write_warehouse
 
+        warn_of_unpulled_data(study)
         write_warehouse()
 
 
@@ -91,7 +106,7 @@ def _write_card(study: Study, slug: str) -> None:
 
 
 def _progress(study: Study) -> str:
-    """Which experiments have findings for the study as it is now set."""
+    """Return a sentence on which experiments have findings for the current settings."""
     finished = []
     for name in study.active_experiments:
         provenance, block = study.data / name / "scores.provenance.json", study.block(name)

@@ -8,7 +8,7 @@ from selfsight.study.params import PRESETS
 from selfsight.study.study import Study
 from selfsight.system.terminal import progress_bar, say, show_table
 from selfsight.validation.design import CURRENT, Design, Outcome
-from selfsight.validation.records import Tally, ValidationRecord, read_cards, write_card
+from selfsight.validation.records import Tally, ValidationRecord, store_record, stored_records
 from selfsight.validation.workers import Simulate, simulating
 
 # The preset that is sized for power. `paper` has the sizes of the published designs.
@@ -34,14 +34,14 @@ def validate(
             raise SelfsightError(f"There is no stages/{name}/simulation.py, so nothing to run.")
     names, misses = list(dict.fromkeys(experiments)) or simulated, []
     for name in names:
-        read_cards(study, name)  # A damaged file is better found before the work than after.
+        stored_records(study, name)  # A damaged file is better found before the work than after.
     with simulating(workers) as simulate:
         for name in names:
             for preset in dict.fromkeys(presets or PRESETS):
                 design = Design(study, name, preset, trial)
                 card = _measure(design, studies, simulate)
                 if not trial:
-                    write_card(design, card)
+                    store_record(design, card)
                 missed = (m for tally in card.tallies for m in tally.misses(preset == _POWERED))
                 misses += [f"{name}, {preset}: {miss}" for miss in missed]
     say("A trial: nothing was stored." if trial else "The cards are in stages/report_cards/.")

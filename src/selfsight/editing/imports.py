@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from selfsight.editing.dvc_yaml import editing_study, write_dvc_yaml
+from selfsight.editing.pipeline import why_no_stages
 from selfsight.errors import SelfsightError
 from selfsight.finetune.importer import import_training
 from selfsight.stage import Stage
@@ -24,16 +26,19 @@ def import_path(study: Study, kind: str, path: Path | None, name: str | None) ->
             table.write(target, frame)
         dvc(study.root, "add", "--quiet", *(str(t.relative_to(study.root)) for t in targets))
         if imported.settings:
-            with study.editing_params() as params:
+            with editing_study(study) as params:
                 merge(params[folder], imported.settings)
+        else:
+            write_dvc_yaml(study)
     say(imported.message)
     if replaced:
         say(f"This replaces the earlier import of that name ({', '.join(replaced)}).")
-    say("Next: dvc repro")
+    reason = why_no_stages(study, folder) if folder in study.experiments else None
+    say(reason or "Next: dvc repro")
 
 
 def _read(study: Study, kind: str, path: Path | None, name: str | None) -> tuple[str, Imported]:
-    """The folder of data/inputs/ that it belongs in, and what to put there."""
+    """Read the files. Return their folder within data/inputs/, and what to put there."""
     importers, downloaders = _hooks(study, "IMPORTERS"), _hooks(study, "DOWNLOADERS")
     if kind not in (kinds := [*importers, "training"]):
         raise SelfsightError(

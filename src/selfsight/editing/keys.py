@@ -41,10 +41,10 @@ def approve(study: Study, slug: str) -> None:
     if settings.local:
         raise SelfsightError(f"{slug} runs in process, and is sent no key.")
     destination = destination_of(slug, settings)
-    if not destination.guarded:
+    if not destination.need_approval:
         say(f"{slug} sends nothing to {destination.host} that needs approval.")
         return
-    approve_and_say(destination.guarded, destination.host)
+    approve_and_say(destination.need_approval, destination.host)
 
 
 def approve_and_say(variables: Sequence[str], host: str) -> None:
@@ -53,19 +53,19 @@ def approve_and_say(variables: Sequence[str], host: str) -> None:
     say(f"Approved: {names} may go to {host}. The list is in {approvals.approvals_path()}.")
 
 
-def move_literals(study: Study) -> None:
-    """Move what may be a credential to .env, and keep the replies that were made with it."""
+def move_credentials(study: Study) -> None:
+    """Move possible credentials from params.yaml to .env, and keep the replies made with them."""
     models = load_yaml(study.params_path).get("models")
     entries = {s: e for s, e in models.items() if isinstance(e, dict)} if models else {}
     env_file = _EnvFile(study.home / ".env")
     moved: dict[str, tuple[Separated, ModelSettings]] = {}
     for slug, entry in entries.items():
         api_base, options = entry.get("api_base"), entry.get("options") or {}
-        # A slip is left for the next command that reads the settings to explain.
+        # A malformed value gets its error later, when the settings are validated.
         if not (isinstance(api_base, str | None) and isinstance(options, dict)):
             continue
         if (parts := separate(api_base, options)).literals:
-            moved[slug] = parts, _with_names(slug, entry, parts, env_file)
+            moved[slug] = parts, _settings_with_variables(slug, entry, parts, env_file)
     if not moved:
         return
     if git(study.home, "ls-files", "--", ".env"):
@@ -97,7 +97,7 @@ class _EnvFile:
         self._variable_by_value: dict[str, str] = {}
 
     def variable_for(self, slug: str, literal: LiteralValue) -> str:
-        """Never one that holds something else, since it is about to be approved for a host."""
+        """Return a variable that holds no other value, since it will be approved for a host."""
         if literal.value not in self._variable_by_value:
             stem = re.sub("[^A-Z0-9]+", "_", f"SELFSIGHT_{slug}_{literal.name}".upper())
             variable, count = f"{stem}_SECRET", 1
@@ -119,7 +119,7 @@ class _EnvFile:
             scratch.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def _with_names(
+def _settings_with_variables(
     slug: str, entry: Mapping[str, Any], parts: Separated, env_file: _EnvFile
 ) -> ModelSettings:
     changed = {"api_base": parts.api_base, "options": parts.options}
@@ -132,7 +132,7 @@ def _with_names(
         error = failure.errors()[0]
         place = ".".join(map(str, ("models", slug, *error["loc"][:1])))
         raise SelfsightError(
-            f"params.yaml: {place}: {error['msg'].removeprefix('Value error, ')}. Mend it, then "
+            f"params.yaml: {place}: {error['msg'].removeprefix('Value error, ')}. Fix it, then "
             "upgrade again."
         ) from None
 

@@ -1,29 +1,34 @@
-"""`selfsight merge`: finishing a merge that git could not, in params.yaml and dvc.lock."""
+"""`selfsight merge`: finishing a merge that git could not, in params.yaml and DVC's files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dvc.utils.serialize import dumps_yaml, loads_yaml
 from ruamel.yaml.error import YAMLError
 
+from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.editing.merge_lock import keep_replies, merge_lock
 from selfsight.editing.merge_params import merge_params
 from selfsight.editing.outputs import prune
+from selfsight.editing.user_parts import UserParts, load_dvc_yaml, read_user_parts
 from selfsight.errors import SelfsightError
-from selfsight.files.conflicts import MERGED_FILES, both_readings, conflict_fault
 from selfsight.files.text import read_text
-from selfsight.files.yaml import read_yaml
-from selfsight.study.params_file import dump_yaml, parse_yaml, reads_back
+from selfsight.study.conflicts import both_readings, has_conflict_markers
+from selfsight.study.params_file import dump_yaml, parse_yaml, read_yaml, reads_back
 from selfsight.study.study import Study
 from selfsight.study.template import LOCK
 from selfsight.system.atomic import write_text
 from selfsight.system.programs import git
 from selfsight.system.terminal import say
+from selfsight.versioning.workspace import dump_lock, parse_lock
 
+_MERGED_FILES = ("params.yaml", "dvc.lock", "dvc.yaml")
+# These are written again from the merged dvc.lock.
+_DISABLED = "data/disabled/"
 _AGAIN = "then run `selfsight merge` again."
-# Git's names for a file's three versions: the common ancestor's, ours and theirs.
+# The ids of git's blobs for a file's three versions: the common ancestor's, ours and theirs.
 Versions = list[str | None]
 
 
@@ -31,23 +36,28 @@ def merge(study: Study) -> None:
     root = study.root
     unmerged = _unmerged(root)
     draws = {name: sides for name, sides in unmerged.items() if name.startswith("draws/")}
-    if others := [name for name in unmerged if name not in (*MERGED_FILES, *draws)]:
-        raise SelfsightError(_settle_first(others))
-    damaged = [name for name in MERGED_FILES if _is_damaged(root / name)]
+    tracking = [name for name in unmerged if name.startswith(_DISABLED) and name.endswith(".dvc")]
+    if others := [name for name in unmerged if name not in (*_MERGED_FILES, *draws, *tracking)]:
+        raise SelfsightError(_resolve_these_first(others))
+    damaged = [name for name in _MERGED_FILES if _is_damaged(root / name)]
     if not (unmerged or damaged or _next_git_step(root)):
         say("There is nothing to merge.")
         return
     # Everything is worked out and checked before anything is written.
     texts, displaced = {}, dict[str, str]()
-    # A params.yaml that is unmerged and yet whole was settled by the user.
+    # If git lists params.yaml as unmerged but the file is valid, the user has resolved it.
     if "params.yaml" in damaged:
-        texts["params.yaml"] = _merged_params(study, _sides(root, "params.yaml", unmerged))
+        texts["params.yaml"] = _merged_params(study, _sides(study, "params.yaml", unmerged))
     else:
         # Lines that merge cleanly can still contradict each other.
-        study.validate(read_yaml(study.params_path, "params.yaml").value)
+        study.validate(read_yaml(study.params_path).value)
     if "dvc.lock" in (*unmerged, *damaged):
-        lock, displaced = merge_lock(study, *_sides(root, "dvc.lock", unmerged))
-        texts["dvc.lock"] = dumps_yaml(lock)
+        lock, displaced = merge_lock(study, *_sides(study, "dvc.lock", unmerged))
+        texts["dvc.lock"] = dump_lock(lock)
+    if "dvc.yaml" in damaged:
+        parts = _merged_user_parts(*_sides(study, "dvc.yaml", unmerged))
+    else:
+        parts = None
     # Either record of a draw will do, as the next run writes it again.
     for name, (_, ours, theirs) in draws.items():
         if blob := ours or theirs:
@@ -55,10 +65,33 @@ def merge(study: Study) -> None:
     keep_replies(study, displaced)
     for name, text in texts.items():
         write_text(root / name, text)
-    prune(Study(root))
-    git(root, "add", "--", *draws, *(name for name in MERGED_FILES if (root / name).exists()))
+    prune(merged := Study(root))
+    write_dvc_yaml(merged, parts)
+    present = [name for name in (*_MERGED_FILES, _DISABLED) if (root / name).exists()]
+    git(root, "add", "--all", "--", *draws, *present)
     step = _next_git_step(root) or "git commit"
-    say(f"params.yaml and dvc.lock are merged and staged. Next: {step}, selfsight pull, dvc repro")
+    say(
+        "params.yaml, dvc.yaml and dvc.lock are merged and staged. "
+        f"Next: {step}, selfsight pull, dvc repro"
+    )
+
+
+def _merged_user_parts(base: UserParts, ours: UserParts, theirs: UserParts) -> UserParts:
+    """Merge what people added to dvc.yaml, entry by entry. The rest is generated again."""
+    texts, clashes = {}, []
+    for key in {**ours.texts, **theirs.texts}:
+        was, mine, other = (side.texts.get(key) for side in (base, ours, theirs))
+        if was != mine != other != was:
+            clashes.append(key[1].strip() or "the closing comment")
+        elif (text := other if mine == was else mine) is not None:
+            texts[key] = text
+    if clashes:
+        raise SelfsightError(
+            f"Nothing was changed: in dvc.yaml, the two sides changed {', '.join(clashes)} "
+            "differently. Resolve that file's conflicts by hand (for a generated stage, either "
+            f"side will do), {_AGAIN}"
+        )
+    return UserParts(texts, ours.experiments | theirs.experiments)
 
 
 def _merged_params(study: Study, sides: list[Any]) -> str:
@@ -71,7 +104,7 @@ def _merged_params(study: Study, sides: list[Any]) -> str:
             f"Nothing was changed: in params.yaml, the two sides set {', '.join(clashes)} "
             f"differently. Keep one value there, {_AGAIN} It merges the other conflicts."
         )
-    by_hand = f"Settle params.yaml by hand, {_AGAIN}"
+    by_hand = f"Resolve params.yaml by hand, {_AGAIN}"
     try:
         study.validate(ours)
     except SelfsightError as error:
@@ -83,10 +116,10 @@ def _merged_params(study: Study, sides: list[Any]) -> str:
     return text
 
 
-def _settle_first(names: list[str]) -> str:
+def _resolve_these_first(names: list[str]) -> str:
     lines = [
         f"Nothing was changed: there are conflicts in {', '.join(names)}, which only you can "
-        f"settle. Do so, `git add` them, {_AGAIN}"
+        f"resolve. Do so, `git add` them, {_AGAIN}"
     ]
     if LOCK in names:
         lines.append(
@@ -112,32 +145,39 @@ def _unmerged(root: Path) -> dict[str, Versions]:
 
 
 def _is_damaged(path: Path) -> bool:
-    """Without any conflict, git may keep two copies of a key that both sides added."""
+    """Return whether a file has conflict markers or is invalid, as when git keeps a key twice."""
     if not path.exists():
         return False
     try:
-        loads_yaml(text := read_text(path))
-    except YAMLError:
+        text = read_text(path)
+        (load_dvc_yaml if path.name == "dvc.yaml" else parse_lock)(text)
+    except (YAMLError, SelfsightError):
         return True
-    return conflict_fault(text, path.name) is not None
+    return has_conflict_markers(text)
 
 
-def _sides(root: Path, name: str, unmerged: dict[str, Versions]) -> list[Any]:
-    parse = parse_yaml if name == "params.yaml" else loads_yaml
+def _sides(study: Study, name: str, unmerged: dict[str, Versions]) -> list[Any]:
+    """Return a file's three versions, parsed."""
+    parsers: dict[str, Callable[[str], Any]] = {
+        "params.yaml": parse_yaml,
+        "dvc.lock": parse_lock,
+        "dvc.yaml": partial(read_user_parts, study),
+    }
+    root, parse = study.root, parsers[name]
     for versions in [unmerged[name]] if name in unmerged else _committed_versions(root, name):
-        with suppress(YAMLError):
+        with suppress(YAMLError, SelfsightError):
             texts = [git(root, "cat-file", "blob", blob) if blob else "{}" for blob in versions]
             sides = [parse(text) for text in texts]
-            if all(isinstance(side, dict) for side in sides):
+            if all(isinstance(side, dict | UserParts) for side in sides):
                 return sides
     raise SelfsightError(
-        f"Nothing was changed: git has no two valid versions of {name} to merge. Mend it by hand "
+        f"Nothing was changed: git has no two valid versions of {name} to merge. Fix it by hand "
         f"or restore it with git, {_AGAIN}"
     )
 
 
 def _committed_versions(root: Path, name: str) -> Iterator[Versions]:
-    """For a file that was staged or committed as git left it, so that the index has no sides."""
+    """Yield the versions of a file that was staged or committed with its conflicts unresolved."""
     merges = [("HEAD", "MERGE_HEAD")]
     last = git(root, "rev-list", "-1", "--ignore-missing", "HEAD", "--", name).strip()
     # Going back to that merge's parents would lose any edit made since.

@@ -1,7 +1,7 @@
 """Merging two people's dvc.lock.
 
-A stage's entry is taken whole from one side. One that mixed their lines would record a run that
-never happened, and DVC could take a stale result for a fresh one.
+A stage's entry is taken whole from one side. An entry that mixed their lines would record a run
+that never happened, and DVC could take a stale result for a fresh one.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from selfsight.errors import SelfsightError
 from selfsight.study.study import Study
 from selfsight.system.terminal import warn
-from selfsight.versioning.lockfile import fetched
+from selfsight.versioning.lockfile import fetch_to_cache
 from selfsight.versioning.remote import cache_path
 
 
@@ -22,9 +22,9 @@ def merge_lock(study: Study, base: Any, ours: Any, theirs: Any) -> tuple[Any, di
         changed = [side.get(name) for side in (other, mine) if side.get(name) != before.get(name)]
         entries = [entry for entry in changed or [before[name]] if entry]
         if len(entries) == 2:
-            # Keep the entry whose tables are not here. Its stage then fetches them, or stops.
+            # Keep the entry whose tables are not in this cache, so that its stage must fetch them.
             entries.sort(key=lambda entry: -_uncached(study, entry))
-            # Only the stages that fan out by model store replies.
+            # Only the stages that run once for each model store replies.
             if "@" in name:
                 displaced |= dict(_tables(entries[1]).items() - _tables(entries[0]).items())
         if entries:
@@ -42,16 +42,16 @@ def _uncached(study: Study, entry: Any) -> int:
 
 
 def keep_replies(study: Study, tables: dict[str, str]) -> None:
-    """Load displaced tables into the journal. After a rebase no commit would name them."""
+    """Load the tables that the merged lock drops into the journal, as a rebase forgets them."""
     if not tables:
         return
     from selfsight.models.journal import open_journal
-    from selfsight.models.stored_replies import adopt
+    from selfsight.models.stored_replies import import_replies
 
     with open_journal(study) as journal:
         for name, digest in tables.items():
-            if not journal.is_settled(digest):
+            if not journal.is_imported(digest):
                 try:
-                    adopt(journal, fetched(study, name, digest), wins=False)
+                    import_replies(journal, fetch_to_cache(study, name, digest), overwrite=False)
                 except SelfsightError as error:
                     warn(f"{error}\nHave whoever made it run `dvc push` before you run the study.")

@@ -15,8 +15,8 @@ def merge_params(
 ) -> list[str]:
     """Make in `ours` the changes that `theirs` made to `base`. Return the keys that clash.
 
-    `readings` are the file on disk, read for each side. Where they agree on a key that clashes,
-    the user has settled it.
+    `readings` are the file on disk with its conflicts decided for us, and then for them. If they
+    agree on a key that clashes, the user has resolved that key.
     """
     clashes = []
     _merge_heading(base, ours, theirs)
@@ -24,8 +24,8 @@ def merge_params(
         was, mine, other = (_value(side, key) for side in (base, ours, theirs))
         on_disk = [_value(reading, key) for reading in readings]
         # Two models that were given one slug must not be blended into a third.
-        namesakes = place in _DEFINITIONS and was is _ABSENT
-        if isinstance(mine, Mapping) and isinstance(other, Mapping) and not namesakes:
+        same_new_slug = place in _DEFINITIONS and was is _ABSENT
+        if isinstance(mine, Mapping) and isinstance(other, Mapping) and not same_new_slug:
             clashes += merge_params(was, mine, other, on_disk, (*place, str(key)))
         elif other in (was, mine):
             pass
@@ -84,7 +84,7 @@ def _only_they_changed(*comments: Any) -> bool:
 
 
 def _texts(comment: Any) -> Iterator[str]:
-    """ruamel keeps a comment as nested lists of tokens."""
+    """Yield a comment's text, which ruamel keeps as nested lists of tokens."""
     if isinstance(comment, list):
         for part in comment:
             yield from _texts(part)

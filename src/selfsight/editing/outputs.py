@@ -1,21 +1,50 @@
-"""Clearing away what stages that no longer exist have left. It would make every clone stale."""
+"""Deleting the outputs and lock entries of stages that no longer exist.
+
+If they stayed, the warehouse and the report would be stale in every fresh clone.
+"""
 
 import shutil
 from pathlib import Path
 from typing import Any
 
-from selfsight.study.params_file import dump_yaml, load_lock
+import yaml
+
+from selfsight.errors import SelfsightError
 from selfsight.study.study import Study
 from selfsight.system.atomic import write_text
 
 
-def _lock(study: Study) -> Any:
+def locked_stages(study: Study) -> dict[str, Any]:
+    """Return dvc.lock's entries by stage name. This reader is quick, but may misread `params`."""
     path = study.root / "dvc.lock"
-    return load_lock(path) if path.exists() else {}
+    try:
+        lock = yaml.load(path.read_bytes(), yaml.CSafeLoader) if path.exists() else None
+        return dict((lock or {}).get("stages") or {})
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError):
+        raise SelfsightError(
+            "dvc.lock is damaged. After a git merge, run `selfsight merge`. Otherwise restore it "
+            "with git."
+        ) from None
+
+
+def rewrite_lock(study: Study, entries: dict[str, Any]) -> None:
+    """Keep only these stages in dvc.lock, each with the `cmd` and `outs` given here."""
+    from selfsight.versioning.workspace import dump_lock, parse_lock
+
+    path = study.root / "dvc.lock"
+    lock = parse_lock(path.read_text(encoding="utf-8"))
+    lock["stages"] = {
+        name: {
+            **lock["stages"].get(name, {}),
+            **{k: entry[k] for k in ("cmd", "outs") if k in entry},
+        }
+        for name, entry in entries.items()
+    }
+    write_text(path, dump_lock(lock))
 
 
 def has_lock_entry(study: Study, slug: str) -> bool:
-    return any(name.endswith(f"@{slug}") for name in _lock(study).get("stages", ()))
+    return any(name.endswith(f"@{slug}") for name in locked_stages(study))
 
 
 def prune(study: Study) -> None:
@@ -23,15 +52,15 @@ def prune(study: Study) -> None:
 
     Their replies stay in the journal, and their weights in the finetune cache.
     """
-    lock = _lock(study)
-    # A stage that was killed has outputs and no lock entry, and every model has a card.
-    carded = {folder.name for folder in study.data.glob("models/*/")}
-    locked = {
+    locked = locked_stages(study)
+    # A stage that was killed has outputs and no lock entry, but every model has a card.
+    with_cards = {folder.name for folder in study.data.glob("models/*/")}
+    with_entries = {
         stage["cmd"].split()[-1]
-        for name, stage in lock.get("stages", {}).items()
+        for name, stage in locked.items()
         if "@" in name and str(stage.get("cmd")).startswith("selfsight stage ")
     }
-    gone = (carded | locked) - set(study.slugs)
+    gone = (with_cards | with_entries) - set(study.slugs)
     outputs = [
         path
         for name in study.experiments
@@ -40,7 +69,10 @@ def prune(study: Study) -> None:
     ]
     _keep_replies(study, [path for path in outputs if path.suffix == ".parquet"])
     for path in outputs:
-        path.unlink()
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
     for folder in study.data.glob("finetunes/*/"):
         if folder.name in gone:
             from selfsight.finetune.store import keep_in_cache
@@ -49,17 +81,16 @@ def prune(study: Study) -> None:
     for folder in [*study.data.glob("models/*/"), *study.data.glob("finetunes/*/")]:
         if folder.name in gone:
             shutil.rmtree(folder)
-    if stages := [name for name in lock.get("stages", ()) if name.partition("@")[2] in gone]:
-        for name in stages:
-            del lock["stages"][name]
-        write_text(study.root / "dvc.lock", dump_yaml(lock, indent_lists=False))
+    kept = {name: entry for name, entry in locked.items() if name.partition("@")[2] not in gone}
+    if kept != locked:
+        rewrite_lock(study, kept)
 
 
 def _keep_replies(study: Study, tables: list[Path]) -> None:
     if tables:
         from selfsight.models.journal import open_journal
-        from selfsight.models.stored_replies import adopt
+        from selfsight.models.stored_replies import import_replies
 
         with open_journal(study) as journal:
             for path in tables:
-                adopt(journal, path)
+                import_replies(journal, path)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from selfsight.editing.dvc_yaml import editing_study, write_dvc_yaml
 from selfsight.editing.outputs import has_lock_entry, prune
 from selfsight.errors import SelfsightError
 from selfsight.study.credentials import separate
@@ -22,13 +23,17 @@ def add(
     headers: Sequence[str] = (),
     query: Sequence[str] = (),
 ) -> None:
-    """`headers` and `query` are NAME=VARIABLE pairs. To name a variable here is to approve it."""
+    """Add a model to params.yaml, and to each enabled experiment that it can take part in.
+
+    `headers` and `query` are NAME=VARIABLE pairs. Naming a variable here approves it.
+    """
     if slug in study.slugs:
         raise SelfsightError(
             f"params.yaml already has a model {slug}. Edit it there, or choose another slug."
         )
     local = model_id.startswith(LOCAL_PREFIX)
-    joined = [name for name in study.experiments if local or not study.block(name).needs_weights()]
+    enabled = [name for name in study.experiments if study.block(name).enabled]
+    joined = [name for name in enabled if local or not study.block(name).needs_weights()]
     if api_base and (literals := separate(api_base, {}).literals):
         raise SelfsightError(
             f"--api-base gives a value for {literals[0].name}, which may be a credential. Put the "
@@ -47,13 +52,16 @@ def add(
 
         settings = study.with_settings({"models": {slug: entry}}).params.models[slug]
         destination = keys.destination_of(slug, settings)
-    with study.editing_params() as params:
+    with editing_study(study) as params:
         params["models"][slug] = entry
         params["models"].fa.set_block_style()
         for experiment in joined:
             params[experiment]["models"].append(slug)
             params[experiment]["models"].fa.set_flow_style()
-    say(f"Added {slug} to {', '.join(joined)}. Next: selfsight plan, then dvc repro")
+    if joined:
+        say(f"Added {slug} to {', '.join(joined)}. Next: selfsight plan, then dvc repro")
+    else:
+        say(f"Added {slug} to params.yaml. No enabled experiment can use it, so none lists it.")
     if destination:
         keys.approve_and_say(destination.named, destination.host)
     elif api_base:
@@ -66,7 +74,7 @@ def add(
 
 
 def _variables(flag: str, pairs: Sequence[str]) -> dict[str, str]:
-    # The pair is not quoted: it may hold the value itself.
+    # The error does not quote the pair, which may hold the secret itself.
     if not all(re.fullmatch(r"[^\s:=]+=[A-Z_][A-Z0-9_]*", pair) for pair in pairs):
         raise SelfsightError(
             f"{flag} takes NAME=VARIABLE, such as X-Auth=GATEWAY_KEY. The value goes in .env."
@@ -76,8 +84,8 @@ def _variables(flag: str, pairs: Sequence[str]) -> dict[str, str]:
 
 def remove(study: Study, slug: str) -> None:
     """Take a model out of params.yaml, dvc.lock and data/. Its replies stay in the journal."""
-    with study.editing_params() as params:
-        # It is not checked first: the model to remove may be the reason that the file fails.
+    with editing_study(study) as params:
+        # The file is not validated first, since this model may be what makes it invalid.
         blocks = [params.get(name) or {} for name in study.experiments]
         defined = [params.get(group) or {} for group in ("models", "finetunes")]
         inner = [part for block in blocks for part in block.values() if isinstance(part, dict)]
@@ -93,8 +101,14 @@ def remove(study: Study, slug: str) -> None:
         for listed in lists:
             if slug in listed:
                 listed.remove(slug)
-    prune(study)
+    _delete_unused_outputs(study)
     say(f"Removed {slug}. Its replies stay in the journal. Next: dvc repro")
+
+
+def _delete_unused_outputs(study: Study) -> None:
+    prune(study)
+    # The .dvc files of disabled experiments follow dvc.lock, which has just changed.
+    write_dvc_yaml(study)
 
 
 def _base_of(finetune: object) -> object:
@@ -107,18 +121,20 @@ def preset(study: Study, name: str) -> None:
             f"There is no preset {name}. Choose from: {', '.join(PRESETS)}, or give a YAML file."
         )
     study.params  # noqa: B018  A broken file gets its own error before it is edited.
-    changes, notes = _shipped(study, name) if name in PRESETS else (load_yaml(Path(name)), [])
+    changes, notes = (
+        _preset_changes(study, name) if name in PRESETS else (load_yaml(Path(name)), [])
+    )
     if not isinstance(changes, dict):
         raise SelfsightError(f"{name} must hold `key: value` settings, as params.yaml does.")
-    with study.editing_params(None if name in PRESETS else Path(name)) as params:
+    with editing_study(study, None if name in PRESETS else Path(name)) as params:
         merge(params, changes)
-    prune(study)
+    _delete_unused_outputs(study)
     say(f"params.yaml now has the settings of {name}. `selfsight plan` shows what they cost.")
     for note in notes:
         say(note)
 
 
-def _shipped(study: Study, name: str) -> tuple[dict[str, object], list[str]]:
+def _preset_changes(study: Study, name: str) -> tuple[dict[str, object], list[str]]:
     changes: dict[str, object] = {"preset": name}
     notes = []
     for experiment in study.experiments:

@@ -11,17 +11,13 @@ from selfsight.errors import SelfsightError
 LOCK = "engine.lock"
 LOCK_FORMAT = 1
 _PACKAGE = Path(__file__).parents[1]
-_ENGINE_IN_CHECKOUT = b"engine: src/selfsight"
 
 
 def protocol_files() -> dict[str, bytes]:
-    """dvc.yaml, params.yaml, stages/ and flows/: from the wheel's data, or else the checkout."""
+    """Return params.yaml, stages/ and flows/, from the wheel's data or else from the checkout."""
     root = _PACKAGE / "_template" if (_PACKAGE / "_template").is_dir() else _PACKAGE.parents[1]
-    paths = [root / "dvc.yaml", root / "params.yaml"]
-    paths += [*_sources(root / "stages"), *_sources(root / "flows")]
-    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
-    files["dvc.yaml"] = files["dvc.yaml"].replace(_ENGINE_IN_CHECKOUT, f"engine: {LOCK}".encode())
-    return files
+    paths = [root / "params.yaml", *_sources(root / "stages"), *_sources(root / "flows")]
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
 def _sources(folder: Path) -> list[Path]:
@@ -37,12 +33,11 @@ def engine_digest() -> str:
     return digest(b"".join(path.read_bytes() for path in own))
 
 
-def new_lock(files: dict[str, bytes], in_pipeline: dict[str, list[str]]) -> dict[str, Any]:
+def new_lock(files: dict[str, bytes]) -> dict[str, Any]:
     return {
         "format": LOCK_FORMAT,
         "selfsight": __version__,
         "source": engine_digest(),
-        **in_pipeline,
         "files": {name: digest(content) for name, content in files.items()},
     }
 
@@ -60,6 +55,12 @@ def read_lock(root: Path) -> dict[str, Any] | None:
     return lock
 
 
+def awaits_upgrade(root: Path) -> bool:
+    """Return whether the study still has the dvc.yaml that an earlier release shipped."""
+    return "stages" in (read_lock(root) or {})
+
+
 def engine_drifted(root: Path) -> bool:
+    """Return whether the installed engine differs from the one that engine.lock pins."""
     lock = read_lock(root)
     return lock is not None and lock["source"] != engine_digest()

@@ -12,13 +12,13 @@ from pathlib import Path
 def stopping_whole_run(state: Path) -> Iterator[None]:
     marker = state / "interrupted"
     if marker.exists():
-        if marker.read_text() == _dvc_run():
+        if marker.read_text() == dvc_run_id():
             raise KeyboardInterrupt
         marker.unlink(missing_ok=True)
     try:
         yield
     except KeyboardInterrupt:
-        if run := _dvc_run():
+        if run := dvc_run_id():
             state.mkdir(exist_ok=True)
             marker.write_text(run)
         raise
@@ -30,7 +30,7 @@ def stops_at_first_failure() -> bool:
     return bool(found and not {"-k", "--keep-going", "--ignore-errors"} & set(found[1]))
 
 
-def _dvc_run() -> str | None:
+def dvc_run_id() -> str | None:
     return found[0] if (found := _dvc_process()) else None
 
 

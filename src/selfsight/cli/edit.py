@@ -1,0 +1,138 @@
+"""The commands that change a study's own files. Each imports its work when it runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from selfsight.cli.current_study import find_study, locked_study
+from selfsight.errors import SelfsightError
+
+SomeExperiments = Annotated[list[str], typer.Argument(metavar="EXPERIMENT...")]
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    empty: Annotated[bool, typer.Option("--empty", help="Start with no models.")] = False,
+    upgrade: Annotated[
+        bool, typer.Option("--upgrade", help="Refresh a study's protocol; keep its settings.")
+    ] = False,
+) -> None:
+    """Write a study: a git and DVC repository that holds the whole protocol."""
+    if upgrade and empty:
+        raise SelfsightError("--upgrade keeps a study's models, so it does not go with --empty.")
+    if upgrade:
+        from selfsight.editing.upgrade import upgrade as upgrade_study
+
+        upgrade_study(folder)
+    else:
+        from selfsight.editing.init import init as init_study
+
+        init_study(folder, empty)
+
+
+def add(
+    slug: Annotated[str, typer.Argument(help="Its name in tables: a-z, 0-9 and hyphens.")],
+    model_id: Annotated[str, typer.Argument(help="hf/NAME or hf/FOLDER, or any LiteLLM id.")],
+    api_base: Annotated[str | None, typer.Option(metavar="URL", help="Your endpoint.")] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(metavar="VARIABLE", help="Send this variable as the API key.")
+    ] = None,
+    headers: Annotated[
+        list[str] | None,
+        typer.Option("--header-env", metavar="NAME=VARIABLE", help="Send it as this header."),
+    ] = None,
+    query: Annotated[
+        list[str] | None,
+        typer.Option("--query-env", metavar="NAME=VARIABLE", help="Send it in the URL's query."),
+    ] = None,
+) -> None:
+    """Add a model to params.yaml and to every enabled experiment that it can take part in."""
+    from selfsight.editing import settings as edit
+
+    with locked_study() as study:
+        edit.add(study, slug, model_id, api_base, api_key_env, headers or [], query or [])
+
+
+def approve(slug: str) -> None:
+    """Let the variables that a model names go to its host. `selfsight plan` shows both."""
+    from selfsight.editing import keys
+
+    keys.approve(find_study(), slug)
+
+
+def remove(slug: str) -> None:
+    """Remove a model, its outputs and its entries in dvc.lock."""
+    from selfsight.editing import settings as edit
+
+    with locked_study() as study:
+        edit.remove(study, slug)
+
+
+def enable(experiments: SomeExperiments) -> None:
+    """Give disabled experiments their stages back. No reply is paid for again."""
+    from selfsight.editing import experiments as edit
+
+    with locked_study() as study:
+        edit.enable(study, experiments)
+
+
+def disable(experiments: SomeExperiments) -> None:
+    """Take experiments out of dvc.yaml and the report. Their data is kept."""
+    from selfsight.editing import experiments as edit
+
+    with locked_study() as study:
+        edit.disable(study, experiments)
+
+
+def new(name: Annotated[str, typer.Argument(help="a-z, 0-9 and underscores.")]) -> None:
+    """Write a working experiment to edit: its folder, its settings and its stages."""
+    from selfsight.editing import experiments as edit
+
+    with locked_study() as study:
+        edit.new(study, name)
+
+
+def preset(name: Annotated[str, typer.Argument(metavar="quick|standard|paper|FILE")]) -> None:
+    """Set every experiment's sizes, or merge a YAML file of settings into params.yaml."""
+    from selfsight.editing import settings as edit
+
+    with locked_study() as study:
+        edit.preset(study, name)
+
+
+def import_(
+    kind: Annotated[
+        str,
+        typer.Argument(
+            help="questions, self-recognition, panel, out-of-context, training, sad, "
+            "multiple-choice, texts, transcripts, introspection or calibration."
+        ),
+    ],
+    path: Annotated[Path | None, typer.Argument(help="`sad` is downloaded without one.")] = None,
+    name: Annotated[str | None, typer.Option(help="What to call it. [default: PATH's]")] = None,
+) -> None:
+    """Check outside files, and put them in data/inputs/ under DVC."""
+    from selfsight.editing.imports import import_path
+
+    with locked_study() as study:
+        import_path(study, kind, path, name)
+
+
+def check() -> None:
+    """Check params.yaml, and bring dvc.yaml up to date. Silent if all is well."""
+    from selfsight.editing.dvc_yaml import write_dvc_yaml
+    from selfsight.models.resolve import check_new_options
+
+    study = find_study()
+    for slug in study.params.models:
+        check_new_options(study, slug)
+    write_dvc_yaml(study)
+
+
+def merge() -> None:
+    """Resolve a git merge's conflicts in params.yaml, dvc.yaml and dvc.lock. Loses no reply."""
+    from selfsight.editing import merge as command
+
+    with locked_study() as study:
+        command.merge(study)
