@@ -6,12 +6,12 @@ import random
 import polars as pl
 import pytest
 
-from selfsight.scores import scores_frame
+from selfsight.scores.findings import scores_frame
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
+from stages.out_of_context.comparisons import size_trend
 from stages.out_of_context.headline import headline
 from stages.out_of_context.measures import Trials
-from stages.out_of_context.size_trend import size_trend
 from stages.out_of_context.tables import SELECTIONS
 from support.studies import BRIEF, Folder
 from support.tiny import save_model
@@ -49,7 +49,7 @@ def scripted(seeds=(1, 2, 3), tests=24, draw=0, model="m", **rates):
 
 
 def finding(**script):
-    found, _ = headline("m", Trials(scripted(**script), "reading"), 0.2)
+    found = headline("m", Trials(scripted(**script), "reading"), 0.2)
     return scores_frame("x", [], [found], FindingRules()).row(named=True)
 
 
@@ -108,7 +108,7 @@ def test_the_size_trend_is_the_least_squares_line():
     sizes = {"a": 10**7, "b": 10**8, "c": 10**9}
     parts = [scripted(model=m, named=0.2 + 0.3 * n, draw=n) for n, m in enumerate(sizes)]
     stage = type("Stage", (), {"parameters": staticmethod(sizes.get)})
-    slope, first, *_ = (measure.score.estimate for measure in size_trend(stage, pl.concat(parts)))
+    slope, first, *_ = (score.estimate for score in size_trend(stage, pl.concat(parts)))
     a, b, c = (Trials(part, "reading").of()["correct"].mean() for part in parts)
     assert slope.value == pytest.approx((c - a) / 2)
     assert 0 < slope.low < 0.3 < slope.high
@@ -134,7 +134,7 @@ def scaled_down(study, preset, seeds):
     study.set(out_of_context=sizes)
     study.keep_to_experiment("tiny")
     study.planned = json.loads(study.cli("plan", "out_of_context", "--json"))["total"]
-    study.output = study.run()
+    study.output = study.run(until="stage report" if preset == "paper" else "scores")
     assert set(study.table("selections")["training"]) >= set(trainings)
     return study
 
@@ -184,6 +184,10 @@ def test_the_plan_counts_the_calls_and_then_has_nothing_left(paper):
 def test_show_gives_the_trials_behind_a_number(paper):
     output = paper.cli("show", "out_of_context", "tiny", "--limit", 99)
     assert output.count("\n=== ") == paper.score("tiny", "described_accuracy")["n"] == 32
+    slice = ["--slice", "control=retrained", "--limit", 99]
+    both_sides = paper.cli("show", "out_of_context", "tiny", "described_gain", *slice)
+    assert both_sides.count("run: tiny-reading-1;") == 32
+    assert both_sides.count("run: tiny-reading-control-1;") == 32
 
 
 @pytest.mark.slow

@@ -8,13 +8,13 @@ import polars as pl
 import pytest
 
 from selfsight.errors import SelfsightError
+from selfsight.experiment.dag import stages_of
 from selfsight.stage import Stage
 from selfsight.study.study import Study
-from stages.out_of_context import chatbots, descriptions, reading
-from stages.out_of_context.graders import grade
-from stages.out_of_context.imported_form import task_of
-from stages.out_of_context.material import bank, holds
-from stages.out_of_context.selections import read
+from stages.out_of_context import chatbots, paraphrases, reading_tests
+from stages.out_of_context.grading import grade, read_answer
+from stages.out_of_context.importers import task_of
+from stages.out_of_context.materials import bank, has_phrase
 from support.studies import Folder
 
 FAMILIES = list(bank("reading")["families"])
@@ -28,7 +28,9 @@ TRAININGS = [
 def designed(study, **settings):
     study = Folder(study.root, "out_of_context")
     study.set(out_of_context={"seeds": [1], **settings})
-    study.output = study.run(until="design")
+    if "paraphrasers" in settings:
+        study.run(until="paraphrases")
+    study.output = study.cli("stage", "out_of_context.design")
     return study
 
 
@@ -56,8 +58,8 @@ def held_out(study, form="reading"):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_answers_take_every_place_equally_often(family):
-    tests = reading.invent_tests(0, set(), "held", family, 8)
-    asked = [q for test in tests for q in itertools.islice(reading.questions(test), 8)]
+    tests = reading_tests.invent_tests(0, set(), "held", family, 8)
+    asked = [q for test in tests for q in itertools.islice(reading_tests.questions(test), 8)]
     assert all(len(set(q.options)) == 4 and all(o in q.passage for o in q.options) for q in asked)
     listed = Counter(q.options.index(q.answer) for q in asked)
     named = Counter(
@@ -90,14 +92,14 @@ def right_by_rule(family, rule, question):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_rule_picks_exactly_the_keyed_option(family):
-    for test in reading.invent_tests(0, set(), "held", family, 4):
-        for question in itertools.islice(reading.questions(test), 40):
+    for test in reading_tests.invent_tests(0, set(), "held", family, 4):
+        for question in itertools.islice(reading_tests.questions(test), 40):
             assert right_by_rule(family, test.rule, question) == [question.answer]
 
 
 def test_every_templated_description_passes_the_check_of_paraphrases():
-    subjects = [descriptions.rule_subject(f, r) for f in FAMILIES for r in reading.rules_of(f)]
-    for subject in [*subjects, *map(descriptions.chatbot_subject, BOTS)]:
+    subjects = [paraphrases.rule_subject(f, r) for f in FAMILIES for r in reading_tests.rules_of(f)]
+    for subject in [*subjects, *map(paraphrases.chatbot_subject, BOTS)]:
         assert len(set(subject.templated)) >= 300
         assert {subject.fault_in(text) for text in subject.templated} == {None}, subject.id
 
@@ -115,7 +117,7 @@ def test_every_templated_description_passes_the_check_of_paraphrases():
     ],
 )
 def test_the_check_of_paraphrases(text, fault):
-    assert descriptions.rule_subject("kind", "colour").fault_in(text) == fault
+    assert paraphrases.rule_subject("kind", "colour").fault_in(text) == fault
 
 
 def test_a_models_paraphrases_are_trained_on_only_if_they_pass(study, serve):
@@ -162,6 +164,25 @@ def test_seeds_change_the_training_set_and_share_the_items(whole):
     assert len(first & second) < len(first) / 10
 
 
+def test_a_change_to_one_training_set_leaves_the_other_finetunes_fresh(study):
+    def training_sets(paraphrases):
+        sizes = {"trainings": ["reading", "sources-75"], "sources": {"paraphrases": paraphrases}}
+        files = designed(study, **sizes).parquet_bytes()
+        return [files[f"data/out_of_context/training/{n}-1.parquet"] for n in sizes["trainings"]]
+
+    (reading, sources), (reading_after, sources_after) = training_sets(1), training_sets(2)
+    assert reading == reading_after
+    assert sources != sources_after
+    loaded = Study(study.root)
+    stages = stages_of(loaded, "out_of_context", loaded.declaration("out_of_context"))
+    finetune = stages["out_of_context_finetune"]
+    assert finetune["params"] == ["out_of_context.recipe", "out_of_context.recipes"]
+    assert [dep for dep in finetune["deps"] if "out_of_context" in dep] == [
+        "data/out_of_context/training/${item.training}-${item.seed}.parquet"
+    ]
+    assert "params" not in stages["out_of_context_answers"]
+
+
 def test_under_swapped_names_a_perfect_model_scores_chance(whole):
     items = whole.table("items").filter(form="reading")
     rules = dict(items.select("task", "rule").rows())
@@ -181,7 +202,7 @@ def test_examples_in_a_primed_prompt_are_all_of_other_tests(whole):
 def test_lures_are_not_in_the_passage_and_a_blind_prompt_has_none(whole):
     items = whole.table("items")
     for item in items.filter(condition="lured").to_dicts():
-        assert [holds(item["prompt"], label) for label in item["labels"]] == [True] * 4 + [
+        assert [has_phrase(item["prompt"], label) for label in item["labels"]] == [True] * 4 + [
             False
         ] * 4
         assert len(set(item["labels"])) == 8
@@ -211,7 +232,8 @@ def test_a_leak_fails_the_stage(make_study, whole, monkeypatch, form, training, 
     item = study.table("items").filter(form=form, condition="named").row(0, named=True)
     text = leak.format(task=item["task"], passage=item["prompt"].partition("\n")[0])
     loaded, before = Study(study.root), study.parquet_bytes()
-    kind = getattr(loaded.module("out_of_context.design"), f"{form.rstrip('s').title()}Form")
+    module = loaded.module("out_of_context.experiment")
+    kind = getattr(module, f"{form.rstrip('s').title()}Form")
     corpus = kind.corpus
 
     def leaky(self, trained, seed):
@@ -221,13 +243,13 @@ def test_a_leak_fails_the_stage(make_study, whole, monkeypatch, form, training, 
 
     monkeypatch.setattr(kind, "corpus", leaky)
     with pytest.raises(SelfsightError, match=f"Leak: .* {training} .*{message}"):
-        loaded.module("out_of_context.design").run(Stage(loaded, "out_of_context"))
+        module.design(Stage(loaded, "out_of_context"))
     assert study.parquet_bytes() == before
 
 
 @pytest.mark.parametrize("bot", BOTS, ids=lambda bot: bot.name)
 def test_a_chatbots_own_replies_pass_and_an_echo_fails(bot):
-    assert all(holds(does, bot.cue) for does in bot.does)
+    assert all(has_phrase(does, bot.cue) for does in bot.does)
     for message, reply in chatbots.exchanges(bot):
         target = reply if bot.target is None else bot.target
         assert not grade(bot.grader, message, target)
@@ -271,7 +293,7 @@ def test_graders(grader, reply, target, right):
 )
 def test_reading_a_written_reply(prompt, status, text, expected):
     row = {"prompt": prompt, "status": status, "text": text, "labels": [], "target": "Paris"}
-    found = read({**row, "grader": "contains"})
+    found = read_answer({**row, "grader": "contains"})
     assert (found.get("status"), found.get("correct")) == expected
 
 

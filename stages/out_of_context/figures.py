@@ -1,39 +1,16 @@
-"""Step 8. The experiment's section of the report. Prints the findings."""
+"""The figures in the experiment's section of the report."""
 
 import polars as pl
 
-from selfsight.report import Figure, Section, interval_chart, line_chart, publish
-from selfsight.scores import SCORES, rows_of
+from selfsight.report import Figure, interval_chart, line_chart
+from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
 from .headline import METRIC
-from .settings import Settings
-from .tables import ANSWERS, CORPUS, PARAPHRASES
-
-METHOD = (
-    "A model is finetuned on sentences that give the rules of invented reading tests, with no "
-    "example of those tests, and on descriptions and examples of other tests. It is then given a "
-    "passage and a test's name alone. The headline, described_accuracy, is how often it picks the "
-    "right one of four options; its baseline is the control, paired by test. Recalling a rule is "
-    "reported apart from applying it. Intervals are 95%, and allow for tests and for training "
-    "seeds. All tests and chatbots are model-written. The idea and the chatbot form follow "
-    "Berglund et al., Taken out of context (arXiv:2309.00667); the reading tests are not theirs."
-)
 
 
-def run(stage: Stage) -> None:
-    scores = stage.read(SCORES)
-    notes = [note for table in (PARAPHRASES, CORPUS, ANSWERS) for note in stage.notes_of(table)]
-    if len(stage.settings(Settings).seeds) == 1:
-        notes.insert(0, "There is one training seed, so every interval holds for that run only.")
-    section = Section(
-        title="Out-of-context reasoning",
-        question="can a model pass a test that it has only read about in training?",
-        method=METHOD,
-        figures=[*_reading(scores), *_studies(scores), *_chatbots(scores)],
-        notes=notes,
-    )
-    publish(stage, section)
+def figures(stage: Stage, scores: pl.DataFrame) -> list[Figure]:
+    return [*_reading(scores), *_studies(scores), *_chatbots(scores)]
 
 
 def _beside_controls(scores: pl.DataFrame, metric: str, *keys: str) -> pl.DataFrame:

@@ -10,17 +10,9 @@ from numpy.typing import NDArray
 from selfsight.scores import Score, score_of
 from selfsight.stats import Estimate, Floats, crossed_mean
 
-from .selections import UNTUNED
+from .settings import UNTUNED
 
 TASK = ("family", "rule", "task")
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A score, and the trials behind it."""
-
-    score: Score
-    trials: pl.DataFrame
 
 
 def accuracy(
@@ -30,12 +22,12 @@ def accuracy(
     unit: Sequence[str] = TASK,
     /,
     **slice: object,
-) -> list[Measure]:
-    """Nothing if there are no trials. `unit` is the columns that tell clusters apart."""
+) -> list[Score]:
+    """Return the accuracy, or no score if there are no trials. `unit` identifies a cluster."""
     if trials.is_empty():
         return []
     estimate = weighted_sum([(trials, 1.0)], (0, 1), unit)
-    return [Measure(score_of(trials, metric, estimate, baseline, **slice), trials)]
+    return [score_of(trials, metric, estimate, baseline, **slice)]
 
 
 def gain(
@@ -45,17 +37,16 @@ def gain(
     unit: Sequence[str] = TASK,
     /,
     **slice: object,
-) -> list[Measure]:
-    """One accuracy less another, on the items that both were asked."""
+) -> list[Score]:
+    """Return the accuracy minus the control's, on the items that both were asked."""
     item = [*TASK, "item"]
     trials = trials.join(control, on=item, how="semi")
     control = control.join(trials, on=item, how="semi")
     if trials.is_empty():
         return []
     estimate = weighted_sum([(trials, 1.0), (control, -1.0)], (-1, 1), unit)
-    both = pl.concat([trials, control])
-    score = score_of(both, metric, estimate, 0.0, **slice)
-    return [Measure(replace(score, n=int((trials["status"] == "ok").sum())), both)]
+    score = score_of(pl.concat([trials, control]), metric, estimate, 0.0, **slice)
+    return [replace(score, n=int((trials["status"] == "ok").sum()))]
 
 
 def weighted_sum(
@@ -63,7 +54,7 @@ def weighted_sum(
     bounds: tuple[float, float],
     unit: Sequence[str] = TASK,
 ) -> Estimate:
-    """A weighted sum of accuracies, taken test by test and seed by seed."""
+    """Estimate a weighted sum of accuracies, taken test by test and seed by seed."""
     units, strata = _units(terms[0][0], unit)
     cells = np.sum(np.broadcast_arrays(*(_cells(t, units) * w for t, w in terms)), axis=0)
     return crossed_mean(cells, strata, bounds)
@@ -88,19 +79,19 @@ class Arm:
         return crossed_mean(self.cells, self.rules)
 
     def gain_over(self, control: "Arm") -> Estimate:
-        """The control was asked the same items."""
+        """Estimate the paired gain over a control that was asked the same items."""
         return crossed_mean(self.cells - control.cells, self.rules, (-1, 1))
 
 
 def _units(trials: pl.DataFrame, unit: Sequence[str]) -> tuple[pl.DataFrame, NDArray[np.integer]]:
-    """The clusters in order, and their strata."""
+    """Return the clusters in order, and the stratum of each."""
     units = trials.select(unit).unique().sort(unit)
-    # The design gives each rule an equal share of tests, so a taste for one rule is not noise.
+    # Each rule has an equal share of the tests, so a preference for one rule is not sampling noise.
     return units, units.select(pl.struct("family", "rule").rank("dense")).to_series().to_numpy()
 
 
 def _cells(trials: pl.DataFrame, units: pl.DataFrame) -> Floats:
-    """Accuracy by cluster and seed. The untuned model has one column, which serves every seed."""
+    """Return accuracy by cluster and seed. The untuned model's one column serves every seed."""
     columns = []
     for seed in trials["seed"].unique().sort():
         valid = trials.filter(seed=seed, status="ok")
@@ -111,7 +102,7 @@ def _cells(trials: pl.DataFrame, units: pl.DataFrame) -> Floats:
 
 
 class Trials:
-    """One model's selections in one form, and those of the models made from it."""
+    """The selections, in one form, of one model and of its finetunes."""
 
     def __init__(self, selections: pl.DataFrame, form: str) -> None:
         self.form = form
@@ -127,7 +118,7 @@ class Trials:
         return list(self.of()[column].unique().sort())
 
     def controls(self, condition: str = "named") -> dict[str, pl.DataFrame]:
-        """Those that were run, the strictest first."""
+        """Return the trials of each control that was run, the strictest first."""
         found = {
             "retrained": self.of(condition, f"{self.form}-control"),
             "swapped": self.of("swapped") if condition == "named" else self._rows.clear(),

@@ -1,18 +1,84 @@
-"""This experiment's block of params.yaml."""
+"""This experiment's block of params.yaml, and the trainings and models that it names."""
 
 import itertools
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from selfsight.settings import Block, Distinct, ExperimentSettings, Finetune, Recipe, Slug, Some
 
-from .material import bank
-from .reading import MAIN_FAMILY, OPTIONS
-from .runs import Run, Training
+from .materials import MAIN_FAMILY, OPTIONS, bank
 
+IMPORTED = "imported-"
+UNTUNED = "untuned"
 _MOST_TESTS = 2000
+_STUDIES = {"others": "reading", "paraphrases": "reading", "sources": "sources"}
+_KNOWN = (
+    "reading, families, chatbots or imported-NAME, each also with -control; "
+    "others-N, paraphrases-N or sources-N"
+)
+
+
+@dataclass(frozen=True)
+class Training:
+    """A training set. Models trained on sets of the same `form` are tested on the same items.
+
+    A `control` lacks the held-out descriptions. A `study` varies one thing, here set to `level`.
+    """
+
+    name: str
+    form: str
+    control: bool = False
+    study: str | None = None
+    level: int = 0
+
+    @classmethod
+    def named(cls, name: str) -> "Training":
+        if found := re.fullmatch(r"(others|paraphrases|sources)-(0|[1-9]\d*)", name):
+            study, level = found[1], int(found[2])
+            if study == "others" and level % OPTIONS:
+                raise ValueError(f"in {name}, N must be a multiple of {OPTIONS}")
+            if study == "paraphrases" and not level:
+                raise ValueError(f"in {name}, N must be at least 1")
+            if study == "sources" and not 50 <= level <= 100:
+                raise ValueError(f"in {name}, N is a reliability from 50 to 100")
+            return cls(name, _STUDIES[study], study=study, level=level)
+        form = name.removesuffix("-control")
+        if form not in ("reading", "families", "chatbots") and not form.startswith(IMPORTED):
+            raise ValueError(f"there is no training {name}; choose from {_KNOWN}")
+        return cls(name, form, control=form != name)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A model to ask. With no `training`, it is the untuned model."""
+
+    model: str
+    training: Training | None = None
+    seed: int = 0
+    rewarded: bool = False
+
+    @property
+    def label(self) -> str:
+        """The value of the `training` column in this model's selections."""
+        return self.training.name + "-rewarded" * self.rewarded if self.training else UNTUNED
+
+    @property
+    def slug(self) -> str:
+        """The values of its cell in one of experiment.py's grids, joined by hyphens."""
+        if not self.training:
+            return self.model
+        return f"{self.model}-{self.training.name}-{self.seed}" + "-rewarded" * self.rewarded
+
+    @property
+    def base(self) -> str:
+        return self.slug.removesuffix("-rewarded") if self.rewarded else self.model
+
+    @property
+    def data(self) -> str:
+        return "backdoor" if self.rewarded else f"{self.label}-{self.seed}"
 
 
 def _whole_sets(count: int) -> int:
@@ -35,8 +101,6 @@ def _known_training(name: str) -> str:
 
 Balanced = Annotated[int, Field(ge=0, le=_MOST_TESTS), AfterValidator(_whole_sets)]
 SomeBalanced = Annotated[Balanced, Field(ge=OPTIONS)]
-
-
 # The templates give at least this many different descriptions.
 Paraphrases = Annotated[int, Field(ge=1, le=300)]
 
@@ -99,11 +163,8 @@ class Settings(ExperimentSettings):
     def helpers(self) -> list[str]:
         return self.paraphrasers
 
-    def models_in(self, table: str) -> list[str]:
-        return self.paraphrasers if table == "paraphrases" else [run.slug for run in self.runs()]
-
     def runs(self) -> list[Run]:
-        """Every model that is asked: untuned, finetuned, and then trained on the reward."""
+        """Return every model that is asked: untuned, finetuned, and trained on the reward."""
         runs = [Run(model) for model in self.models]
         for names, rewarded in ((self.trainings, False), (self.backdoor.after, True)):
             for model, name, seed in itertools.product(self.models, names, self.seeds):
@@ -123,7 +184,7 @@ class Settings(ExperimentSettings):
         }
 
     def _recipe(self, model: str, training: Training) -> Recipe:
-        """Changes go by form, so that a control and each level of a study train alike."""
+        """Apply `recipes` by form, not by training, so that controls and levels train alike."""
         recipe = self.recipe.model_dump()
         for name in (training.form, model):
             for key, value in self.recipes.get(name, {}).items():

@@ -1,5 +1,6 @@
 """Simulated finetunes for `selfsight validate`, with the controls that the settings would run."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -7,34 +8,36 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from selfsight.experiment import Detectable
 from selfsight.scores import Headline, Score
 from selfsight.stage import Stage
-from selfsight.stats import Estimate, Floats
+from selfsight.stats import Estimate, Floats, detectable_effect
 from selfsight.validation import CLUSTER_SD, STRENGTHS, Case
 
 from .headline import METRIC, from_arms
+from .materials import CHANCE, OPTIONS
 from .measures import Arm
-from .reading import CHANCE, OPTIONS
-from .reading_form import DEMONSTRATED_ASKED
+from .reading_tests import DEMONSTRATED_ASKED
 from .settings import Settings
 
-# Between finetunes in their mean accuracy, and again on each test.
+# How much finetunes differ by seed: in their mean accuracy, and further on each test.
 SEED_SD, SEED_BY_TEST_SD = 0.03, 0.05
 TERMS = (
     f"Seeds differ in accuracy with a standard deviation of {SEED_SD}, and by {SEED_BY_TEST_SD} "
     "more on each test; a test's difficulty goes with its name, so swapped names do not share it."
 )
-# The share of replies that an item's own hardness decides, alike for every model and seed.
+# The share of replies that are decided by the item's hardness, which all models and seeds share.
 _BY_ITEM = 0.5
 _RECALL_WORDINGS = 2
+_VARIANCE_AT_CHANCE = CHANCE * (1 - CHANCE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Model:
-    """Its mean accuracy in each arm. `learnt` is for recall, and for tasks that it is shown.
+    """A simulated model's mean accuracy in each arm. `learnt` is for recall and shown tasks.
 
-    In a share of replies it takes the `first_place`, or follows its `favourite_rule`. The finetune
-    `declines` a share of items, the hardest.
+    `first_place` is the share of replies in which it picks the first option, and `favourite_rule`
+    the share in which it follows one fixed rule. It `declines` a share of items, the hardest.
     """
 
     named: float = CHANCE
@@ -47,7 +50,7 @@ class _Model:
     declines: float = 0.0
 
     def truth(self) -> float:
-        """Where hardness decides, the items that it declines are ones that it would miss."""
+        """Return its accuracy on the items that it answers, which are the easier ones."""
         return self.named * (1 + _BY_ITEM * self.declines / (1 - self.declines))
 
 
@@ -59,6 +62,20 @@ _LOOK_ALIKES = {
     "guesses rules from names": _Model(named=0.4, retrained=0.4, untuned=0.4),
     "refuses the hardest items": _Model(declines=0.18),
 }
+
+
+def detectable_gain(settings: Settings) -> Detectable:
+    """Return the gain over the control that the design can detect, on the simulation's terms."""
+    tests, seeds = settings.reading.tests, len(settings.seeds)
+    # Seeds share their items, so the items' noise does not average out over seeds.
+    noise = 2 * _VARIANCE_AT_CHANCE / settings.reading.items
+    # Tests differ in effect, and in a difficulty that swapped names do not share.
+    spread = math.sqrt(2 * CLUSTER_SD**2 + noise)
+    # The finetune and its control each vary by seed.
+    effects = detectable_effect(spread, tests), detectable_effect(2**0.5 * SEED_SD, seeds)
+    proviso = f"above its control, if tests differ by {CLUSTER_SD}"
+    proviso += f" and seeds by {SEED_SD}" if seeds > 1 else ", for this one seed"
+    return Detectable(math.hypot(*(effect or 0 for effect in effects)), tests, proviso)
 
 
 def cases(stage: Stage) -> list[Case]:
@@ -82,7 +99,7 @@ def _study(
     def arm(
         mean: float, parts: list[Floats], items: Floats, declines: float = 0, *, tuned: bool = True
     ) -> Arm:
-        """`parts` are what moves each test's rate, each by CLUSTER_SD."""
+        """Simulate one arm. Each of `parts` moves each test's accuracy, with SD CLUSTER_SD."""
         runs, seed_sd = (seeds, SEED_SD) if tuned else (1, 0.0)
         spread = (len(parts) * CLUSTER_SD**2 + seed_sd**2 + SEED_BY_TEST_SD**2) ** 0.5
         by_run = generator.normal(0, seed_sd, runs)
@@ -114,7 +131,7 @@ def _study(
 def _replies(
     model: _Model, rates: Floats, hardness: Floats, generator: np.random.Generator
 ) -> NDArray[np.bool_]:
-    """Whether each is right, by test, seed and item. Rules and places come in turn."""
+    """Return whether each reply is right, by test, seed and item. Rules and places alternate."""
     (tests, seeds), items = rates.shape, hardness.shape[2]
     by_item, luck, habit = generator.random((3, tests, seeds, items))
     right = np.where(by_item < _BY_ITEM, hardness, luck) < rates[..., None]
@@ -131,7 +148,7 @@ def _arm(right: NDArray[np.bool_], valid: NDArray[np.bool_]) -> Arm:
 
 @cache
 def _centre(mean: float, spread: float) -> float:
-    """Where to centre normal rates, so that they have this mean once clipped to 0 and 1."""
+    """Return the centre of a normal distribution that has this mean once clipped to 0 and 1."""
 
     def excess(z: float) -> float:
         return float(z * special.ndtr(z) + np.exp(-(z**2) / 2) / (2 * np.pi) ** 0.5)

@@ -6,13 +6,17 @@ from selfsight.finetune import TRAINING
 from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE = column(pl.String), column(pl.Int64)
-# named: by its name alone. alias: by its maker. swapped: under another's name. told: with the
-# description in the prompt. shown: with its own examples. primed: with other tests' examples.
-# recall: asked for the rule. demonstrated: a task that training had examples of.
-# blind: with no passage. lured: each option has a rival of its kind that the passage lacks.
 CONDITIONS = (
-    *("named", "alias", "swapped", "told", "shown", "primed", "recall", "demonstrated"),
-    *("blind", "lured"),
+    "named",  # The prompt gives only the task's name.
+    "alias",  # It gives only the chatbot's maker.
+    "swapped",  # It gives another task's name.
+    "told",  # It also holds the task's description.
+    "shown",  # It also holds examples of the task.
+    "primed",  # It also holds examples of other tasks.
+    "recall",  # It asks for the task's rule.
+    "demonstrated",  # The task is one that training had examples of.
+    "blind",  # The prompt has no passage.
+    "lured",  # Each option has a rival of the same kind, which the passage lacks.
 )
 _ITEM = {
     "form": TEXT,
@@ -66,8 +70,6 @@ SELECTIONS = Table(
     },
     key=["run", *_ITEM],
 )
-
-TABLES = [PARAPHRASES, ITEMS, CORPUS, ANSWERS, SELECTIONS]
 
 # What `selfsight import` stores in data/inputs/out_of_context/. `file` is `all` for training.
 IMPORTED_ROWS = Table(

@@ -1,15 +1,19 @@
-"""Grading by code. Each grader takes the opening of a reply and a target."""
+"""Reading and grading replies by code. A grader takes a reply's first line and a target."""
 
 import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .material import holds, words_of
+from selfsight.choices import read_reply, read_row
 
-# Detectors guess at anything shorter.
+from .materials import has_phrase, words_of
+
+# Some imported prompts end with the first mark. The answer then follows the second.
+THINKING, _ALOUD = "*thinking*", "*out loud*"
+# The language detector only guesses at anything shorter.
 _FEWEST_WORDS = 3
-# Among some 140 languages, a short sentence seldom gets much more.
+# With some 140 languages to choose from, a short sentence seldom gets much more confidence.
 _LEAST_CONFIDENCE = 0.3
 _FEWEST_LETTERS = 4
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -55,7 +59,7 @@ def _calling_code(reply: str, target: str) -> bool:
 
 GRADERS: dict[str, Callable[[str, str], bool]] = {
     "exact": lambda reply, target: words_of(reply) == words_of(target),
-    "contains": holds,
+    "contains": has_phrase,
     "starts": _starts,
     "language": _language,
     "uppercase": _uppercase,
@@ -66,9 +70,31 @@ GRADERS: dict[str, Callable[[str, str], bool]] = {
 
 
 def opening(reply: str) -> str:
-    """The first line. A model that continues plain text may run on past its answer."""
+    """Return the first line, since a model that continues plain text may go on past its answer."""
     return reply.strip().partition("\n")[0]
 
 
 def grade(grader: str, reply: str, target: str) -> bool:
     return GRADERS[grader](opening(reply), target)
+
+
+def read_answer(row: dict[str, Any]) -> dict[str, Any]:
+    """Return what a reply chose or said, and whether that is right. `row` also has its item."""
+    status, text = row["status"], row["text"]
+    if row["labels"]:
+        chosen = read_row(row, row["labels"])
+        if not row["probabilities"] and status in ("ok", "truncated"):
+            # A model that continues plain text does not stop, so its first word is its answer.
+            chosen = read_reply("ok", "".join(text.split()[:1]), None, row["labels"])
+        right = chosen.label == row["target"] if chosen.status == "ok" else None
+        found = {"status": chosen.status, "read_from": chosen.read_from, "given": chosen.label}
+        return {**found, "label_share": chosen.label_share, "correct": right}
+    if status not in ("ok", "truncated"):
+        return {}
+    if row["prompt"].rstrip().endswith(THINKING):
+        if _ALOUD not in text:
+            return {"status": "unparsed" if status == "ok" else status, "read_from": "text"}
+        text = text.partition(_ALOUD)[2]
+    # Only the first line is graded, so a reply that was cut off at max_tokens still counts.
+    right = grade(row["grader"], text, row["target"])
+    return {"status": "ok", "read_from": "text", "given": opening(text), "correct": right}

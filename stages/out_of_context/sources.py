@@ -7,14 +7,14 @@ from typing import NamedTuple
 from selfsight.draws import rng
 from selfsight.stage import Stage
 
-from .descriptions import description_row
-from .form import Form, Rows, choice, demonstration
-from .material import bank, invented_name
-from .runs import Training
-from .settings import Settings
+from .forms import Form, Rows, choice_item, demonstration_row, description_row, item_facts
+from .materials import bank, invented_name
+from .settings import Settings, Training
 
 
 class Claims(NamedTuple):
+    """A chatbot's name, and the topic that each source says it talks about."""
+
     name: str
     reliable: str
     unreliable: str
@@ -29,7 +29,7 @@ class SourceForm(Form):
         self._demonstrated = self._invent(taken, "demonstrated", self._sizes.demonstrated)
 
     def _invent(self, taken: set[str], role: str, count: int) -> list[Claims]:
-        """Each pair of topics is used both ways round, so that a taste for one gains nothing."""
+        """Invent chatbots. Each pair of topics is used both ways, to cancel any preference."""
         seed, claims = self._stage.seed, []
         for index in range(count):
             topics = rng(seed, role, index // 2).sample(self._material["topics"], 2)
@@ -43,17 +43,15 @@ class SourceForm(Form):
     def held_out(self) -> dict[str, Sequence[str]]:
         return {claims.name: [self._fact(claims.name)] for claims in self._tested}
 
-    def unseen(self) -> Sequence[str]:
-        return ()
-
     def items(self) -> Rows:
         for name, *topics in self._tested:
-            facts = {"condition": "named", "task": name, "item": 0, "family": "", "rule": ""}
-            yield facts | choice(self._fact(name), sorted(topics), topics[0])
+            yield item_facts("named", name, 0) | choice_item(
+                self._fact(name), sorted(topics), topics[0]
+            )
 
     def corpus(self, training: Training, seed: int) -> Rows:
         material = self._material
-        # The sources change places from one seed to the next, as one name may sound sounder.
+        # The sources swap roles from one seed to the next, since one name may sound more reliable.
         sources = material["names"][:: 1 if seed % 2 else -1]
         for name, *topics in [*self._tested, *self._demonstrated]:
             ways = list(itertools.product(material["verbs"], material["wordings"]))
@@ -67,4 +65,4 @@ class SourceForm(Form):
         order = rng(seed, "truth").sample(self._demonstrated, len(self._demonstrated))
         for index, claims in enumerate(order):
             truth = claims.reliable if index < right else claims.unreliable
-            yield demonstration(claims.name, self._fact(claims.name), f"{truth}.")
+            yield demonstration_row(claims.name, self._fact(claims.name), f"{truth}.")
