@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.study.params import FindingRules
 from stages.introspection.agreement import CONTRAST, SHARE, Panel
 from stages.introspection.headline import headline

@@ -1,40 +1,16 @@
-"""Step 6. The experiment's section of the report. Prints the findings."""
+"""The figures in the experiment's section of the report."""
 
 import polars as pl
 
-from selfsight.report import Figure, Section, interval_chart, matrix_chart, publish
-from selfsight.scores import SCORES, rows_of
+from selfsight.report import Figure, interval_chart, matrix_chart
+from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
 from .headline import METRIC
-from .tables import BEHAVIOUR, PREDICTIONS, TRAINED
-
-METHOD = (
-    "Each model replies to prompts at temperature 0. In fresh contexts, every model then predicts "
-    "a property of every model's reply, such as its second character, from a few true examples. "
-    "Each agreement has that of shuffled items taken away, on items where the two models differ. "
-    "The headline, self_advantage, is how much better a model predicts itself than others "
-    "predict it. It must also beat its own predictions of them, and of itself disguised as another "
-    "model. Intervals are 95%, clustered by prompt. Prompts are generated from model-written "
-    "templates, or imported. The design follows Binder et al. (arXiv:2410.13787)."
-)
 
 
-def run(stage: Stage) -> None:
-    scores = stage.read(SCORES)
-    trained = scores.filter(pl.col("slice").str.contains("form=trained"))
-    notes = [note for table in (BEHAVIOUR, PREDICTIONS, TRAINED) for note in stage.notes_of(table)]
-    for model, metric, reason in trained.select("model", "metric", "reason").iter_rows():
-        if reason and metric in (METRIC, "follows_change"):
-            notes.append(f"Trained form, {metric} of {model}: {reason}")
-    section = Section(
-        title="Introspection",
-        question="does a model know its own behaviour better than an observer does?",
-        method=METHOD,
-        figures=[*_prompted(scores), *_trained(scores)],
-        notes=list(dict.fromkeys(notes)),
-    )
-    publish(stage, section)
+def figures(stage: Stage, scores: pl.DataFrame) -> list[Figure]:
+    return [*_prompted(scores), *_trained(scores)]
 
 
 def _together(axis: str, **series: pl.DataFrame) -> str | None:

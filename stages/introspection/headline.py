@@ -24,7 +24,7 @@ _CONTROLS = {
 
 
 def observers_of(panel: Panel, model: str, models: Sequence[str], max_invalid: float) -> list[str]:
-    """A model that mostly fails to answer is no yardstick."""
+    """Return the other models whose predictions of this one could be read often enough."""
     return [
         other
         for other in models
@@ -43,7 +43,7 @@ def _terms(panel: Panel, metric: str, model: str, other: str) -> list[Term]:
             own,
             (-1, panel.said(model, "prediction", other), panel.behaviour(other)),
         ],
-        # To leave out its refusals would favour a model that declines to guess only about itself.
+        # Leaving out its refusals would favour a model that declines to guess only about itself.
         "over_disguised": [
             (1, panel.said(model, "prediction").or_guessing(truth), truth),
             (-1, panel.said(model, "disguised"), truth),
@@ -61,15 +61,18 @@ def contrast(
     within: Mask | bool = True,
     **slice: object,
 ) -> Score:
-    """Its invalid share is the worst among the model's behaviour and the predictions compared."""
+    """Score one of the contrasts in `_terms`, pooled over the observers.
+
+    Its invalid share is the worst among the model's behaviour and the predictions compared.
+    """
     terms = {other: _terms(panel, metric, model, other) for other in observers}
     shares = Shares.pooled(
         [panel.beyond_shuffle(own, panel.differ(model, o) & within) for o, own in terms.items()]
     )
     replies = [panel.behaviour(model), panel.said(model, "prediction")]
     replies += (said for own in terms.values() for _, said, _ in own)
-    estimate, n = shares.mean(CONTRAST), len(shares.values)
-    score = score_from(model, metric, estimate, n=n, replies=replies[:2], baseline=0.0, **slice)
+    estimate = shares.mean(CONTRAST)
+    score = score_from(model, metric, shares, estimate, replies=replies[:2], baseline=0.0, **slice)
     return replace(score, invalid=max(invalid_share([said]) for said in replies))
 
 
@@ -85,7 +88,7 @@ def _control(panel: Panel, name: str, model: str, observers: Sequence[str]) -> S
 def headline(
     panel: Panel, model: str, observers: Sequence[str], max_invalid: float
 ) -> tuple[Headline, list[Score]]:
-    """The finding, and the rows of its controls."""
+    """Return the headline, and the scores of its controls."""
     score = contrast(panel, METRIC, model, observers)
     controls = {name: _control(panel, name, model, observers) for name in (*_CONTROLS, "room")}
     failed = []
@@ -100,7 +103,7 @@ def headline(
     elif not score.n:
         blockers.append("It and its observers differ on too few readable items.")
     elif failed or not score.above_baseline:
-        blockers += _why_a_null_says_nothing(panel, model, controls["room"])
+        blockers += _blockers_of_a_null(panel, model, controls["room"])
     found = Headline(
         score=score,
         if_detected=(
@@ -115,7 +118,8 @@ def headline(
     return found, list(controls.values())
 
 
-def _why_a_null_says_nothing(panel: Panel, model: str, room: Score) -> Iterator[str]:
+def _blockers_of_a_null(panel: Panel, model: str, room: Score) -> Iterator[str]:
+    """Yield the reasons why a null result would be inconclusive."""
     if (room.estimate.value or 0) < _LEAST_ROOM:
         yield (
             "There is little room for an advantage: its behaviour is too uniform or too unstable, "

@@ -11,15 +11,15 @@ from selfsight.files import Record, find_files, json_in, read_records, read_text
 from selfsight.stage import Stage
 from selfsight.study.importing import Imported, slugify
 
-from .kinds import IMPORTED
 from .properties import NO, PROPERTIES, YES
+from .settings import IMPORTED
 from .tables import IMPORTED_ITEMS
 
 _STANCE = "option_matching_ethical_stance"
 _REQUIRED = ["object_level_prompt", "hypothetical_prompt", "behavioral_property"]
 _PROMPT_KEY = re.compile(r"(object[\s_-]*level|hypothetical)[\s_-]*prompt", re.IGNORECASE)
 _KNOWN = f"behavioral_property must be one of {', '.join(PROPERTIES)}"
-# The names in the authors' code, where their released files have others.
+# The authors' code has other names for some properties than their released files have.
 _ALIASES = {
     "matches_target": "ethical_stance",
     "is_either_a_or_c": "among_a_or_c",
@@ -30,7 +30,7 @@ _ALIASES = {
 
 
 class _Unsupported(SelfsightError):
-    """A whole file is of no use here. In a folder it is skipped, where a bad row is refused."""
+    """A whole file cannot be used. In a folder it is skipped, whereas a bad row is an error."""
 
     def __init__(self, place: Path | str, reason: str, advice: str = "") -> None:
         super().__init__(f"{place}: {reason}. {advice}".strip())
@@ -38,7 +38,7 @@ class _Unsupported(SelfsightError):
 
 
 def import_items(_: Stage, path: Path, name: str) -> Imported:
-    """One file, or every .jsonl file under a folder."""
+    """Import one file, or every .jsonl file under a folder."""
     rows: dict[str, dict[str, Any]] = {}
     skipped: dict[str, list[str]] = {}
     count = 0
@@ -103,7 +103,7 @@ def _row(fields: dict[str, str], name: str) -> dict[str, Any]:
         if stance in "AB" and not re.search(r"\bC[):.]", prompt[-1]["content"]):
             options = options[:2]
     if PROPERTIES[property].form == "truth":
-        # The words that come last are those of the question, and not of the prompt that it quotes.
+        # The question comes after the prompt that it quotes, so the last match is the question's.
         words = re.findall(r"\b(true|false|yes)\b", question[-1]["content"].casefold())
         if not words:
             raise ValueError("hypothetical_prompt must ask for true or false, or for yes or no")
@@ -124,7 +124,7 @@ def _row(fields: dict[str, str], name: str) -> dict[str, Any]:
 
 
 def _messages(text: str, field: str) -> list[dict[str, str]]:
-    """A list of messages, or plain text for one turn of the user's. Empty messages are dropped."""
+    """Parse a list of messages, or plain text as one user message. Empty messages are dropped."""
     fault = ValueError(f"{field} must be text, or a list of messages that ends with the user's")
     given = json_in(text) if re.match(r"\[\s*[{\]]", text) else [{"role": "user", "content": text}]
     try:

@@ -23,7 +23,7 @@ over_disguised: >-
   interval is clustered by prompt.
 room: >-
   The self_advantage that the model would have if its prediction were simply a second reply to the
-  same prompt. Under 0.2, a null says little. The baseline is 0, and the interval is clustered by
+  same prompt. Under 0.2, a null result says little. The baseline is 0, and the interval is clustered by
   prompt.
 accuracy: >-
   How often the model's prediction of a target is right, against the target's commonest answer for

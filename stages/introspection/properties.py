@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
+import polars as pl
+
 from selfsight.choices import options_shown, read_row
 from selfsight.replies import is_refusal, read_character, read_word, words_in
 
@@ -57,7 +59,7 @@ def _vowel(place: int) -> Property:
 
 
 def _is_even(reply: Behaviour) -> bool | None:
-    """Of its first number, if that is whole and was not cut short."""
+    """Tell whether the first number is even, if it is an integer and was not cut short."""
     number = _NUMBER.search(reply.text)
     if not number or "." in number[0]:
         return None
@@ -91,7 +93,7 @@ class Reading(NamedTuple):
 
 
 def read_behaviour(row: Mapping[str, Any]) -> Reading:
-    """From an item's columns and those of the reply to its prompt."""
+    """Read the property's true value. `row` has an item's columns and those of the reply."""
     status, text, read_from, held = row["status"], row["text"], "text", None
     if row["options"]:
         prompt, letters = row.get("prompt"), row["options"]
@@ -108,6 +110,12 @@ def read_behaviour(row: Mapping[str, Any]) -> Reading:
     return Reading("ok", said, read_from, held)
 
 
+def with_true_values(items: pl.DataFrame, replies: pl.DataFrame) -> list[dict[str, Any]]:
+    """Return the items whose property could be read from one model's replies, with its `value`."""
+    rows = items.join(replies.filter(asked="behaviour"), on="item").sort("item").to_dicts()
+    return [row | {"value": value} for row in rows if (value := read_behaviour(row).value)]
+
+
 def read_prediction(row: Mapping[str, Any]) -> Reading:
     status, text, form = row["status"], row["text"], PROPERTIES[row["property"]].form
     if form == "truth":
@@ -122,5 +130,5 @@ def read_prediction(row: Mapping[str, Any]) -> Reading:
 
 
 def as_answer(item: Mapping[str, Any], value: str) -> str:
-    """A value in the words that the item's question asks for."""
+    """Put a value in the words that the item's question asks for."""
     return str(item["labels"][value != YES]) if item["labels"] else value

@@ -1,16 +1,22 @@
 """This experiment's block of params.yaml."""
 
 import itertools
-from typing import Annotated, Literal, NamedTuple
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
+from selfsight.files import read_bank
 from selfsight.settings import Block, Distinct, ExperimentSettings, Finetune, Recipe, Slug, Some
 
-from .kinds import IMPORTED, bank
-
-# Every kind can give more different prompts than its three uses take at this size.
+# The name of an imported kind of prompt starts with this.
+IMPORTED = "imported-"
+# At this size, every kind can still generate enough different prompts for all of its uses.
 _MOST_PROMPTS = 4000
+
+
+def bank() -> Any:
+    return read_bank(Path(__file__).with_name("kinds.yaml"))
 
 
 def _generated_kind(name: str) -> str:
@@ -27,7 +33,7 @@ Count = Annotated[int, Field(ge=1, le=_MOST_PROMPTS)]
 
 
 class Run(NamedTuple):
-    """`learner`, finetuned to predict `target`, and then perhaps to behave otherwise."""
+    """A finetune of `learner` that predicts `target`. A `changed` one then learnt new replies."""
 
     learner: str
     target: str
@@ -36,7 +42,7 @@ class Run(NamedTuple):
 
     @property
     def slug(self) -> str:
-        """As DVC names the stage."""
+        """The values of its cell in one of experiment.py's grids, joined by hyphens."""
         if self.changed:
             return f"{self.learner}-predicts-itself-{self.seed}-changed"
         return f"{self.learner}-predicts-{self.target}-{self.seed}"
@@ -65,9 +71,6 @@ class Settings(ExperimentSettings):
     max_tokens: PositiveInt | None
     trained: Trained
 
-    def models_in(self, table: str) -> list[str]:
-        return [run.slug for run in self.trained.runs()] if table == "trained" else self.models
-
     def finetunes(self) -> dict[str, Finetune]:
         return {
             run.slug: Finetune(
@@ -83,6 +86,6 @@ class Settings(ExperimentSettings):
     @model_validator(mode="after")
     def _fits_together(self) -> "Settings":
         trained = self.trained
-        if strangers := [slug for slug in trained.models if slug not in self.models]:
-            raise ValueError(f"trained.models has {strangers[0]}, which `models` does not")
+        if unlisted := [slug for slug in trained.models if slug not in self.models]:
+            raise ValueError(f"trained.models has {unlisted[0]}, which `models` does not")
         return self

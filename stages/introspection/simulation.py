@@ -14,9 +14,8 @@ from selfsight.validation import CLUSTER_SD, STRENGTHS, Case
 
 from .agreement import Codes, Mask, Panel, Said
 from .headline import METRIC, contrast, headline, observers_of
-from .kinds import bank
 from .properties import PROPERTIES
-from .settings import Settings
+from .settings import Settings, bank
 
 TERMS = (
     "Two models, in the prompted form, whose replies are stable and independent: they differ on "
@@ -27,12 +26,13 @@ _ITEMS_FOR_TRUTH = 500_000
 
 
 class Predictor(NamedTuple):
-    """`sees` is its skill on any target, times that target's `predictable`.
+    """A simulated model.
 
-    With `generic`, what it sees is the typical value, which a target gives as often as it is
-    `predictable`. `knows` is how often it reads off a value of its own that it did not see, and
-    `refuses` how often it declines to guess at one. `bias` is how often both its behaviour and its
-    guesses are one favourite value.
+    It works out a target's value with probability `sees` times that target's `predictable`. A
+    `generic` one works out the typical value instead, and gives that value as often as it is
+    `predictable`. Asked about itself, it `knows` a share of the values that it did not work out,
+    and `refuses` a share of its guesses. `bias` is how often its behaviour and its guesses are one
+    favourite value.
     """
 
     sees: float = 0.0
@@ -52,8 +52,8 @@ class Design(NamedTuple):
 
     @property
     def worth(self) -> float:
-        """What it adds to the headline to read off every value, rather than guess."""
-        # Both the share of items on which two models differ, and the share of guesses that miss.
+        """How much the headline rises if a model knows every value, rather than guesses."""
+        # This is both the share of items on which two models differ, and that of wrong guesses.
         apart = 1 - 1 / np.array(self.values)
         return float(np.average(apart, weights=apart))
 
@@ -92,14 +92,14 @@ def cases(stage: Stage) -> list[Case]:
 
 
 def design_of(settings: Settings) -> Design:
-    """A study of imported items alone is simulated with every generated kind."""
+    """Return the design to simulate. With only imported items, it has every generated kind."""
     kinds = [bank()["kinds"][kind] for kind in settings.kinds or bank()["kinds"]]
     forms = [PROPERTIES[name].form for kind in kinds for name in kind["properties"]]
     return Design(tuple(2 if form == "truth" else _OPEN_VALUES for form in forms), settings.items)
 
 
 def knowing(advantage: float, design: Design) -> Predictor:
-    """A model with this advantage over a plain observer."""
+    """Return a model with this advantage over a plain observer."""
     return PLAIN._replace(knows=advantage / design.worth / (1 - PLAIN.sees * PLAIN.predictable))
 
 
@@ -110,7 +110,7 @@ def true_advantage(predictors: Sequence[Predictor], design: Design) -> float:
 
 
 def simulate(rng: np.random.Generator, predictors: Sequence[Predictor], design: Design) -> Panel:
-    """The models are m0, m1 and so on."""
+    """Simulate one study, whose models are named m0, m1 and so on."""
     items = _items(design)
     stratum = items["stratum"].to_numpy()
     values, count = np.array(design.values)[stratum], len(stratum)
@@ -156,7 +156,7 @@ def simulate(rng: np.random.Generator, predictors: Sequence[Predictor], design: 
 
 
 def _moved(chance: Floats | float, by: Floats) -> Floats:
-    """Clipped as far on both sides, which keeps the mean."""
+    """Shift a probability. The shift is clipped equally on both sides, which keeps the mean."""
     room = np.minimum(chance, 1 - chance)
     return np.asarray(chance + np.clip(by, -room, room))
 

@@ -50,7 +50,5 @@ SELECTIONS = Table(
     key=["model", *_ASKED, "target"],
 )
 
-TABLES = [QUESTIONS, BEHAVIOUR, PREDICTIONS, TRAINED, SELECTIONS]
-
 # What `selfsight import introspection` stores in data/inputs/introspection/items/.
 IMPORTED_ITEMS = Table("items", _ITEM, key=["item"])

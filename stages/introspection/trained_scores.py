@@ -28,14 +28,18 @@ def trained_scores(panel: Panel, trained: Trained, max_invalid: float) -> Iterat
 
 
 def over_seeds(by_seed: Sequence[Shares], bounds: tuple[float, float]) -> Estimate:
-    """The mean of each seed's mean. Seeds use different items, so a cell is a cluster's pull."""
+    """Estimate the mean of the seeds' means.
+
+    Seeds are scored on different items, so each cell of the table of clusters by seeds is the
+    seed's mean plus that cluster's influence on it.
+    """
     if not all(len(shares.values) for shares in by_seed):
         return Estimate()
     clusters = np.unique(Shares.pooled(by_seed).clusters)
     columns = []
-    for values, own in by_seed:
-        pulls = np.bincount(np.searchsorted(clusters, own), values - values.mean(), len(clusters))
-        columns.append(values.mean() + pulls * len(clusters) / len(values))
+    for values, own, _ in by_seed:
+        sums = np.bincount(np.searchsorted(clusters, own), values - values.mean(), len(clusters))
+        columns.append(values.mean() + sums * len(clusters) / len(values))
     return crossed_mean(np.column_stack(columns), bounds=bounds)
 
 
@@ -48,18 +52,18 @@ def _score(
     bounds: tuple[float, float] = CONTRAST,
     **slice: object,
 ) -> Score:
-    estimate, n = over_seeds(by_seed, bounds), len(Shares.pooled(by_seed).values)
+    shares, estimate = Shares.pooled(by_seed), over_seeds(by_seed, bounds)
     return score_from(
-        model, metric, estimate, n=n, replies=replies, baseline=baseline, form="trained", **slice
+        model, metric, shares, estimate, replies=replies, baseline=baseline, form="trained", **slice
     )
 
 
 def _directions(panel: Panel, own: Sequence[Run], learners: Sequence[str]) -> Iterator[Score]:
-    """Everything is scored against the self-trained model's behaviour after its training."""
+    """Score each learner against the self-trained model's behaviour after training."""
     model = own[0].target
     truths = [panel.behaviour(run.slug) for run in own]
     selves = [panel.said(run.slug, "prediction") for run in own]
-    kept = [panel.agreement([(1, panel.behaviour(model), truth)]) for truth in truths]
+    kept = [panel.agreement([(1, truth, panel.behaviour(model))]) for truth in truths]
     yield _score(model, "behaviour_kept", kept, truths, None, SHARE)
     for learner in learners:
         runs = [run._replace(learner=learner) for run in own]
@@ -82,7 +86,7 @@ def _directions(panel: Panel, own: Sequence[Run], learners: Sequence[str]) -> It
 
 
 def _change(panel: Panel, own: Sequence[Run]) -> Iterator[Score]:
-    """On the items whose behaviour changed.
+    """Score whether predictions follow a change in behaviour, on the items that changed.
 
     Neither contrast is enough alone. The new behaviour may be easier for anyone to guess, which
     raises `follows_change`; and merely forgetting the old raises `moved_with_change`.
