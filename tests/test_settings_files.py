@@ -11,6 +11,7 @@ from selfsight.errors import SelfsightError
 from selfsight.files import read_bank
 from selfsight.models.secrets import load_env
 from selfsight.stage import Stage
+from selfsight.study import params_file
 from selfsight.study.params_file import dump_yaml, load_yaml
 from selfsight.study.study import Study
 from support.studies import Folder
@@ -53,13 +54,10 @@ def bare(tmp_path):
         (PARAMS.replace("\n", "  \r\n").encode(), False),
         (PARAMS.replace("# R", "#\tR").encode(), False),
         (PARAMS.replace("\n", "\r\n").encode("utf-16"), True),
-        (PARAMS.encode("utf-16-be"), True),
+        (f"\ufeff{PARAMS}".encode("utf-16-be"), True),
         (PARAMS.encode("cp1252"), True),
-        (PARAMS.replace("  ", "\t").encode(), True),
-        (PARAMS.replace("seed: 0", "seed:\t0\t").encode(), True),
-        (PARAMS.replace("    ", "\t").encode(), True),
     ],
-    ids=range(9),
+    ids=range(6),
 )
 def test_selfsight_and_dvc_read_the_same(bare, content, saved_again):
     path = bare.root / "params.yaml"
@@ -96,17 +94,21 @@ def test_dvc_names_stages_after_slugs_that_look_like_values(study):
         ('"1.10"', "1.10", "line 13: models.007.facts.other_names.1: YAML does not"),
         ("été", "007", "line 4: wave: YAML does not"),
         ("None", "true", "facts.name: YAML does not"),
-        ("été", "2025-13-45", "line 4: a value looks like a date"),
-        ("      name", "\tname", "line 12: it is unclear how wide a tab is"),
+        ("été", "2025-13-45", "line 4: not valid YAML: a date"),
+        ("      name", "\tname", "line 12: YAML allows no tab here. Type spaces"),
+        ("  ", "\t", "line 4: YAML allows no tab here"),
+        ("seed: 0", "seed:\t0", "line 3: YAML allows no tab here"),
+        ("id: openai/no", "id: openai/no\n    facts: {<<: {name: 010}}", "facts.name: YAML does"),
         ("seed: 0", "seed:\xa00", "line 3: it has a no-break space"),
         ("    id: openai/no", "\xa0\xa0id: openai/no", "line 8: it has a no-break space"),
         ("été", "\x07", "line 4: not valid YAML"),
-        ("été", '"C:\\U99999999"', "line 4: not valid YAML"),
-        ("seed: 0", "{[a]: b}: 0", "line 3: a key is a list or a block"),
+        ("été", '"C:\\U99999999"', "not valid YAML"),
+        ("été", '"C:\\Users"', "line 4: not valid YAML"),
+        ("seed: 0", "{[a]: b}: 0", "line 3: not valid YAML"),
         ("été", "[" * 51 + "]" * 51, "line 4: it is nested deeper than the limit of 50"),
         ("été", "\n" + "- " * 100_000, "nested deeper than the limit of 50"),
-        ("été", "&a [*a]", "nested deeper"),
-        ("seed: 0", BOMB, "aliases expand to more than the limit of 1 MB"),
+        ("été", "&a [*a]", "aliases expand past 1 MB or 50 levels"),
+        ("seed: 0", BOMB, "aliases expand past 1 MB"),
         ("été", "x" * 2**20, "larger than the limit of 1 MB"),
     ],
     ids=lambda value: ascii(value)[:20],
@@ -126,6 +128,15 @@ def test_anchors_and_merges_read_as_in_dvc(tmp_path):
     assert load_yaml(path)["d"] == {"b": 10, "c": 1e-4}
 
 
+def test_a_text_is_parsed_once_and_callers_get_their_own_copy(tmp_path, monkeypatch):
+    parsed, parse = [], params_file.parse
+    monkeypatch.setattr(params_file, "parse", lambda text: parsed.append(text) or parse(text))
+    (path := tmp_path / "params.yaml").write_text(text := "parsed once: [1]\n")
+    assert params_file.reads_back(text, {"parsed once": [1]})
+    load_yaml(path)["parsed once"].clear()
+    assert (load_yaml(path), parsed) == ({"parsed once": [1]}, [text])
+
+
 def test_a_preset_file(bare):
     (path := bare.root / "my sizes.yaml").write_text("seed: 3\r\nwave: Ελλάς\r\n", "utf-16")
     bare.cli("preset", path)
@@ -135,7 +146,7 @@ def test_a_preset_file(bare):
     assert (saved["seed"], saved["wave"]) == (3, "Ελλάς")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_prompts_banks_and_env_in_common_encodings(bare, encoding, monkeypatch):
     path = bare.root / "stages" / "mine" / "prompts.yaml"
     path.write_bytes("ask: |-\r\n  Café {x}\r\n  “b”\r\nno: no\r\nid: 007\r\n".encode(encoding))
@@ -213,4 +224,4 @@ def test_any_yaml_reads_as_in_dvc_or_is_refused(tmp_path_factory, text):
         value = load_yaml(path)
     except SelfsightError:
         return
-    assert "\t" in text or (value or {}) == dvc_reads(path)
+    assert (value or {}) == dvc_reads(path)

@@ -1,21 +1,11 @@
-"""The one place that reads users' files: text, CSV, TSV, JSON Lines, YAML and Excel workbooks."""
+"""Read users' files: text, CSV, TSV, JSON, JSON Lines, YAML and Excel workbooks."""
 
-from selfsight.files.bank import read_bank
-from selfsight.files.cells import json_in, with_plain_keys
-from selfsight.files.folders import find_files
-from selfsight.files.formats import read_records
-from selfsight.files.record import Record
-from selfsight.files.text import read_text
-from selfsight.files.yaml import parse_texts, read_texts
-
-__all__ = [
-    "Record",
-    "find_files",
-    "json_in",
-    "parse_texts",
-    "read_bank",
-    "read_records",
-    "read_text",
-    "read_texts",
-    "with_plain_keys",
-]
+from selfsight.files.formats import json_in as json_in
+from selfsight.files.formats import with_plain_keys as with_plain_keys
+from selfsight.files.records import Record as Record
+from selfsight.files.records import read_records as read_records
+from selfsight.files.text import find_files as find_files
+from selfsight.files.text import read_text as read_text
+from selfsight.files.yaml import parse_texts as parse_texts
+from selfsight.files.yaml import read_bank as read_bank
+from selfsight.files.yaml import read_texts as read_texts

@@ -1,100 +1,137 @@
-"""Choose the reader for a file from its content and suffix."""
+"""Turn CSV, workbooks and JSON into rows of text, each with its line."""
 
+import csv
+import io
+import json
 import re
-import unicodedata
-from collections.abc import Sequence
-from pathlib import Path
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from selfsight.files.columns import Columns
-from selfsight.files.delimited import delimited_records
-from selfsight.files.fault import FileFault, naming_file
-from selfsight.files.json import json_records, looks_like_json
-from selfsight.files.limits import MAX_CELL_CHARACTERS
-from selfsight.files.plain import holds_table, plain_records
-from selfsight.files.record import Record, oversized_cell
-from selfsight.files.table import no_header
-from selfsight.files.text import decode, read_bytes
-from selfsight.files.workbook import workbook_records
+from selfsight.files.text import MAX_FILE_BYTES, FileError, refuse_match
 
-_ZIP_SIGNATURE = b"PK\x03\x04"
-_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab", ".psv"}
-_JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
-# Text, but reading it a line at a time would take markup for values.
-_MARKUP_SUFFIXES = {".htm", ".html", ".rtf", ".toml", ".xml", ".yaml", ".yml"}
-_MISSING_MARKS = {"NA", "N/A", "#N/A", "<NA>", "NAN", "NULL"}
-# In a value that holds JSON, an accent must not join the last letter of an escape.
-_ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\[bfnrt])")
-_OPENING_FENCE = re.compile(r"\s*```\w* *(?=\n)")
+MAX_JSON_DEPTH = 100
+MAX_SHEET_CELLS = 5_000_000
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels"
 
 
-def read_records(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), labels: Sequence[str] = ()
-) -> list[Record]:
-    """Read the named columns of a CSV, TSV, JSON Lines, JSON or xlsx file, all as text.
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[str]
+    unreadable: Mapping[int, str] = {}  # By position, why a cell cannot be read.
 
-    With exactly one required column, plain text with one value a line is read too. An optional
-    column that is absent reads as "". A damaged or ambiguous file raises SelfsightError.
-
-    `labels` are more optional columns, in which a mark for a missing value, such as NA, is refused:
-    read as a name, it would put unrelated rows in one group.
-    """
-    if not required:
-        raise ValueError("at least one column must be required, to find the header by")
-    columns = Columns(tuple(required), (*optional, *labels))
-    with naming_file(path):
-        records = _parse(read_bytes(path), path.suffix.lower(), columns)
-        for record in records:
-            if any(len(value) > MAX_CELL_CHARACTERS for value in record.fields.values()):
-                raise oversized_cell(record.line)
-            _refuse_missing_marks(record, labels)
-    return [Record(r.line, {name: _composed(v) for name, v in r.fields.items()}) for r in records]
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
 
 
-def _refuse_missing_marks(record: Record, labels: Sequence[str]) -> None:
-    for name in labels:
-        if (value := record.fields[name].strip()).upper() in _MISSING_MARKS:
-            raise FileFault(
-                f"{name} is {value!r}, which may be a name or may mean that there is none",
-                'Leave such cells empty (in R: na = ""), or use another name',
-                record.line,
-            )
+class Number(str):
+    """A JSON number as it was written, so that 1.10 does not become 1.1."""
 
 
-def _composed(value: str) -> str:
-    """Some systems store an accent apart from its letter, and equal texts would then differ."""
-    if unicodedata.is_normalized("NFC", value):
-        return value
-    return "".join(unicodedata.normalize("NFC", part) for part in _ESCAPE.split(value))
+def csv_rows(text: str, **dialect: Any) -> Iterator[Row]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    reader, line = csv.reader((found[0] for found in re.finditer(r".*\n|.+", text)), **dialect), 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise FileError('a quote is unclosed or stray. Inside quotes, write ""', line) from None
 
 
-def _parse(content: bytes, suffix: str, columns: Columns) -> list[Record]:
-    if content.startswith(_OLD_OFFICE_SIGNATURE) or suffix == ".xls":
-        raise FileFault(
-            "this is an old Office file (such as .xls) or is protected by a password",
-            "Save it as .xlsx or CSV, with no password",
-        )
-    if content.startswith(_ZIP_SIGNATURE) or suffix in {".xlsx", ".xlsm"}:
-        return workbook_records(content, columns)
-    text = _without_code_fence(decode(content))
-    if not text.strip():
-        raise no_header([], columns)
-    if suffix in _MARKUP_SUFFIXES or text.startswith(("{\\rtf", "<?xml")):
-        raise FileFault(
-            "this format is not supported", "Save it as CSV, JSON Lines, .xlsx or plain text"
-        )
-    if suffix in _DELIMITED_SUFFIXES:
-        return delimited_records(text, columns)
-    if suffix in {".json", *_JSON_LINES_SUFFIXES} or looks_like_json(text):
-        return json_records(text, columns, is_json_lines=suffix in _JSON_LINES_SUFFIXES)
-    if len(columns.required) > 1 or holds_table(text, columns):
-        return delimited_records(text, columns)
-    return plain_records(text, columns)
+def workbook_sheets(content: bytes) -> dict[str, list[Row]]:
+    import openpyxl
+
+    try:
+        stream = io.BytesIO(content)
+        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_FILE_BYTES:
+            raise FileError(f"it unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MB")
+        # openpyxl gives either a formula or its stored value, and both are needed.
+        book, formulas = (openpyxl.load_workbook(stream, data_only=only) for only in (True, False))
+    except Exception as error:  # openpyxl lets through whatever a damaged part raises.
+        raise FileError(f"this is not a readable Excel workbook: {error}") from None
+    return {each.title: list(_sheet_rows(each, formulas[each.title])) for each in book.worksheets}
 
 
-def _without_code_fence(text: str) -> str:
-    """Drop the Markdown fence around text pasted from a chat, keeping the line numbers."""
-    opening = _OPENING_FENCE.match(text)
-    if opening is None or not text.rstrip().endswith("\n```"):
-        return text
-    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+def _sheet_rows(sheet: Any, formulas: Any) -> Iterator[Row]:
+    if sheet.max_row * sheet.max_column > MAX_SHEET_CELLS:
+        raise FileError(f"a sheet has more than the limit of {MAX_SHEET_CELLS:,} cells")
+    for line, cells in enumerate(sheet, 1):
+        unreadable = {}
+        for at, cell in enumerate(cells):
+            if cell.data_type == "e":
+                unreadable[at] = f"cell {cell.coordinate} holds the error {cell.value}"
+            elif type(cell).__name__ == "MergedCell":
+                unreadable[at] = f"cell {cell.coordinate} is merged. Unmerge it and fill it in"
+            elif cell.value is None and cell.data_type != "str" and formulas[cell.coordinate].value:
+                unreadable[at] = f"cell {cell.coordinate} is a formula with no stored value"
+        yield Row(line, [_as_typed(cell.value, cell.number_format) for cell in cells], unreadable)
+
+
+def _as_typed(value: Any, number_format: str) -> str:
+    if isinstance(value, str | None):
+        # Excel stores control characters as _x000D_ and the like.
+        text = re.sub("_x(00[01][0-9A-F])_", lambda found: chr(int(found[1], 16)), value or "")
+        return re.sub("\r\n?", "\n", text)
+    if type(value) not in (int, float):
+        return str(value).upper().removesuffix(" 00:00:00")
+    if re.fullmatch(r"[#,0.]+\\? ?%", number_format):
+        return f"{value * 100:.15g}%"
+    return str(value).zfill(len(number_format) if set(number_format) == {"0"} else 0)
+
+
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """Yield each value of JSON Lines, or of one array, with the line on which it starts."""
+    text = re.sub(r"(?s)\A(\s*)\[(.*)\]\s*\Z", r"\1\2", text)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_int=Number, parse_float=Number)
+    line, start, end = 1, 0, 0
+    while found := re.compile(r"[^\s,\ufeff]").search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+            to_json(value, depth=0)
+        except (ValueError, RecursionError) as error:
+            cause = _TOO_DEEP if isinstance(error, RecursionError) else error
+            raise FileError(f"not valid JSON: {cause}", line) from None
+        yield line, value
+
+
+def json_in(cell: str, *, numbers_as_text: bool = False) -> Any:
+    """Parse a cell, or return None if it is not JSON. Raise ValueError if it cannot be stored."""
+    number = str if numbers_as_text else None
+    try:
+        # A line break typed in a spreadsheet's cell is not escaped.
+        to_json(value := json.loads(cell, parse_int=number, parse_float=number, strict=False))
+    except json.JSONDecodeError:
+        return None
+    except RecursionError:
+        raise FileError(_TOO_DEEP) from None
+    return value
+
+
+def to_json(value: Any, depth: int = 1) -> str:
+    """Write a value as JSON, refusing what is too deep or is not valid Unicode."""
+    if depth > MAX_JSON_DEPTH:
+        raise FileError(_TOO_DEEP)
+    if isinstance(value, list):
+        return "[" + ", ".join(to_json(item, depth + 1) for item in value) + "]"
+    if isinstance(value, dict):
+        pairs = (f"{to_json(key)}: {to_json(item, depth + 1)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    text = value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+    refuse_match("[\ud800-\udfff]", text, "a value holds half of a Unicode character")
+    return text
+
+
+def with_plain_keys(message: Any) -> Any:
+    """Return an object with its keys in lower case and without stray spaces."""
+    if not isinstance(message, dict):
+        return message
+    return _object([(key.strip().casefold(), value) for key, value in message.items()])
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(result := dict(pairs)) < len(pairs):
+        raise FileError("a key is repeated in one object")
+    return result

@@ -1,129 +1,68 @@
-"""YAML that people edit. It is read with ruamel.yaml, as DVC reads it.
-
-Under PyYAML's YAML 1.1, `1e-5` would be text and `no` would be false.
-"""
+"""Read YAML 1.2 with DVC's parser, ruamel.yaml. To PyYAML, `1e-5` is text and `no` is false."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
-from selfsight.files.conflicts import conflict_fault
-from selfsight.files.fault import FileFault, naming_file
-from selfsight.files.limits import MAX_SETTINGS_BYTES
-from selfsight.files.text import decode, read_bytes
-from selfsight.files.yaml_nodes import Place, check_extent, line_of, scalars, too_deep
+from selfsight.files.text import MAX_SETTINGS_BYTES, FileError, decode, naming_file, read_text
 
-_TAB_WIDTHS = (2, 4, 8)
-# Text pasted from a web page has these, and YAML takes them for letters.
-_NO_BREAK_SPACE = re.compile(r"^ *(?:- *)?(?:[\w.-]+:)?\xa0", re.MULTILINE)
-# A value may be a key that was pasted in the wrong place, or text that is kept sealed.
-_QUOTED_VALUE = re.compile(r" with value.*|(?<=alias) '.*|(?<=handle) '.*", re.DOTALL)
+MAX_YAML_DEPTH = 50
 
 
-@dataclass(frozen=True)
-class YamlFile:
-    """`text` is what DVC can read `value` from. Both are shared, so they must not be changed."""
+@cache
+def read_bank(path: Path) -> Any:
+    """Read an experiment's bank as YAML 1.1, which is far faster. Callers share the result."""
+    import yaml
 
-    text: str
-    value: Any = None
-    # By place, the lines of numbers that lose their spelling (007), and of keys that are not text.
-    respelled: dict[Place, int] = field(default_factory=dict)
-    odd_keys: dict[Place, int] = field(default_factory=dict)
-
-
-def read_yaml(path: Path, name: str) -> YamlFile:
-    with naming_file(name):
-        text = decode(read_bytes(path, MAX_SETTINGS_BYTES))
-        if fault := conflict_fault(text, path.name):
-            raise fault
-        return _parse(text, "safe", MAX_SETTINGS_BYTES)
+    with naming_file(path, yaml.YAMLError):
+        return yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def read_texts(path: Path) -> Any:
-    """A YAML file in which every value is text, `no` and `007` too."""
+    """Read a YAML file with every value as text, `no` and `007` too."""
     with naming_file(path):
-        return parse_texts(read_bytes(path, MAX_SETTINGS_BYTES), str(path), MAX_SETTINGS_BYTES)
+        return parse(read_text(path, MAX_SETTINGS_BYTES), "base")[0]
 
 
-def parse_texts(content: bytes, name: str, most_bytes: int) -> Any:
-    """Likewise for a member of an archive. No error quotes a value."""
+def parse_texts(content: bytes, name: str, max_bytes: int) -> Any:
+    """Parse a YAML member of an archive with every value as text."""
     with naming_file(name):
-        # Not through the cache, which would keep sealed text in memory.
-        return _parse.__wrapped__(decode(content), "base", most_bytes).value
+        return parse(decode(content), "base", max_bytes)[0]
 
 
-@lru_cache(maxsize=4)
-def _parse(text: str, kind: str, most: int) -> YamlFile:
+def parse(text: str, schema: str = "safe", max_size: int = MAX_SETTINGS_BYTES) -> tuple[Any, Any]:
+    """Return the document's value, and its tree of nodes, which know their lines."""
+
+    @cache
+    def expanded_size(node: Any, depth: int) -> int:
+        if node.id == "scalar" or depth > MAX_YAML_DEPTH:
+            return len(node.value) + 1 if node.id == "scalar" else max_size
+        children = chain(*node.value) if node.id == "mapping" else node.value
+        return 1 + sum(expanded_size(child, depth + 1) for child in children)
+
+    yaml = YAML(typ=schema, pure=True)
+    yaml.max_depth = MAX_YAML_DEPTH
     try:
-        return _strictly(text, kind, most)
-    except YAMLError as error:
-        readings = []
-        for width in _TAB_WIDTHS if "\t" in text else ():
-            with suppress(YAMLError):
-                readings.append(_strictly(text.replace("\t", " " * width), kind, most))
-        # If their width changes nothing, the tabs are only layout.
-        if len(readings) > 1 and all(other.value == readings[0].value for other in readings):
-            return readings[0]
-        raise _no_break_space(text) or yaml_fault(error, text) from None
+        if not (root := yaml.compose(text)) or expanded_size(root, 1) <= max_size:
+            return root and yaml.constructor.construct_document(root), root
+    except Exception as error:  # ruamel lets built-in errors through, as for 2025-13-45.
+        unbuilt = [node.start_mark for node in yaml.constructor.recursive_objects]
+        raise yaml_error(error, text, *unbuilt[-1:]) from None
+    raise FileError(f"its aliases expand past {max_size >> 20} MB or {MAX_YAML_DEPTH} levels")
 
 
-def _strictly(text: str, kind: str, most: int) -> YamlFile:
-    yaml = YAML(typ=kind, pure=True)
-    try:
-        root = yaml.compose(text)
-    except RecursionError:
-        raise too_deep(None) from None
-    except (AssertionError, KeyError, OverflowError, ValueError):
-        # ruamel lets these through, with no line.
-        found = re.search(r"^%YAML|\\U(?!000|0010)", text, re.MULTILINE)
-        line = text.count("\n", 0, found.start()) + 1 if found else None
-        raise FileFault("not valid YAML: a bad escape or version", "Mend it", line) from None
-    if root is None:
-        return YamlFile(text)
-    check_extent(root, most)
-    respelled, odd_keys = {}, {}
-    for place, node, is_key in scalars(root):
-        if is_key and node.value.startswith("\xa0") and (fault := _no_break_space(text)):
-            raise fault
-        if kind == "base" or isinstance(value := _scalar(yaml, node), str):
-            continue
-        if is_key:
-            odd_keys[place] = line_of(node)
-        elif type(value) in (int, float) and str(value) != node.value:
-            respelled[place] = line_of(node)
-    return YamlFile(text, yaml.constructor.construct_document(root), respelled, odd_keys)
-
-
-def _scalar(yaml: YAML, node: Any) -> Any:
-    try:
-        return yaml.constructor.construct_object(node)
-    except (ValueError, LookupError):
-        raise FileFault(
-            "a value looks like a date or a number, and is not one",
-            "Mend it, or put it in quotes",
-            line_of(node),
-        ) from None
-
-
-def _no_break_space(text: str) -> FileFault | None:
-    if not (found := _NO_BREAK_SPACE.search(text)):
-        return None
-    line = text.count("\n", 0, found.start()) + 1
-    return FileFault("it has a no-break space", "Type an ordinary space in its place", line)
-
-
-def yaml_fault(error: YAMLError, text: str) -> FileFault:
-    if mark := getattr(error, "problem_mark", None):
-        line = mark.line + 1
-    else:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-    problem = str(getattr(error, "problem", None) or getattr(error, "reason", "it is damaged"))
+def yaml_error(error: Exception, text: str, mark: Any = None) -> FileError:
+    index = getattr(getattr(error, "problem_mark", mark), "index", getattr(error, "position", -1))
+    line = text.count("\n", 0, index) + 1 if index >= 0 else None
+    problem = getattr(error, "problem", None) or "a date, a number or a character is malformed"
     if "'\\t'" in problem:
-        return FileFault("it is unclear how wide a tab is", "Type spaces in its place", line)
-    return FileFault(f"not valid YAML: {_QUOTED_VALUE.sub('', problem)}", "Mend it", line)
+        return FileError("YAML allows no tab here. Type spaces in its place", line)
+    if "max_depth" in problem:
+        return FileError(f"it is nested deeper than the limit of {MAX_YAML_DEPTH} levels", line)
+    # No error may quote a value: it could be an API key, or text that is kept sealed.
+    problem = re.sub(r"(?s) with value.*|(?<=alias) '.*|(?<=handle) '.*", "", problem)
+    return FileError(f"not valid YAML: {problem}", line)

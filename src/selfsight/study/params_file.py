@@ -1,4 +1,4 @@
-"""Reading, checking and editing params.yaml."""
+"""Read, check and edit params.yaml."""
 
 import copy
 import datetime
@@ -7,8 +7,9 @@ import io
 import typing
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -17,39 +18,57 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from selfsight.errors import SelfsightError
-from selfsight.files.conflicts import conflict_fault
-from selfsight.files.fault import naming_file
-from selfsight.files.text import read_text
-from selfsight.files.yaml import read_yaml, yaml_fault
-from selfsight.files.yaml_nodes import Place
+from selfsight.files.text import (
+    MAX_SETTINGS_BYTES,
+    FileError,
+    decode,
+    naming_file,
+    read_bytes,
+    refuse_match,
+)
+from selfsight.files.yaml import parse, yaml_error
 from selfsight.settings import ExperimentSettings, Finetune
+from selfsight.study.conflicts import refuse_conflict_markers
 from selfsight.study.params import PARAMS_FORMAT, Params
 from selfsight.system.atomic import write_text
 from selfsight.system.terminal import warn
 
 _QUOTE_IT = "YAML does not read this as text. Put it in quotes."
+# Text pasted from a web page has no-break spaces, and YAML takes them for letters.
+_NO_BREAK_SPACE = r"(?m)^ *(?:- *)?(?:[\w.-]+:\xa0|\xa0[\xa0 ]*[\w.-]+:)|^ *-\xa0"
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class YamlFile(NamedTuple):
+    """A parsed settings file. Callers share it, so they must not change it."""
+
+    text: str
+    value: Any
+    root_node: Any
+
+
+def read_yaml(path: Path) -> YamlFile:
+    """Read a settings file as DVC does. The same text is parsed only once in a process."""
+    with naming_file(path.name):
+        return _parsed(decode(read_bytes(path, MAX_SETTINGS_BYTES)), path.name)
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str, name: str) -> YamlFile:
+    refuse_conflict_markers(text, name)
+    refuse_match(_NO_BREAK_SPACE, text, "it has a no-break space. Type an ordinary space instead")
+    return YamlFile(text, *parse(text))
+
+
 def load_yaml(path: Path, *, editable: bool = False) -> Any:
-    """An editable document keeps its comments when `dump_yaml` writes it back."""
-    file = read_yaml(path, path.name)
-    if path.name == "params.yaml":
-        _refuse_conflicts(path.with_name("dvc.lock"))
+    """Return a file's settings. If `editable`, `dump_yaml` writes them back with their comments."""
+    file = read_yaml(path)
+    # Until dvc.lock is merged too, the study is neither side's, so no command may use it.
+    if path.name == "params.yaml" and (lock := path.with_name("dvc.lock")).is_file():
+        with naming_file(lock.name):
+            refuse_conflict_markers(decode(read_bytes(lock)), lock.name)
     return _editable(file.text, path) if editable else copy.deepcopy(file.value)
-
-
-def _refuse_conflicts(lock: Path) -> None:
-    """A study whose lock is half merged is not yet either side's, so no command may use it."""
-    with naming_file(lock.name):
-        if lock.is_file() and (fault := conflict_fault(read_text(lock), lock.name)):
-            raise fault
-
-
-def load_lock(path: Path) -> Any:
-    """dvc.lock, to edit. It grows with the study, so the limits on settings are not for it."""
-    return _editable(read_text(path), path)
 
 
 def _editable(text: str, path: Path) -> Any:
@@ -57,24 +76,24 @@ def _editable(text: str, path: Path) -> Any:
         try:
             return parse_yaml(text)
         except YAMLError as error:
-            raise conflict_fault(text, path.name) or yaml_fault(error, text) from None
+            raise yaml_error(error, text) from None
 
 
 def save_for_dvc(path: Path) -> None:
-    """DVC reads only UTF-8, with or without a byte order mark, and few tabs."""
-    text = read_yaml(path, path.name).text
-    # Line ends are unified here, as they are for DVC.
+    """Save the file again as UTF-8 if it has another encoding, since DVC reads only UTF-8."""
+    text = read_yaml(path).text
+    # Path.read_text unifies line ends, as DVC does.
     if path.read_text(encoding="utf-8-sig", errors="surrogateescape") != text:
         write_text(path.resolve(), text)
-        warn(f"{path.name} was saved again as UTF-8 with spaces, for DVC. No setting changed.")
+        warn(f"{path.name} was saved again as UTF-8, for DVC. No setting changed.")
 
 
 def parse_yaml(text: str) -> Any:
-    return _yaml(editable=True).load(text)
+    return _round_trip_yaml().load(text)
 
 
 def dump_yaml(document: Any, *, indent_lists: bool = True) -> str:
-    stream, yaml = io.StringIO(), _yaml(editable=True)
+    stream, yaml = io.StringIO(), _round_trip_yaml()
     if indent_lists:
         yaml.indent(mapping=2, sequence=4, offset=2)
     _close_empty(document)
@@ -83,14 +102,15 @@ def dump_yaml(document: Any, *, indent_lists: bool = True) -> str:
 
 
 def reads_back(text: str, document: Any) -> bool:
+    """Check that `text` parses to `document`. The next read of params.yaml reuses the parse."""
     try:
-        return bool(_yaml(editable=False).load(text) == document)
-    except YAMLError:
+        return bool(_parsed(text, "params.yaml").value == document)
+    except FileError:
         return False
 
 
 def _close_empty(node: Any) -> None:
-    """ruamel writes an emptied block that has a comment as invalid YAML, unless it is `{}`."""
+    """Write empty blocks as `{}` or `[]`. With a comment, ruamel would write invalid YAML."""
     if isinstance(node, CommentedMap | CommentedSeq):
         if not node:
             node.fa.set_flow_style()
@@ -98,8 +118,8 @@ def _close_empty(node: Any) -> None:
             _close_empty(child)
 
 
-def _yaml(editable: bool) -> YAML:
-    yaml = YAML(typ="rt" if editable else "safe", pure=True)
+def _round_trip_yaml() -> YAML:
+    yaml = YAML(typ="rt", pure=True)
     yaml.preserve_quotes = True
     yaml.width = 4096
     yaml.representer.add_representer(
@@ -125,7 +145,7 @@ def merge(document: Any, changes: Mapping[str, Any], *, overwrite: bool = True) 
 def validate(
     document: Any, experiments: Mapping[str, type[ExperimentSettings]], source: Path | None = None
 ) -> tuple[Params, dict[str, ExperimentSettings]]:
-    """Check the whole file, so that a slip anywhere stops the first stage.
+    """Check the whole file, so that a mistake anywhere stops the first stage.
 
     `source` is the file that holds these settings, or some of them, as a person typed them.
     """
@@ -145,8 +165,10 @@ def validate(
             )
         elif block := _check(settings, document[name], (name,), problems):
             blocks[name] = block
-    if source and (unquoted := list(_unquoted(source, {**dict(params or {}), **blocks}))):
-        raise SelfsightError("\n".join(unquoted))
+    if source and (root := read_yaml(source).root_node):
+        found = _unquoted(root, {**dict(params or {}), **blocks})
+        if unquoted := [f"{source.name}, line {line}: {key}: {_QUOTE_IT}" for line, key in found]:
+            raise SelfsightError("\n".join(unquoted))
     if params and not problems:
         problems += _broken_references(params, blocks)
     if problems or params is None:
@@ -154,23 +176,24 @@ def validate(
     return params, blocks
 
 
-def _unquoted(source: Path, checked: Mapping[str, Any]) -> Iterator[str]:
-    """Text that YAML reads as something else. DVC would read it so too, and only quotes mend it."""
-    file = read_yaml(source, source.name)
-    # DVC silently makes no stage for a slug that is not text.
-    lines = {p: n for p, n in file.odd_keys.items() if p[:-1] in (("models",), ("finetunes",))}
-    lines |= {p: n for p, n in file.respelled.items() if isinstance(_at(checked, p), str)}
-    for place, line in lines.items():
-        yield f"{source.name}, line {line}: {'.'.join(map(str, place))}: {_QUOTE_IT}"
+def _unquoted(node: Any, checked: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
+    """Yield the line and the key of each text that YAML read as a number, such as 007."""
+    if node.id == "sequence" and isinstance(checked, list | tuple):
+        for index, (child, item) in enumerate(zip(node.value, checked, strict=False)):
+            yield from _unquoted(child, item, (*place, str(index)))
+    elif node.id == "mapping" and isinstance(checked, BaseModel | Mapping | None):
+        # Merged keys come first, so a key of the block itself replaces them.
+        for name, (key, child) in {key.value: (key, child) for key, child in node.value}.items():
+            # DVC silently makes no stage for a slug that is not text.
+            if place in (("models",), ("finetunes",)) and not key.tag.endswith(":str"):
+                yield key.start_mark.line + 1, ".".join((*place, name))
+            yield from _unquoted(child, dict(checked or {}).get(name), (*place, name))
+    elif isinstance(checked, str) and _loses_its_spelling(node):
+        yield node.start_mark.line + 1, ".".join(place)
 
 
-def _at(value: Any, place: Place) -> Any:
-    for part in place:
-        if isinstance(value, list | tuple) and isinstance(part, int) and part < len(value):
-            value = value[part]
-        else:
-            value = dict(value).get(part) if isinstance(value, BaseModel | Mapping) else None
-    return value
+def _loses_its_spelling(node: Any) -> bool:
+    return node.tag.endswith((":int", ":float")) and str(parse(node.value)[0]) != node.value
 
 
 def all_finetunes(params: Params, blocks: Mapping[str, ExperimentSettings]) -> dict[str, Finetune]:
@@ -200,7 +223,7 @@ def _broken_references(params: Params, blocks: Mapping[str, ExperimentSettings])
                 yield f"{name}: {slug} is hosted, and only hf/ models can be finetuned."
         for slug in block.helpers():
             if slug not in known:
-                yield f"{name}: it uses {slug}, which is no model.{suggestion(slug, known)}"
+                yield f"{name}: it uses {slug}, which is not a model.{suggestion(slug, known)}"
     for name in params.watch.thresholds:
         if name not in blocks:
             yield f"watch.thresholds: there is no experiment {name}.{suggestion(name, blocks)}"
@@ -219,6 +242,7 @@ def _broken_references(params: Params, blocks: Mapping[str, ExperimentSettings])
 
 
 def suggestion(word: str, known: typing.Iterable[str]) -> str:
+    """Return " Did you mean X?" for the closest known word, or "" if none is close."""
     close = difflib.get_close_matches(word.lower(), list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""
 
