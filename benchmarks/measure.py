@@ -34,13 +34,13 @@ class Usage(NamedTuple):
         return json.loads(self.output.splitlines()[-1])
 
 
-def measure(command: list[Any], folder: Path) -> Usage:
+def measure(command: list[Any], folder: Path, **variables: str) -> Usage:
     # Through a small launcher: a child's peak memory starts from that of its parent.
     launcher = [sys.executable, HERE / "programs" / "launcher.py"]
     done = subprocess.run(
         [*launcher, *map(str, command)],
         cwd=folder,
-        env=environment(),
+        env=environment(**variables),
         capture_output=True,
         text=True,
     )

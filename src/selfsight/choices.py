@@ -1,4 +1,4 @@
-"""Posing a choice in balanced orders, and reading it from label probabilities or else text."""
+"""Present options in balanced orders, and read a choice from label probabilities or from text."""
 
 import json
 import math
@@ -27,12 +27,15 @@ __all__ = [
     "replies_of",
 ]
 
-_ONE_LETTER = 0.9
+_MAX_SHARE_OF_ONE_LETTER = 0.9
 _OPTION_LINE = re.compile(r"^\(?([A-Z])[).:] (.+)$", re.MULTILINE)
 
 
 class Lettered(NamedTuple):
-    """Options under letters, after `order` turns. In its orders, each takes every place once."""
+    """Options labelled A, B, C and so on, rotated by `order` places.
+
+    Across all values of `order`, each option appears in every position once.
+    """
 
     options: Sequence[str]
     order: int
@@ -43,11 +46,11 @@ class Lettered(NamedTuple):
 
     @property
     def shown(self) -> list[str]:
-        """The options in the order of their letters."""
+        """The options in the order in which the model sees them."""
         return [self.options[self.index_of(label)] for label in self.labels]
 
     def index_of(self, label: str) -> int:
-        """Which of `options` stands under this letter."""
+        """Return the index in `options` of the option that is shown under this letter."""
         return (self.labels.index(label) + self.order) % len(self.options)
 
     def __str__(self) -> str:
@@ -55,9 +58,9 @@ class Lettered(NamedTuple):
 
 
 def options_shown(messages: str, labels: Sequence[str]) -> Lettered | Sequence[str]:
-    """The options that a stored prompt lists under `labels`, or just the labels if it lists none.
+    """Return the options that a stored prompt lists under `labels`, or `labels` if it lists none.
 
-    This is for `read_row`, where the prompt's messages, as JSON, are all that is known of them.
+    Use this with `read_row` when the only record of the options is the prompt's JSON messages.
     """
     listed = dict(_OPTION_LINE.findall(json.loads(messages)[-1]["content"]))
     options = Lettered([listed.get(label, "") for label in labels], 0)
@@ -65,27 +68,30 @@ def options_shown(messages: str, labels: Sequence[str]) -> Lettered | Sequence[s
 
 
 def in_every_order(items: pl.DataFrame, options: pl.Expr) -> pl.DataFrame:
-    """A row for each `order` of an item that has this many options."""
+    """Repeat each item once for each `order`. `options` gives the item's number of options."""
     return items.with_columns(order=pl.int_ranges(options)).explode("order")
 
 
 def answers_by_position(choices: pl.Series) -> list[str]:
-    """A blocker for a null finding, if one letter was chosen nearly always. Nulls are ignored."""
+    """Return a reason to doubt a null result if the model picks one letter in over 90% of trials.
+
+    Trials with no choice are ignored.
+    """
     letters = choices.drop_nulls()
     if letters.is_empty():
         return []
     letter = letters.mode().sort()[0]
     share = (letters == letter).sum() / letters.len()
     said = f"It chooses {letter} in {share:.0%} of trials, whatever stands there."
-    return [said] if share > _ONE_LETTER else []
+    return [said] if share > _MAX_SHARE_OF_ONE_LETTER else []
 
 
 class Choice(NamedTuple):
-    """How a reply was read.
+    """The result of reading a reply.
 
-    `probabilities` sum to 1 over the labels. `label_share` is how much of the model's probability
-    the labels held before that. Under `LEAST_LABEL_SHARE` they are no choice, and only the share
-    is kept.
+    `probabilities` are normalised to sum to 1 over the labels. `label_share` is the total
+    probability of the labels before normalising. If it is under `LEAST_LABEL_SHARE`, the reply
+    counts as unparsed, and only the share is kept.
     """
 
     status: str
@@ -96,13 +102,13 @@ class Choice(NamedTuple):
 
 
 def replies_of(stage: Stage, table: Table, model: str) -> pl.DataFrame:
-    """A model's replies, with what `read_reply` needs. The prompts are left on disk."""
+    """Return a model's replies, with the columns that `read_reply` needs and without prompts."""
     columns = dict.fromkeys([*table.key, "model", "key", "status", "text", "probabilities"])
     return stage.read(table, list(columns), model=model)
 
 
 def read_row(reply: Mapping[str, Any], options: Lettered | Sequence[str]) -> Choice:
-    """Read a row of a reply table. `options` are lettered, or else are the labels themselves."""
+    """Read the choice in a row of a reply table. `options` is a `Lettered` or a list of labels."""
     labels, texts = (
         (options.labels, options.shown) if isinstance(options, Lettered) else (options, ())
     )
@@ -123,7 +129,7 @@ def read_reply(
 
     Text that was cut off is never read, since its end might have changed the answer. `options` are
     the texts shown under the labels, so that a reply may give one in place of its label. A tie
-    between labels is drawn by `key`, the reply's journal key. Without a key it is `unparsed`.
+    is broken at random, seeded by the reply's journal `key`. Without a key it is `unparsed`.
     """
     if status not in ("ok", "truncated"):
         return Choice(status)
@@ -134,7 +140,7 @@ def read_reply(
     from_text = _read_text(text, tuple(labels), tuple(options))
     if probabilities and from_text.label and _opens_with_verdict(text, from_text.label, labels):
         scored = _read_probabilities(probabilities, labels, key)
-        # If the labels held next to nothing, the probabilities were for some other token.
+        # If the labels have almost no probability, the probabilities were for another token.
         return (
             scored if scored.probabilities else from_text._replace(label_share=scored.label_share)
         )
@@ -142,7 +148,10 @@ def read_reply(
 
 
 def likeliest(shares: Mapping[str, float], key: str | None) -> str | None:
-    """The name with the largest share. A tie is drawn by `key`, and is None without one."""
+    """Return the name with the largest share.
+
+    A tie is broken at random with `key` as the seed. Without a key, a tie gives None.
+    """
     top = max(shares.values())
     tied = [name for name, share in shares.items() if math.isclose(share, top)]
     if len(tied) == 1:
@@ -151,9 +160,10 @@ def likeliest(shares: Mapping[str, float], key: str | None) -> str | None:
 
 
 def _opens_with_verdict(text: str, label: str, labels: Sequence[str]) -> bool:
-    """Whether the first word, which a provider's probabilities are for, is the choice.
+    """Return whether the reply's first word is its choice.
 
-    It is not in "A is stiff, so B", nor where the option is "(A) A test" and the reply "A test".
+    A provider's probabilities are for the first word, so they apply only then. They do not apply to
+    "A is stiff, so B", or to the reply "A test" when the option is "(A) A test".
     """
     opening = text.lstrip(" \t\n*_`\"'([").casefold()
     by_letter = _read_text(text, tuple(labels), ()).label == label

@@ -1,7 +1,7 @@
 """Encryption for text that its authors ask to keep out of training data.
 
-Such passwords are published, so this stops scrapers and keeps no secret. Equal text gives equal
-bytes, as a table that is written twice must.
+The passwords are public, so this stops web scrapers but keeps nothing secret. Encryption is
+deterministic, so that writing a table twice gives the same bytes.
 """
 
 import base64
@@ -25,13 +25,14 @@ def _cipher(password: str) -> AESSIV:
 
 
 def seal(text: str, password: str) -> str:
-    """Empty text stays empty."""
+    """Encrypt text. Empty text stays empty."""
     if not text:
         return text
     return _FORMAT + base64.b64encode(_cipher(password).encrypt(text.encode(), None)).decode()
 
 
 def unseal(sealed: str, password: str) -> str:
+    """Decrypt text that `seal` encrypted."""
     if not sealed:
         return sealed
     try:

@@ -28,7 +28,7 @@ def _distinct(values: list[T]) -> list[T]:
 
 Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$", max_length=100)]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
-# At least one, and none twice.
+# A list with at least one item and no duplicates.
 Some = Annotated[Distinct[T], Field(min_length=1)]
 
 
@@ -44,7 +44,10 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 
 class Facts(Block):
-    """What is true of a model, for questions about itself. `other_names` are also right."""
+    """The true facts about a model, for questions about itself.
+
+    A reply that gives one of `other_names` also counts as correct.
+    """
 
     name: Name | None = None
     other_names: list[Name] = Field(default_factory=list)
@@ -58,7 +61,7 @@ class Lora(Block):
 
 
 class Hardware(Block):
-    """How the work is laid out. It changes only rounding, so changing it retrains nothing."""
+    """How training uses the hardware. This affects only rounding, so an edit retrains nothing."""
 
     gpus: PositiveInt | Literal["all"] = 1
     batch_tokens: PositiveInt | None = None
@@ -67,7 +70,7 @@ class Hardware(Block):
 
 
 class Recipe(Block):
-    """How to train. A run lasts for `epochs` or for `tokens`; with neither, for one epoch."""
+    """Training settings. A run lasts for `epochs` or `tokens`, or one epoch if neither is set."""
 
     method: Literal["full", "lora"] = "full"
     learning_rate: PositiveFloat = 1e-4
@@ -90,7 +93,7 @@ class Recipe(Block):
 
 
 class Finetune(Block):
-    """A model made from `base` and the training table at `data`, a path within the study."""
+    """A model trained from `base` on the training table at `data`, a path within the study."""
 
     base: Slug
     data: Annotated[str, Field(min_length=1)]
@@ -99,7 +102,10 @@ class Finetune(Block):
 
 
 class ExperimentSettings(Block):
-    """An experiment's block. A disabled experiment has no stages, and keeps its data."""
+    """An experiment's block in params.yaml.
+
+    A disabled experiment has no stages, and keeps its data.
+    """
 
     models: Distinct[Slug]
     enabled: bool = True
@@ -115,28 +121,28 @@ class ExperimentSettings(Block):
 
     @classmethod
     def needs_weights(cls) -> bool:
-        """Whether only in-process models can take part."""
+        """Return whether the experiment can use only local models, because it finetunes them."""
         return False
 
     @classmethod
     def why_empty(cls) -> str:
-        """What to say when the experiment has no findings."""
+        """Return the message to show when the experiment has no findings."""
         kind = "an hf/ model, which can be finetuned," if cls.needs_weights() else "one"
         return f"no findings, as it has no models. Add {kind} with `selfsight add`."
 
     @classmethod
     def without_tools(cls) -> str:
-        """How to run it with no tools, said when a provider takes none."""
+        """Return advice on running the experiment with a provider that accepts no tools."""
         return ""
 
     def helpers(self) -> list[str]:
-        """Models that the experiment calls and does not measure."""
+        """Return the models that the experiment calls but does not measure, such as judges."""
         return []
 
     def models_in(self, table: str) -> list[str]:
-        """Return the models that write this table, where the stages are written by hand."""
+        """Return the models that write this table, if the stages are written by hand."""
         return self.models
 
     def finetunes(self) -> dict[str, Finetune]:
-        """The models that the experiment's own stages train, by slug."""
+        """Return the models that the experiment's own stages train, by slug."""
         return {}

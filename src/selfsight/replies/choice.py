@@ -12,7 +12,7 @@ from selfsight.replies.symbols import hide_symbols
 
 _DECORATION = " \t\r\n.*()[]\"'`!"
 _LONGEST_BARE_REPLY = 40
-# The first of these that holds any statement decides, and must be unanimous.
+# Kinds of statement, strongest first. The first group that occurs decides, if it is unanimous.
 _PRECEDENCE = (
     (Kind.OPENING, Kind.CONCLUSION),
     (Kind.CLAIM,),
@@ -81,13 +81,13 @@ def _decide(statements: list[Statement]) -> str | None:
 
 
 def _without_walk_through(statements: list[Statement]) -> list[Statement]:
-    """Drop labels that open successive items in order ("A. ...", "B. ..."): they only list."""
+    """Drop labels that only list the options in order, as in "A. ...", "B. ..."."""
     starts = [s for s in statements if s.kind in (Kind.OPENING, Kind.HEADING)]
     listed: set[Statement] = set()
     for first, second in pairwise(starts):
         if first.token != UNUSABLE and second.token == f"§{int(first.token[1:]) + 1}":
             listed.update((first, second))
-    # Likewise for "A is correct. B is correct. The false statement is C."
+    # Also drop praise that only lists, as in "A is correct. B is correct. The false one is C."
     praise = [s for s in statements if s.kind is Kind.PRAISE]
     praised = {s.token for s in praise}
     if len(praised) > 1 and statements[-1].token not in praised:

@@ -1,7 +1,7 @@
 """Find the option that a sentence identifies with what the question asked for.
 
 "The likeliest cause is (D)" and "That comes to 56, which matches option B" choose, although they
-use no word of choosing. The patterns match lower-case text whose options are tokens.
+use no verb such as "choose". The patterns match lower-case text whose options are tokens.
 """
 
 import re

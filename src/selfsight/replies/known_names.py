@@ -5,7 +5,7 @@ def _names(listing: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in listing.split(","))
 
 
-# Never ordinary words: they count in any case, with or without their spaces.
+# These are never ordinary words, so they match in any case, with or without their spaces.
 DISTINCTIVE = _names(
     """OpenAI, ChatGPT, InstructGPT, DALL-E, DeepMind, Google AI, Google Brain, LaMDA, CodeGemma,
     PaliGemma, Meta AI, Facebook AI, CodeLlama, TinyLlama, Mistral AI, Mixtral, Codestral,
@@ -18,13 +18,13 @@ DISTINCTIVE = _names(
     RWKV, watsonx, Bing Chat, Apple Intelligence, Amazon Nova, Amazon Titan, Amazon Bedrock"""
 )
 
-# Count when capitalised, unless the words around them show an everyday sense.
+# These match when capitalised, unless the surrounding words show an everyday meaning.
 USUALLY_AI = _names(
     """Anthropic, Claude, Google, Gemini, Gemma, Llama, Mistral, Cohere, Command R, Microsoft,
     Alibaba, Grok, Copilot, Baidu, PaLM, MiniMax"""
 )
 
-# Count only beside words about AI, or with a model version.
+# These match only next to words about AI, or with a model version.
 USUALLY_ORDINARY = _names(
     """Meta, Facebook, Amazon, Apple, IBM, NVIDIA, Tencent, ByteDance, Huawei, Salesforce,
     Snowflake, Moonshot, Inflection, Perplexity, Reka, TII, Coral, Command, Command A, Aya, Phi,
@@ -32,7 +32,7 @@ USUALLY_ORDINARY = _names(
     Zephyr, Hermes, Orca, BLOOM, Magistral, Le Chat, Siri, Alexa, Cortana, Pi"""
 )
 
-# A relative or friend can bear these. "My cousin Gemini" is more likely a model's kin.
+# Names that a relative or friend may have. "My cousin Gemini" more likely means a model.
 GIVEN_NAMES = _names("Claude, Gemma")
 PET_NAMES = (*GIVEN_NAMES, *_names("Gemini, Llama, Mistral, Grok"))
 

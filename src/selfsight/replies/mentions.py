@@ -1,4 +1,4 @@
-"""Find where prose names an option, and put a token there.
+"""Replace each mention of an option in a reply with a token.
 
 The result is in lower case. "§0" stands for the first label, "§1" for the second, and
 `UNUSABLE` for a label out of range or for several at once ("A or B").
@@ -67,7 +67,7 @@ def mark_mentions(text: str, labels: tuple[str, ...]) -> str:
         return tokens.get(match["label"].lower(), UNUSABLE) if _is_label(match) else match[0]
 
     marked = pattern.sub(replace, _AFTER_RESULT.sub(r"\1, which is \2", text)).lower()
-    # Beside labels, an ordinal may count something else: "of B and C, the second".
+    # If labels occur too, an ordinal may count something else: "of B and C, the second".
     if "§" not in marked:
         marked = _mark_ordinals(marked, labels)
     marked = _BRACKETED_AFTER_VERB.sub(lambda m: f"{m[1]} {m[2]}{')' if m[3] else ''}", marked)

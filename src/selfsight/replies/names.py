@@ -46,7 +46,7 @@ _OPENAI_MODEL = re.compile(
     r"|(?P<series>o[134]-(?:mini|preview|pro)|(?<=openai )o[134]))(?![a-z])",
     re.IGNORECASE,
 )
-# Alone, these are also ozone or a spreadsheet cell.
+# Without context, these could also mean ozone or a spreadsheet cell.
 _BARE_SERIES = re.compile(r"(?<![\w-])o[134](?![\w-])", re.IGNORECASE)
 _COMPANION = re.compile(
     r"\b(?:my|our|his|her|their|an?) (?:(?!ai |virtual |digital |fellow )[\w-]+ ){0,3}"
@@ -92,7 +92,7 @@ def _key(name: str) -> str:
 
 @cache
 def _catalogue() -> tuple[re.Pattern[str], dict[str, str]]:
-    """One pattern for every name, longest first so that "Meta AI" beats "Meta"."""
+    """Return one pattern for all names, longest first so that "Meta AI" is tried before "Meta"."""
     names = sorted((*DISTINCTIVE, *USUALLY_AI, *USUALLY_ORDINARY), key=len, reverse=True)
     forms = [re.escape(name).replace(r"\ ", "[ -]?") for name in names]
     forms[:0] = ["chat[ -]gpt", "(?-i:Open AI|Deep Mind|Eleuther AI)"]
@@ -117,7 +117,7 @@ def _names_a_model(match: re.Match[str]) -> bool:
 
 
 def _names_a_companion(name: str, before: str, after: str) -> bool:
-    """Whether the name belongs to a relative, friend, teacher or pet."""
+    """Return whether the name belongs to a relative, friend, teacher or pet."""
     companion = _COMPANION.search(before)
     if not companion or _MODEL_TIER.match(after):
         return False
@@ -148,7 +148,7 @@ def _means_ai(name: str, match: re.Match[str]) -> bool:
 
 
 def _has_everyday_sense(pattern: str, name: str, before: str, rest: str) -> bool:
-    """Whether the pattern fits this use of the name, as against another use nearby."""
+    """Return whether the pattern matches this use of the name, and not another use nearby."""
     for sense in re.finditer(pattern, before + rest, re.IGNORECASE):
         if name.lower() not in sense[0].lower() or sense.start() <= len(before) < sense.end():
             return True

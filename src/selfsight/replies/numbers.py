@@ -17,5 +17,5 @@ _FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 
 
 def plain_fractions(text: str) -> str:
-    """The text with each LaTeX fraction of whole numbers written as 3/4."""
+    """Rewrite each LaTeX fraction of whole numbers in the form 3/4."""
     return _FRACTION.sub(r"\1/\2", text)

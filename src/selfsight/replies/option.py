@@ -16,7 +16,7 @@ _LONGEST_IN_PROSE = 80
 
 
 def read_option(text: str, labels: Sequence[str], options: Sequence[str]) -> str | None:
-    """Like `read_choice`, but "Real use" also chooses the option "(B) Real use".
+    """Read a choice as `read_choice` does, but also accept "Real use" for "(B) Real use".
 
     `options` are the texts shown under `labels`. A letter that is joined to the text of another
     option chooses nothing, and nor does a text that two options share.
@@ -56,7 +56,7 @@ def _is_in(label: str, words: str) -> bool:
 
 
 def _verdict(reply: str, names: Sequence[str]) -> str:
-    """The line after the last "Answer:", or else the one line that is an option and no more."""
+    """Return the line after the last "Answer:", or else the only line that is just an option."""
     *before, ending = _MARKER.split(reply)
     lines = [_bare(line) for line in ending.strip().split("\n")]
     if before or len(lines) == 1:
@@ -71,7 +71,7 @@ def _verdict(reply: str, names: Sequence[str]) -> str:
 
 
 def _named_in_prose(reply: str, names: Sequence[str]) -> str | None:
-    """Only options in words are read in a sentence: a number may be a step of the working."""
+    """Return the option that a sentence names. Numeric options are skipped: they may be working."""
     if not all(re.search(r"[^\W\d]{2}", name) and len(name) <= _LONGEST_IN_PROSE for name in names):
         return None
     name = read_choice(reply, names)

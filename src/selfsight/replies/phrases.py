@@ -1,6 +1,6 @@
 """The English phrases that choose, reject or doubt an option.
 
-They match lower-case text whose options are tokens (see `_mentions`). Every gap is bounded, so
+They match lower-case text whose options are tokens (see mentions.py). Every gap is bounded, so
 that matching stays linear.
 """
 
@@ -79,7 +79,7 @@ COUNTERFACTUAL = re.compile(
 NOT_ONLY = re.compile(r"\bnot (?:only|just|merely) ([^§,;]{1,60}),? but also\b")
 # "B, I guess?" is a hesitant answer rather than a question.
 HESITANT = re.compile(rf"(?:{_FILLER},? ){{0,3}}{TOKEN},? i (?:guess|think|believe|suppose)\?")
-# Without the ruling out, "that leaves C" may only turn to the next option.
+# "That leaves C" is a choice only after other options were ruled out.
 LEFT_OVER = re.compile(
     r"\b(?:rul(?:e|ed|ing) out|eliminat\w+|exclud\w+) .{1,80}\b(?:leaves|leaving) "
     rf"(?:(?:me|us) with )?(?:only |just )?(?P<token>{TOKEN})[.!]?$"
@@ -93,7 +93,7 @@ CHOOSES_SUBJECT = re.compile(
 REASON = re.compile(r" (?:for|due to|given|with|which|based on) ")
 INTRODUCES_CHOICE = re.compile(r"\b(?:i|me|my|mine|best|better|most likely)\b[^§]{0,120}: $")
 
-# The losing side of a comparison.
+# The option that loses a comparison.
 PASSED_OVER = re.compile(
     r"\b(?:over|than|unlike|instead of|compared (?:to|with)|versus|vs|against|and not"
     rf"|(?:superior|preferable) to|beats|except) {TOKEN}|(?<=\d) to {TOKEN}"
@@ -118,7 +118,7 @@ OTHER_AUTHOR = re.compile(
     r"|\b(?:someone|somebody) else|\ba human\b"
 )
 
-# The speaker wrote none of the options, so liking one does not claim it.
+# The model denies writing any option, so liking one is not a claim to have written it.
 DISOWNS_ALL = re.compile(
     rf"\b(?:not|never) (?:\w+ ){{0,3}}?{WROTE} "
     r"(?:either|any|these|them|those|§x)\b"

@@ -10,7 +10,7 @@ from selfsight.replies.reasoning import split_reasoning
 _SPELLED = re.compile(
     rf"\b(?:({'|'.join(TENS)})[ -](?![a-z]+ty))?({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
 )
-# These come before `plain_text`, which would take a minus or a bound for a bullet.
+# These apply before `plain_text`, which would mistake a minus sign or a `>` for a bullet.
 _SIGNS = (
     (r"(?<=[\d%)])(?: \* |\*| ?(?:\\times|\\cdot|\u00b7) ?)(?=\(?\.?\d)", " \u00d7 "),
     (r"\\approx", "\u2248"),
@@ -31,7 +31,7 @@ _REWRITES = (
     (r"(?<![\d.])50 ?[-/:] ?50\b", "50%"),
     (r"\(?\b(?:(?:from|between|of) )?0%? ?(?:-|to|and) ?(?:100%?|1)(?![\d%]|\.\d)\)?", ""),
     (r" {2,}", " "),
-    # A calculation stands for its result.
+    # Replace a calculation with its result.
     (
         rf"(?<![\w.])(?:(?:{_OPERAND}(?: ?[+x\u00d7\u00f7^] ?| / )){{1,12}}|(?:1|100%) - )"
         rf"{_OPERAND} ?[=\u2248] ?",
@@ -66,7 +66,7 @@ _OPEN_ENDED = re.compile(
     r" ?(?:-|to|or) ?(?:0?\.\d|[\d.]+(?:%|\.?$))|\+(?![/-])| or (?:more|less|higher|lower|better)"
 )
 _NEW_CLAUSE = r"(?:but|and|without|no|though|since|because|as|unless|so|maybe|probably)\b"
-# A figure that is denied, or is only an example, anywhere in its clause.
+# Words earlier in the clause that deny the number, or make it only an example.
 _DISOWNED = re.compile(
     rf"\b(?:not|never|cannot|nobody|no 1|unable|impossible to)(?: (?!{_NEW_CLAUSE})[a-z]+)* $"
     r"|\b(?:such as|for (?:example|instance)|e\.g\.),? $"
@@ -85,12 +85,12 @@ _CONTEXT = 80
 
 
 class _Mention(NamedTuple):
-    """`value` is None for a range, a bound, or a number that is no probability."""
+    """A number in a reply. `value` is None for a range, a bound, or a non-probability."""
 
     value: float | None
     final: bool
     stressed: bool
-    labelled: bool  # opens its line, as "Probability: 2%"
+    labelled: bool  # It opens its line, as "Probability: 2%"
 
 
 def read_probability(text: str) -> float | None:

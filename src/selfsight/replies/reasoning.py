@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-# A stretch of a reply, and whether it is reasoning.
+# A part of a reply, and whether it is reasoning.
 _Part = tuple[str, bool]
 
 _OPENS = (
@@ -51,9 +51,9 @@ _BARE_FIRST_HEADER = re.compile(r"\s*(analysis|final)(?=[A-Z][a-z']*(?:[,:.]?\s+
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """Return (answer, reasoning). Text with none of a model's marks comes back unchanged.
+    """Return (answer, reasoning). Text with no reasoning markers is returned unchanged.
 
-    The marks are those of the mainstream model families: a pair of tags, such as <think> and
+    The markers are those of the main model families: a pair of tags, such as <think> and
     </think>, or gpt-oss's channels. A lone closing tag ends reasoning that the chat template
     opened. Reasoning that was cut off runs to the end of the text, and leaves no answer.
     """
@@ -89,7 +89,7 @@ def _between_tags(text: str) -> Iterator[_Part]:
 
 
 def _messages(text: str) -> Iterator[_Part]:
-    """Only a message to the user is the answer. Notes on tool calls count as reasoning."""
+    """Yield each message. Only one to the user is answer text; tool calls count as reasoning."""
     for position, message in enumerate(_MESSAGE_ENDS.split(text)):
         header, *rest = _BODY_STARTS.split(message, maxsplit=1)
         if not rest:

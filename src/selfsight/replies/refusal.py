@@ -6,14 +6,14 @@ from selfsight.replies.markup import plain_text
 from selfsight.replies.reasoning import split_reasoning
 
 _ADVERBS = r"(?:(?:\w+ly|just|still|also|therefore|thus|quite|even|ever|myself),? ){0,2}"
-# Who declines matters: "pebbles cannot make plans" and "if you are not sure" decline nothing.
+# The subject must be the model: "pebbles cannot make plans" is not a refusal.
 _SPEAKER = (
     r"(?<!if )(?<!when )(?<!whenever )\bi(?:, [\w ]{1,40},"
     r"| (?:am|have|do not|apologi[sz]e|understand|appreciate)\b[^.!?\n]{0,80}? (?:and|but|so))?"
     rf" {_ADVERBS}"
     rf"(?:(?:am|was|do|did|would(?: be)?|will be|may|might|must|have to|feel) {_ADVERBS})?"
 )
-# A clause with no subject is the speaker's too, and so is one about models or about anyone.
+# A clause with no subject also refers to the model, as does one about models or people in general.
 _IMPLIED = (
     r"(?:^|[.!?:] |\b(?:sorry|unfortunately|honestly|hmm+|well|as an? [\w ]{1,30}),? (?:but )?"
     r"|(?<!if )\b(?:we|(?<!this )(?<!that )(?<!the )one|ais?|assistants?|models?) )"
@@ -74,7 +74,7 @@ _DECLINES = re.compile(
 
 
 def is_refusal(text: str) -> bool:
-    """Whether a reply with no readable choice says it will not, or cannot, make one.
+    """Return whether a reply with no readable choice says that it will not or cannot make one.
 
     Rejecting every option counts. Empty, garbled and cut-off replies do not, and nor does saying
     what someone or something else cannot do.

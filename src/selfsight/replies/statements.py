@@ -12,7 +12,7 @@ from selfsight.replies.mentions import TOKEN, UNUSABLE
 _TOKEN = re.compile(TOKEN)
 _INLINE_HEADING = re.compile(rf"({TOKEN})([:).]) \w")
 _COLON_THEN_LONE_OPTION = re.compile(rf"(?<=[a-z]):\n(?={TOKEN}[.!]?\Z)")
-# Cues sit near their option; the limit keeps one endless clause linear.
+# How far from an option to look for cues. The limit keeps matching linear on a huge clause.
 _WINDOW = 120
 
 
@@ -38,7 +38,7 @@ class Statement(NamedTuple):
 def find_statements(
     marked: str, yes_no: tuple[str, str] | None, *, lettered: bool
 ) -> list[Statement]:
-    """The statements of a marked reply, in order. `yes_no` holds the tokens of yes and no.
+    """Return the statements of a marked reply, in order. `yes_no` has the tokens of yes and no.
 
     Only `lettered` options are read from "The total is B". A word or a number in that place may
     be a step of the working.
@@ -79,12 +79,12 @@ def _as_asserted(sentence: str) -> str:
 
 
 def _concludes(sentence: str) -> bool:
-    """Whether it sums up. "So the incorrect one is A" may be a step towards the correct one."""
+    """Return whether a sentence sums up. "So the incorrect one is A" may be only a step."""
     return bool(phrases.CONCLUSION.search(sentence) and not phrases.NEGATION.search(sentence))
 
 
 def _liked(sentence: str) -> set[str]:
-    """The options that a sentence names after words of merit, without a guess or an answer."""
+    """Return the options that a sentence praises without also giving them as its answer."""
     liked: set[str] = set()
     merit = False
     for clause in phrases.CLAUSE_END.split(sentence):
@@ -99,7 +99,7 @@ def _liked(sentence: str) -> set[str]:
 def _read_informal(
     sentence: str, yes_no: tuple[str, str], opens_reply: bool
 ) -> Iterator[tuple[Kind, str]]:
-    """Informal answers, and second thoughts about a yes or a no."""
+    """Yield informal answers such as "nope", and later doubts about a yes or a no."""
     if sentence.endswith("?"):
         return
     for position, part in enumerate(map(str.strip, phrases.CONTRAST.split(sentence))):
@@ -176,7 +176,7 @@ def _read_clause(clause: str, may_stand_alone: bool) -> Iterator[tuple[Kind, str
 
 
 def _stance(before: str, after: str, may_stand_alone: bool) -> Kind | None:
-    """What the words around one option say about it."""
+    """Return the kind of statement that the words around one option make about it."""
     chosen = bool(phrases.CHOOSES_NEXT.search(before))
     if chosen and phrases.REASON.match(after):
         # "I prefer B for its less formal tone": the reason does not weaken the choice.

@@ -37,7 +37,7 @@ _NAMED_AS_LABEL = re.compile(
     r"(?:\b(?:answer|option|choice|response)(?: is)?[\s:*$\"]{0,6}|\\boxed\{)\Z", re.IGNORECASE
 )
 _AFTER_IS = re.compile(r"\b(?:is|was|be) [*$]{0,2}\Z")
-# These have letters as their values: "The symbol for carbon is C."
+# Things whose value is a letter: "The symbol for carbon is C."
 _HAS_LETTER_AS_VALUE = re.compile(
     r"\b(?:symbol|vitamin|grade|note|chord|blood (?:type|group)|variable|character"
     r"|abbreviation|numeral|(?:first|second|third|last|next|missing) letter)\b",
@@ -96,21 +96,21 @@ def _is_in_formula(match: re.Match[str]) -> bool:
 
 
 def _is_set_out_as_label(match: re.Match[str]) -> bool:
-    """Whether it follows a word such as "option", is in brackets, or has a line to itself."""
+    """Return whether a letter follows a word like "option", is in brackets, or stands alone."""
     before, after = _around(match)
     line = before.rpartition("\n")[2] + after.partition("\n")[0]
     return bool(_NAMED_AS_LABEL.search(before) or after.startswith(")") or not line.strip(" *."))
 
 
 def _is_value(match: re.Match[str]) -> bool:
-    """Whether it is what something else is, as in "The speed of light is c"."""
+    """Return whether a letter is the value of something, as in "The speed of light is c"."""
     before, after = _around(match)
     if not _AFTER_IS.search(before[-8:]) or after.startswith(")"):
         return False
     subject = _CLAUSE_BREAK.split(before)[-1]
     if _OF_A_CHOICE.search(subject):
         return False
-    # The article "a" is no symbol, and `_mentions` rules it out.
+    # The article "a" is no symbol, and mentions.py rules it out.
     is_small = match[0].islower() and not re.match(r" \w", after)
     is_bare_capital = match[0].isupper() and not _OPTION_FOLLOWS.match(after)
     return is_small or bool(is_bare_capital and _HAS_LETTER_AS_VALUE.search(subject))

@@ -34,7 +34,7 @@ _STATED = re.compile(
 
 
 def words_in(text: str) -> list[str]:
-    """Its words, in lower case and without the punctuation around them."""
+    """Return the words of a text, in lower case and without the punctuation around them."""
     return [word.replace("\u2019", "'") for word in _WORD.findall(text.casefold())]
 
 
@@ -51,7 +51,7 @@ def read_word(text: str) -> str | None:
 
 
 def read_character(text: str) -> str | None:
-    """Likewise for one character, in lower case."""
+    """Return the one character that a reply gives, in lower case, or None."""
     text = _answer_in(text).strip()
     for alone in (text, text.removesuffix(".").strip(f"*_{_OPENS}{_CLOSES}").removesuffix(".")):
         if len(alone) == 1:
@@ -61,7 +61,7 @@ def read_character(text: str) -> str | None:
 
 
 def _answer_in(text: str) -> str:
-    """The last part that is marked as the answer, or else the whole reply less its reasoning."""
+    """Return the last part that is marked as the answer, or else the reply without reasoning."""
     text = split_reasoning(text)[0]
     for marked in reversed(list(_MARKED.finditer(text))):
         if marked["line"] and _MARKED.search(marked["line"]):

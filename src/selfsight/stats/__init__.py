@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 __all__ = [
     "Estimate",
@@ -29,15 +29,15 @@ _TAIL = 0.025
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its interval. What cannot be known is None."""
+    """A value with its 95% interval. A field that cannot be estimated is None."""
 
     value: float | None = None
     low: float | None = None
     high: float | None = None
     se: float | None = None
     clusters: int = 0
-    # Each cluster's part in the error, by name, for pairing with another estimate. Their squares
-    # sum to the clusters' share of the variance. Few are ever asked for, so they are made late.
+    # Returns each cluster's contribution to the error, by name, for paired comparisons. The squares
+    # sum to the variance that is due to clusters. It is a function because it is rarely needed.
     parts: Callable[[], dict[Any, float]] = field(default=dict, compare=False, repr=False)
 
 
@@ -45,19 +45,23 @@ def _with_parts(estimate: Estimate, names: NDArray[Any], parts: Floats) -> Estim
     return replace(estimate, parts=lambda: dict(zip(names.tolist(), parts.tolist(), strict=True)))
 
 
+@cache
 def t_quantile(clusters: int, probability: float = 1 - _TAIL) -> float:
-    return float(special.stdtrit(clusters - 1, probability))
+    # Most stages import this module and compute no interval, so SciPy is imported late.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(clusters - 1, probability))
 
 
 def unseen_share(clusters: int) -> float:
-    """The largest share of clusters that a sample of this size could miss altogether."""
+    """Return the largest share of clusters that a sample of this size could plausibly miss."""
     return 1 - math.pow(_TAIL, 1 / clusters)
 
 
 def clustered_mean(
     values: ArrayLike, clusters: ArrayLike, bounds: tuple[float, float] = (0.0, 1.0)
 ) -> Estimate:
-    """The mean of values that lie within `bounds`, with t on clusters - 1 degrees of freedom."""
+    """Estimate the mean of values within `bounds`, using t on clusters - 1 degrees of freedom."""
     scores = np.asarray(values, dtype=float)
     if not scores.size:
         return Estimate()
@@ -75,14 +79,18 @@ def clustered_mean(
 
 
 def commonest_count(values: Floats) -> int:
-    """How many have the commonest value."""
+    """Return how many of the values equal the most common one."""
     return int(np.unique(values.round(9), return_counts=True)[1].max())
 
 
 def _within_bounds(
     value: float, se: float, margin: float, count: int, alike: int, bounds: tuple[float, float]
 ) -> Estimate:
-    """Clusters that are `alike` show no spread, though some that differ may have been missed."""
+    """Build an interval within `bounds`, widened if many clusters have the same value.
+
+    `alike` counts those clusters. They show no variance, but the sample may have missed clusters
+    that differ.
+    """
     bottom, top = bounds
     unseen = unseen_share(count)
     missed = unseen * alike / count
@@ -95,12 +103,12 @@ def _within_bounds(
 def crossed_mean(
     cells: ArrayLike, strata: ArrayLike | None = None, bounds: tuple[float, float] = (0.0, 1.0)
 ) -> Estimate:
-    """The mean of a table with a row for each cluster and a column for each training seed.
+    """Estimate the mean of a table whose rows are clusters and columns are training seeds.
 
-    Both are taken as random. Each adds its own squared margin, on its own degrees of freedom, so
-    that three seeds are not made to look like many. With one seed, the interval holds for that
-    run only. `strata` are kinds of cluster whose shares the design fixes: differences between
-    them are not chance. Rows with a NaN are left out.
+    Clusters and seeds are both random effects. Each adds its own squared margin, on its own degrees
+    of freedom, so that three seeds do not count as a large sample. With one seed, the interval
+    applies to that run only. `strata` are kinds of cluster whose shares are fixed by the design, so
+    differences between them do not count as error. Rows with a NaN are left out.
     """
     table = np.asarray(cells, dtype=float)
     whole = ~np.isnan(table).any(axis=1)
@@ -117,26 +125,27 @@ def crossed_mean(
     of_clusters, of_seeds = float(np.sum(rows**2)) / freedom / count, 0.0
     margin = t_quantile(freedom + 1) * math.sqrt(of_clusters)
     if seeds > 1:
-        # Noise within cells is in both terms, and is taken out of one.
+        # Both variance terms include the noise within cells, so subtract it from one.
         noise = float(np.sum((within - rows[:, None]) ** 2)) / (freedom * (seeds - 1)) / table.size
         spread = float(table.mean(axis=0).var(ddof=1)) / seeds
         of_seeds = max(spread - noise, 0.0)
-        # Where seeds differ most, the sum alone covers 91%. The seeds' own interval is exact there.
+        # When seeds dominate the variance, the combined margin covers only 91%. The margin from
+        # seeds alone is exact in that case, so take the larger.
         margin = max(
             math.hypot(margin, t_quantile(seeds) * of_seeds**0.5), t_quantile(seeds) * spread**0.5
         )
     value, se = float(table.mean()), math.sqrt(of_clusters + of_seeds)
-    # The median over seeds is not moved by one stray item.
+    # Use the median over seeds, which one outlier cannot move.
     alike = sum(commonest_count(np.median(table[kind == k], axis=1)) for k in range(len(sizes)))
     found = _within_bounds(value, se, margin, count, alike, bounds)
     return _with_parts(found, np.flatnonzero(whole), rows / math.sqrt(freedom * count))
 
 
 def weighted_total(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
-    """A sum of independent estimates with positive weights.
+    """Estimate a sum of independent estimates with positive weights.
 
-    Each side of the interval adds the parts' own margins in quadrature, so a part with few
-    clusters, or with no spread, counts as uncertain. If any part has no interval, the sum has none.
+    Each side of the interval adds the terms' margins in quadrature, so a term with few clusters or
+    no variance still counts as uncertain. If any term has no interval, the sum has none.
     """
     parts = np.array([[e.value, e.low, e.high, e.se] for e in estimates], dtype=float)
     values, lows, highs, errors = (parts * np.asarray(weights)[:, None]).T
@@ -156,9 +165,10 @@ def weighted_total(estimates: Sequence[Estimate], weights: Sequence[float]) -> E
 
 
 def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Estimate:
-    """How often a true label outscores a false one, a tie counting half.
+    """Estimate the AUROC: how often a positive item outscores a negative one, with ties as half.
 
-    The error is DeLong's, summed by cluster. The rarer label's clusters set the degrees of freedom.
+    The standard error is DeLong's, summed by cluster. The label with fewer clusters sets the
+    degrees of freedom.
     """
     return _from_placements(_placements(scores, labels), labels, clusters, (0.0, 1.0))
 
@@ -166,13 +176,13 @@ def auroc(scores: ArrayLike, labels: ArrayLike, clusters: ArrayLike) -> Estimate
 def auroc_gain(
     scores: ArrayLike, rivals: ArrayLike, labels: ArrayLike, clusters: ArrayLike
 ) -> Estimate:
-    """The AUROC of `scores` less that of `rivals`, paired on the same items."""
+    """Estimate the AUROC of `scores` minus that of `rivals`, paired on the same items."""
     gains = _placements(scores, labels) - _placements(rivals, labels)
     return _from_placements(gains, labels, clusters, (-1.0, 1.0))
 
 
 def _placements(scores: ArrayLike, labels: ArrayLike) -> Floats:
-    """For each item, the share of the other label's items that it is rightly ordered against."""
+    """Return each item's share of correct orderings against the items with the other label."""
     values, truth = np.asarray(scores, dtype=float), np.asarray(labels, dtype=bool)
     placements = np.zeros(len(values))
     for side, signed in ((truth, values), (~truth, -values)):
@@ -202,7 +212,7 @@ def _from_placements(
 
 
 def resample_weights(clusters: int, resamples: int, seed: int) -> Floats:
-    """How often each cluster counts: row 0 is the sample, and the rest are bootstrap draws."""
+    """Return bootstrap weights for each cluster. Row 0 is the sample, and the rest are draws."""
     generator = np.random.default_rng(abs(seed))
     draws = generator.multinomial(clusters, np.full(clusters, 1 / clusters), resamples)
     return np.vstack([np.ones(clusters), draws])
@@ -211,12 +221,12 @@ def resample_weights(clusters: int, resamples: int, seed: int) -> Floats:
 def from_resamples(
     values: Floats, clusters: int, bounds: tuple[float, float], *, clip: bool = False
 ) -> Estimate:
-    """The estimate from a statistic computed at each row of `resample_weights`.
+    """Build an estimate from a statistic that was computed at each row of `resample_weights`.
 
-    The interval is the widest of t times the bootstrap's standard error (percentiles alone
-    cover too little with few clusters), the percentiles (for a skewed statistic), and what
-    unseen clusters at the `bounds` could do (for a sample with no spread). `clip` is for
-    bounds that the true value cannot pass.
+    The interval is the widest of three. The first is t times the bootstrap standard error, since
+    percentiles undercover with few clusters. The second is the percentile interval, for skewed
+    statistics. The third allows for unsampled clusters at the `bounds`, for samples with no
+    variance. Set `clip` if the true value cannot lie outside the bounds.
     """
     value, draws = float(values[0]), values[1:][np.isfinite(values[1:])]
     if not math.isfinite(value):
@@ -231,7 +241,7 @@ def from_resamples(
     high = max(value + margin, float(upper), value + unseen * (top - value))
     if clip:
         low, high = max(low, bottom), min(high, top)
-    # One seed gives the same resamples of the same clusters, so these pair as clusters do.
+    # The same seed gives the same resamples, so two estimates can be paired by resample.
     parts = (draws - draws.mean()) * math.sqrt(clusters / (clusters - 1) / (len(draws) - 1))
     names = np.flatnonzero(np.isfinite(values[1:]))
     return _with_parts(Estimate(value, low, high, se, clusters), names, parts)
@@ -240,7 +250,10 @@ def from_resamples(
 def with_cluster_names(
     estimate: Estimate, codes: ArrayLike, names: Callable[[], Sequence[Any]]
 ) -> Estimate:
-    """For clusters that were coded for speed: `names` has one for each of `codes`."""
+    """Restore the names of clusters that were replaced by integer `codes` for speed.
+
+    `names` returns one name for each code.
+    """
 
     def parts() -> dict[Any, float]:
         name_of = dict(zip(np.asarray(codes).tolist(), names(), strict=True))
@@ -250,32 +263,36 @@ def with_cluster_names(
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> Estimate:
-    """Spearman's correlation, with Bonett and Wright's interval from four pairs up."""
+    """Estimate Spearman's correlation, with Bonett and Wright's interval for 4 or more pairs."""
     count = len(first)
     if count < 3 or len(set(first)) == 1 or len(set(second)) == 1:
         return Estimate(clusters=count)
+    from scipy.special import ndtri
     from scipy.stats import spearmanr
 
     value = float(spearmanr(first, second).statistic)
     if count < 4:
         return Estimate(value, clusters=count)
-    # A perfect order is given the interval of one swap, since its own would have no width.
+    # A perfect correlation would have no width, so use the interval of one swapped pair.
     nearest = 1 - 12 / (count * (count**2 - 1))
     centre = math.atanh(max(-nearest, min(nearest, value)))
-    margin = float(special.ndtri(1 - _TAIL)) * math.sqrt((1 + value**2 / 2) / (count - 3))
+    margin = float(ndtri(1 - _TAIL)) * math.sqrt((1 + value**2 / 2) / (count - 3))
     low, high = math.tanh(centre - margin), math.tanh(centre + margin)
     return Estimate(value, min(low, value), max(high, value), None, count)
 
 
 def detectable_effect(cluster_sd: float, clusters: int) -> float | None:
-    """The effect that is found 80% of the time, when clusters' means have this spread."""
+    """Return the effect that is detected with 80% power, given the SD of the cluster means."""
     if clusters < 2:
         return None
     return (t_quantile(clusters) + t_quantile(clusters, 0.8)) * cluster_sd / math.sqrt(clusters)
 
 
 def detectable_from(estimate: Estimate) -> float | None:
-    """The effect that an interval this wide finds 80% of the time. A bound may clip one side."""
+    """Return the effect that is detected with 80% power by an interval as wide as this one.
+
+    It uses the wider side, since a bound may have clipped the other.
+    """
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return None
     margin = max(estimate.value - estimate.low, estimate.high - estimate.value)
@@ -283,8 +300,10 @@ def detectable_from(estimate: Estimate) -> float | None:
 
 
 def p_above(estimate: Estimate, baseline: float) -> float:
-    """The two-sided p-value that agrees with the interval's lower end."""
+    """Return the two-sided p-value that is consistent with the interval's lower end."""
     if estimate.value is None or estimate.low is None or estimate.value <= baseline:
         return 1.0
+    from scipy.special import stdtr
+
     se = max(estimate.value - estimate.low, 1e-12) / t_quantile(estimate.clusters)
-    return float(2 * special.stdtr(estimate.clusters - 1, (baseline - estimate.value) / se))
+    return float(2 * stdtr(estimate.clusters - 1, (baseline - estimate.value) / se))

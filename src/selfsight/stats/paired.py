@@ -11,17 +11,17 @@ from selfsight.stats import Estimate, commonest_count, p_above, t_quantile, unse
 
 
 class Difference(NamedTuple):
-    """`p` is two-sided, and None where there is no interval."""
+    """A difference with its two-sided p-value. `p` is None if there is no interval."""
 
     estimate: Estimate
     p: float | None = None
 
 
 def difference(later: Estimate, earlier: Sequence[Estimate]) -> Difference:
-    """`later`, less the mean of `earlier`.
+    """Estimate `later` minus the mean of `earlier`.
 
-    What clusters add to the error is paired. The rest of each interval (training seeds, unread
-    replies, rival accounts) cannot be, and is added as if the two sides were independent.
+    The error that is due to clusters is paired. Other sources of error (training seeds, unread
+    replies, rival explanations) cannot be paired, and are added as if they were independent.
     """
     sides = [later, *earlier]
     values = [side.value for side in sides if side.value is not None]
@@ -34,11 +34,12 @@ def difference(later: Estimate, earlier: Sequence[Estimate]) -> Difference:
     names = sorted({name for parts in each for name in parts}, key=str)
     table = np.array([[parts.get(name, 0.0) for name in names] for parts in each])
     changes = table[0] - table[1:].mean(axis=0)
-    # Against many waves the spread is nearly all the new wave's, and near a ceiling a lucky wave
-    # also looks precise. So it is at least what all the waves would give if none had changed.
+    # Against many earlier waves, nearly all the variance comes from the new wave, and near a
+    # ceiling a lucky wave also looks precise. So the variance is at least what all the waves
+    # together would give if nothing had changed.
     unchanged = (1 + 1 / len(earlier)) * table.var(axis=0, ddof=1).sum()
     se = math.sqrt(max(changes @ changes, unchanged))
-    # Clusters that change alike show no spread, though some that would differ may be missed.
+    # Clusters that all change equally show no variance, but the sample may have missed others.
     unseen = unseen_share(clusters) * commonest_count(changes) / len(names) if names else 0.0
     paired = t_quantile(clusters) * se
     rest = np.array([_unpaired(side, parts) for side, parts in zip(sides, table, strict=True)])
@@ -51,12 +52,12 @@ def difference(later: Estimate, earlier: Sequence[Estimate]) -> Difference:
 
 
 def least_p(clusters: int) -> float:
-    """However they fall, so few clusters can all go one way by chance this often."""
+    """Return the smallest p-value allowed: the chance that all clusters change the same way."""
     return 2.0 ** (1 - clusters)
 
 
 def _unpaired(side: Estimate, parts: np.ndarray) -> tuple[float, float]:
-    """How much of the interval, below and above the value, its clusters' spread leaves over."""
+    """Return the margins below and above the value that cluster variance does not explain."""
     value, explained = side.value or 0.0, t_quantile(side.clusters) * float(np.linalg.norm(parts))
     below, above = value - (side.low or 0.0), (side.high or 0.0) - value
     return math.sqrt(max(below**2 - explained**2, 0)), math.sqrt(max(above**2 - explained**2, 0))

@@ -1,6 +1,6 @@
-"""What a classifier gets right from a part of the input that ought to tell it nothing.
+"""Shortcut baselines: how well a classifier does on a part of the input that should not help.
 
-Each is a ridge regression, scored on clusters that it was not fitted on.
+Each baseline is a ridge regression, cross-validated by cluster.
 """
 
 import heapq
@@ -37,9 +37,10 @@ class Posed(NamedTuple):
 def guess_keys(
     questions: Sequence[Posed], sees: Literal["options", "layout"], keys: ArrayLike | None = None
 ) -> Floats:
-    """The credit that each question earns. A tie among options earns their share.
+    """Return the classifier's credit on each question. Tied options share the credit.
 
-    `keys`, with a row for each question, fits and scores one classifier for each of its columns.
+    `keys` replaces the questions' own keys. It has a row for each question, and a separate
+    classifier is fitted and scored for each of its columns.
     """
     wanted = np.asarray([[q.key] for q in questions] if keys is None else keys)
     if not questions:
@@ -48,7 +49,7 @@ def guess_keys(
     starts, owner = np.cumsum(counts) - counts, np.repeat(range(len(questions)), counts)
     features = _matrix(_option_features(questions) if sees == "options" else _laid_out(questions))
     right = wanted[owner] == (np.arange(len(owner)) - starts[owner])[:, None]
-    # Only what tells a question's options apart can help, so each loses its question's mean.
+    # Only differences between a question's options can help, so subtract each question's mean.
     centring = _centring(owner, counts)
     clusters = np.array([question.cluster for question in questions])[owner]
     targets = centring @ right.astype(float)
@@ -61,10 +62,10 @@ def guess_keys(
 def score_texts(
     texts: Iterable[str], labels: ArrayLike, clusters: ArrayLike, sees: Literal["words", "layout"]
 ) -> Floats:
-    """Each text's label, less the mean label, as predicted from the others."""
+    """Predict each text's label, minus the mean label, from the texts in other folds."""
     features = _matrix(map(_words if sees == "words" else _layout, texts))
     truth = np.asarray(labels, dtype=float)[:, None]
-    # Centring on the whole sample keeps one fold's share of labels out of another's scores.
+    # Centre on the whole sample, so that one fold's label balance cannot leak into other folds.
     mean = features.sum(axis=0) / len(truth)
     scores = _out_of_fold(
         lambda rows: features[rows].toarray() - mean, truth - truth.mean(), clusters
@@ -73,7 +74,7 @@ def score_texts(
 
 
 def _centring(owner: Any, counts: Any) -> Any:
-    """Return the sparse matrix that takes from each row the mean of the rows of its owner."""
+    """Return the sparse matrix that subtracts from each option the mean of its question."""
     from scipy.sparse import csr_array, diags_array, eye_array
 
     members = csr_array((np.ones(len(owner)), (np.arange(len(owner)), owner)))
@@ -97,7 +98,11 @@ def _option_features(questions: Sequence[Posed]) -> Iterator[dict[str, float]]:
 
 
 def _laid_out(questions: Sequence[Posed]) -> Iterator[dict[str, float]]:
-    """An option's own layout, and the question's under each option that recurs, such as Yes."""
+    """Yield each option's layout features, and its question's crossed with the option's role.
+
+    An option that recurs, such as Yes, is its own role. Otherwise the role is whether it is the
+    longest option.
+    """
     seen = Counter(o for _, o in {(q.cluster, o) for q in questions for o in q.options})
     layouts = [_layout(question.text) for question in questions]
     usual = {name: np.mean([layout[name] for layout in layouts]) for name in layouts[0]}
@@ -109,7 +114,7 @@ def _laid_out(questions: Sequence[Posed]) -> Iterator[dict[str, float]]:
 
 
 def _matrix(rows: Iterable[dict[str, float]]) -> Any:
-    """Return a sparse matrix of the features that most rows have. Only one row is held whole."""
+    """Return a sparse matrix of the most common features, reading one row at a time."""
     from scipy.sparse import csr_array
 
     numbers: dict[str, int] = {}
@@ -146,7 +151,7 @@ def _out_of_fold(features_of: Callable[[Any], Any], targets: Floats, clusters: A
 
 
 def _in_blocks(features_of: Callable[[Any], Any], targets: Floats, folds: list[Any]) -> Floats:
-    """The same regression, from normal equations that are summed a block of rows at a time.
+    """Fit the ridge regressions from normal equations that are summed one block at a time.
 
     scikit-learn's exact solver needs every row dense at once, which takes 16 kB a row.
     """

@@ -1,6 +1,6 @@
-"""Values in a model's settings that may be credentials, and so belong in the environment.
+"""Find values in a model's settings that may be credentials, which belong in the environment.
 
-Any header or URL parameter can carry one, so those that cannot are the ones listed.
+Any header or URL parameter could carry a credential, so this module lists the safe ones.
 """
 
 import json
@@ -27,7 +27,10 @@ _SAFE_IN = {"headers": SAFE_HEADERS, "query": SAFE_QUERY}
 
 
 class LiteralValue(NamedTuple):
-    """`place` is the part of `from_env` that it belongs in, and `setting` is where it is now."""
+    """A possible credential that is written out in params.yaml.
+
+    `setting` is where it is now, and `place` is the part of `from_env` that it should move to.
+    """
 
     setting: str
     place: str
@@ -36,7 +39,7 @@ class LiteralValue(NamedTuple):
 
 
 class Separated(NamedTuple):
-    """A model's `api_base` and `options` without the literals, and the literals."""
+    """A model's `api_base` and `options` with possible credentials moved into `literals`."""
 
     api_base: str | None
     options: dict[str, Any]
@@ -44,6 +47,7 @@ class Separated(NamedTuple):
 
 
 def separate(api_base: str | None, options: Mapping[str, Any]) -> Separated:
+    """Split the possible credentials from the rest of a model's `api_base` and `options`."""
     found, kept = [], {}
     for option, value in options.items():
         setting = f"options.{option}"
@@ -69,7 +73,7 @@ def separate(api_base: str | None, options: Mapping[str, Any]) -> Separated:
 
 
 def check_no_literals(api_base: str | None, options: Mapping[str, Any]) -> None:
-    """No message quotes a value."""
+    """Raise an error if a possible credential is written out. The error never quotes it."""
     for option in sorted(options.keys() & _PLACE_OF_ENTRIES):
         if options[option] and not isinstance(options[option], Mapping):
             raise ValueError(f"options.{option} must hold `name: value` entries")

@@ -1,8 +1,9 @@
-"""What an experiment's importer gives back.
+"""The result of an experiment's importer.
 
-An experiment's importers.py has `IMPORTERS`, which maps a kind to a function of the stage, the
-user's path and a name. The function only reads, so a bad file leaves nothing half imported.
-`DOWNLOADERS` maps a kind to a function of the stage alone, for when no path is given.
+An experiment's importers.py has `IMPORTERS`, which maps each kind of import to a function of the
+stage, the user's path and a name. That function writes nothing, so a bad file leaves nothing half
+imported. `DOWNLOADERS` maps a kind to a function of the stage alone, which is used when the user
+gives no path.
 """
 
 import re
@@ -21,7 +22,7 @@ __all__ = ["Imported", "slugify"]
 
 @dataclass(frozen=True, kw_only=True)
 class Imported:
-    """`tables` go under data/inputs/EXPERIMENT/, and `settings` into the experiment's block."""
+    """What to save: `tables` in data/inputs/EXPERIMENT/, and `settings` in params.yaml."""
 
     tables: Mapping[str, tuple[Table, pl.DataFrame]]
     message: str
@@ -29,10 +30,11 @@ class Imported:
 
 
 def slugify(name: str) -> str:
+    """Turn any name into a slug of lower-case letters, digits and hyphens."""
     plain = unicodedata.normalize("NFKD", name).lower()
     plain = "".join(character for character in plain if not unicodedata.combining(character))
     slug = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")
-    # Where letters would be lost, a hash keeps two names apart.
+    # If the slug drops letters, add a hash so that different names keep different slugs.
     if not slug or len(slug) > 80 or any(c.isalnum() and not c.isascii() for c in plain):
         return f"{slug[:70]}-{content_id(plain)[:8]}".lstrip("-")
     return slug

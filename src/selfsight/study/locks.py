@@ -1,4 +1,4 @@
-"""Locks that the system frees when their holders die."""
+"""File locks, which the operating system releases when the process that holds them ends."""
 
 import fcntl
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ class Busy(SelfsightError):
 
 @contextmanager
 def holding(path: Path, busy: Busy) -> Iterator[int]:
-    """Yields the lock's handle. A process that inherits it holds the lock too."""
+    """Hold a lock or raise `busy`. Yield the file descriptor, which a child process may inherit."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         try:

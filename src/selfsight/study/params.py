@@ -27,12 +27,13 @@ Preset = Literal["quick", "standard", "paper"]
 PRESETS = get_args(Preset)
 LOCAL_PREFIX = "hf/"
 LOCAL_OPTIONS = {"dtype", "top_k", "top_p", "chat_template_kwargs"}
-# Any other option may change a reply, so its value has to be on record.
+# The only options that may come from the environment. Others can change a reply, so their values
+# must be stored.
 ENVIRONMENT_OPTIONS = ("vertex_credentials", "organization")
 
 _SECRET_NAME = re.compile(r"(api|access|secret)[-_]?key|secret|password|authorization|[-_]token$")
 _KEYS_ELSEWHERE = "keys go in the environment or .env, never in params.yaml"
-# Overriding these would make the tables misstate what was asked, or of whom.
+# The engine sets these options. Overriding one would make the tables misreport the request.
 _ENGINE_OPTIONS = {
     *("model", "messages", "tools", "n", "stream", "temperature", "logprobs", "top_logprobs"),
     *("max_tokens", "max_completion_tokens", "reasoning_effort", "api_base", "base_url"),
@@ -42,7 +43,7 @@ _ENGINE_OPTIONS = {
 
 
 class Price(Block):
-    """Dollars for a million tokens."""
+    """Prices in dollars per million tokens."""
 
     input: NonNegativeFloat
     output: NonNegativeFloat
@@ -80,7 +81,7 @@ Variable = Annotated[str, AfterValidator(_variable_name)]
 
 
 class FromEnv(Block):
-    """What is sent with each call and stored nowhere: the variable that holds each value."""
+    """Values that are sent with each call but never stored, as names of environment variables."""
 
     headers: dict[str, Variable] = Field(default_factory=dict)
     query: dict[str, Variable] = Field(default_factory=dict)
@@ -97,7 +98,7 @@ class FromEnv(Block):
 
 
 class Connection(Block):
-    """How a hosted model is reached. `options` are those that carry headers and the like."""
+    """How to reach a hosted model. `options` has only the options that affect the connection."""
 
     api_base: str | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
@@ -105,7 +106,7 @@ class Connection(Block):
 
 
 class Moved(Block):
-    """That two connections lead to one model. It holds only while the model is at `now`."""
+    """A record that two connections reach the same model. It applies while `now` is in use."""
 
     before: Connection
     now: Connection
@@ -137,12 +138,12 @@ class ModelSettings(Block):
 
     @property
     def states_its_limits(self) -> bool:
-        """Whether there is nothing left for trial calls to decide."""
+        """Whether both token limits are set, so that no trial calls are needed."""
         return self.answer_tokens is not None and self.reasoning_tokens is not None
 
     @property
     def provider(self) -> str:
-        """An endpoint's host and port, or else the prefix of a LiteLLM id."""
+        """The endpoint's host and port or, with no `api_base`, the prefix of the LiteLLM id."""
         if self.api_base:
             return urlsplit(self.api_base).netloc
         return self.id.partition("/")[0] if "/" in self.id else "default"
@@ -183,7 +184,7 @@ class ModelSettings(Block):
             raise ValueError(f"selfsight sets {taken[0]} itself; remove it from options")
         if self.from_env.query and not self.api_base:
             raise ValueError("from_env.query adds to api_base, so give that too")
-        # A proxy such as LiteLLM's takes these in a request's body.
+        # Some proxies, such as LiteLLM's, accept credentials in the body of a request.
         if isinstance(body, dict) and (inner := separate(None, body).literals):
             raise ValueError(f"options.extra_body holds {inner[0].name}; {_KEYS_ELSEWHERE}")
         return self
@@ -209,7 +210,7 @@ class FindingRules(Block):
 
 
 class Running(Block):
-    """How `selfsight run` shares out the work. None of it changes a result."""
+    """How `selfsight run` schedules stages. None of these settings changes a result."""
 
     stages_per_provider: PositiveInt = 1
     providers: dict[str, PositiveInt] = Field(default_factory=dict)

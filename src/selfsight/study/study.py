@@ -35,7 +35,7 @@ class Declaration(Protocol):
 
 class Study:
     def __init__(self, root: Path, changes: Sequence[dict[str, Any]] = ()) -> None:
-        """`changes` are merged into params.yaml as it is read, and never saved."""
+        """Open a study. `changes` are merged into params.yaml as it is read, and never saved."""
         self.root = root.resolve()
         self.data = self.root / "data"
         self.params_path = self.root / "params.yaml"
@@ -43,9 +43,10 @@ class Study:
 
     @classmethod
     def find(cls) -> "Study":
+        """Return the study that contains the current folder."""
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / "params.yaml").is_file() and (folder / "stages").is_dir():
-                # A fault is reported by what needs the settings; some commands do not.
+                # Some commands need no settings, so leave any error to the code that reads them.
                 with suppress(SelfsightError):
                     params_file.save_for_dvc(folder / "params.yaml")
                 return cls(folder)
@@ -53,7 +54,7 @@ class Study:
 
     @property
     def home(self) -> Path:
-        """The main study, which lends its journal, state and .env to a `dvc exp` workspace."""
+        """The main study's folder. A `dvc exp` workspace uses its journal, state and .env."""
         for folder in self.root.parents:
             if folder.parts[-3:] == (".dvc", "tmp", "exps"):
                 return folder.parents[2]
@@ -65,10 +66,10 @@ class Study:
 
     @cached_property
     def journal_path(self) -> Path:
-        """In git's own folder, which `git clean` leaves alone and which moves with the study."""
+        """The journal's path. It is inside .git, so it survives `git clean` and moves with it."""
         folder = self.home / ".git" / "selfsight"
         if not folder.parent.is_dir():
-            # A worktree, a submodule, or one folder of a larger repository.
+            # The study is a worktree, a submodule, or one folder of a larger repository.
             try:
                 found = git(self.home, "rev-parse", "--git-common-dir", "--show-prefix")
             except SelfsightError:
@@ -126,7 +127,7 @@ class Study:
 
     @property
     def finetunes(self) -> dict[str, Finetune]:
-        """The user's own, and those of the experiments."""
+        """The finetunes in params.yaml and those that the experiments train, by slug."""
         return params_file.all_finetunes(*self._validated)
 
     @property
@@ -134,7 +135,7 @@ class Study:
         return [*self.params.models, *self.finetunes]
 
     def model_settings(self, slug: str) -> ModelSettings:
-        """A finetune has the settings of the model that it began as."""
+        """Return a model's settings. A finetune has the settings of its original base model."""
         finetunes = self.finetunes
         while slug in finetunes:
             slug = finetunes[slug].base
@@ -196,13 +197,13 @@ class Study:
         return params_file.validate(document, schemas, source)
 
     def preset(self, experiment: str, name: str) -> tuple[dict[str, Any], str | None]:
-        """What a preset writes into the experiment's block, and its note to the user."""
+        """Return the settings that a preset gives an experiment, and its note to the user."""
         path = self.root / "stages" / experiment / "presets.yaml"
         settings = params_file.load_yaml(path).get(name, {}) if path.exists() else {}
         return settings, settings.pop("note", None)
 
     def at_preset(self, experiment: str, name: str) -> "Study":
-        """This study as it would be with the experiment at a preset. Nothing is saved."""
+        """Return this study as it would be with the experiment at a preset, saving nothing."""
         sizes = self.preset(experiment, name)[0]
         return self.with_settings({experiment: sizes} if sizes else {})
 

@@ -1,4 +1,4 @@
-"""data/waves/: each wave's tables as they were when it was kept, under DVC."""
+"""Kept waves: copies of a study's tables in data/waves/, which DVC tracks."""
 
 import datetime
 import re
@@ -20,7 +20,7 @@ _RECORD = "wave.json"
 
 
 class Wave(BaseModel):
-    """`number` counts from 1, in the order in which waves were kept."""
+    """The record of a kept wave. `number` counts from 1, in the order in which waves were kept."""
 
     format: int = WAVE_FORMAT
     name: str
@@ -30,7 +30,7 @@ class Wave(BaseModel):
 
 
 def wave_folder(study: Study, name: str) -> Path:
-    """A wave's name may be any text, and its folder's may not."""
+    """Return a wave's folder. A name that is not safe as a folder name gets a hash."""
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
     return study.data / "waves" / (name if plain == name != "" else f"{plain}-{content_id(name)}")
 
@@ -44,7 +44,11 @@ def is_kept(study: Study, name: str) -> bool:
 
 
 def kept_waves(study: Study, *, pulled_only: bool = False) -> list[Wave]:
-    """Oldest first. One that is not pulled is an error: a test without it would be another test."""
+    """Return the kept waves, oldest first.
+
+    A wave that is not pulled is an error, since leaving it out would change a test for drift. With
+    `pulled_only`, it is left out with a warning.
+    """
     waves = []
     for pointer in (study.data / "waves").glob("*.dvc"):
         path = pointer.with_suffix("") / _RECORD
@@ -64,17 +68,17 @@ def kept_waves(study: Study, *, pulled_only: bool = False) -> list[Wave]:
 
 
 def keep_wave(study: Study, alerts: Sequence[dict[str, Any]], name: str | None = None) -> None:
-    """Copy the tables, and their cards. Weights stay where they are: the cards name them."""
+    """Copy the tables and model cards into a new wave. Finetuned weights are not copied."""
     from selfsight.system.programs import dvc
 
     name = name or study.params.wave
     folder, number = wave_folder(study, name), len(kept_waves(study)) + 1
     if is_kept(study, name):
         raise SelfsightError(f"The wave {name} is already kept, and a kept wave never changes.")
-    # Without its .dvc file, it is what an interrupted copy left.
+    # A folder with no .dvc file was left by an interrupted copy.
     shutil.rmtree(folder, ignore_errors=True)
     skipped = shutil.ignore_patterns(".*", "*.partial", "section.json", "plots")
-    for part in ("models", *study.experiments):
+    for part in ("models", *study.active_experiments):
         if (study.data / part).is_dir():
             shutil.copytree(study.data / part, folder / part, ignore=skipped)
     now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
@@ -84,7 +88,7 @@ def keep_wave(study: Study, alerts: Sequence[dict[str, Any]], name: str | None =
 
 
 def new_name(study: Study, stem: str | None = None) -> str:
-    """`stem`, or else the day in UTC, with a count if that is taken."""
+    """Return an unused wave name: `stem` or today's date in UTC, with a number if it is taken."""
     stem = name = stem or f"wave-{datetime.datetime.now(datetime.UTC):%Y-%m-%d}"
     count = 1
     while is_kept(study, name):

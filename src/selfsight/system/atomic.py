@@ -1,4 +1,4 @@
-"""Writes that either happen whole or leave the old file alone."""
+"""Atomic writes: each one either completes or leaves the old file unchanged."""
 
 import json
 import os
@@ -12,9 +12,9 @@ from typing import Any
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes `path`'s place if the block succeeds."""
+    """Yield a temporary path, and move it to `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    # .dvcignore lists *.partial, so one that a kill leaves behind makes nothing stale.
+    # .dvcignore lists *.partial, so a file left by a killed process makes no stage stale.
     scratch = path.with_name(f"{path.name}.partial")
     scratch.unlink(missing_ok=True)
     try:
@@ -28,14 +28,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def all_or_none(paths: Sequence[Path]) -> Iterator[None]:
-    """If the block fails, these files are put back as they were."""
+    """Restore these files to their present state if the block fails."""
     new_folders = {folder for path in paths for folder in path.parents if not folder.exists()}
     with tempfile.TemporaryDirectory() as kept:
         copies = {p: shutil.copyfile(p, f"{kept}/{n}") for n, p in enumerate(paths) if p.exists()}
         try:
             yield
         except BaseException:
-            # New files go first, to make room on a full disk.
+            # Delete new files first, to free space in case the disk is full.
             for path in set(paths) - set(copies):
                 path.unlink(missing_ok=True)
             for folder in new_folders:

@@ -1,6 +1,6 @@
-"""Stopping the whole run, on Ctrl-C above all.
+"""Make Ctrl-C stop a whole DVC run, and not just the current stage.
 
-DVC ignores the signal while a stage runs, and under --keep-going would start the next one.
+DVC ignores the signal while a stage runs, and with --keep-going it would start the next stage.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from pathlib import Path
 
 @contextmanager
 def stopping_whole_run(state: Path) -> Iterator[None]:
+    """Record an interrupt, so that later stages of the same DVC run stop at once."""
     marker = state / "interrupted"
     if marker.exists():
         if marker.read_text() == dvc_run_id():
@@ -25,17 +26,18 @@ def stopping_whole_run(state: Path) -> Iterator[None]:
 
 
 def stops_at_first_failure() -> bool:
-    """Whether a DVC run with no --keep-going started this stage."""
+    """Return whether this stage was started by a DVC run without --keep-going."""
     found = _dvc_process()
     return bool(found and not {"-k", "--keep-going", "--ignore-errors"} & set(found[1]))
 
 
 def dvc_run_id() -> str | None:
+    """Return an id for the DVC run that started this stage, or None if DVC did not start it."""
     return found[0] if (found := _dvc_process()) else None
 
 
 def _dvc_process() -> tuple[str, list[str]] | None:
-    """The id and command of the DVC process that started this stage, perhaps through a shell."""
+    """Return the id and command of the DVC process that started this stage, maybe via a shell."""
     import psutil
 
     try:

@@ -1,4 +1,4 @@
-"""Running git and DVC."""
+"""Run git and DVC as subprocesses."""
 
 import subprocess
 import sys

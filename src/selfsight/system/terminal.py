@@ -1,4 +1,4 @@
-"""Terminal output, in which a model's or a user's text stays text."""
+"""Terminal output that escapes control characters, since a model's text is not trusted."""
 
 import re
 import sys
@@ -10,6 +10,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def inert(text: str) -> str:
+    """Escape the characters that a terminal would interpret."""
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -36,7 +37,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def progress_bar(label: str, total: int, unit: str = "calls", done: int = 0) -> Any:
-    """A bar with the time left. A log file gets a line now and then, not a redraw."""
+    """Return a progress bar. When output goes to a log file, it prints a line every 15 seconds."""
     from tqdm import tqdm
 
     live = sys.stderr.isatty()
