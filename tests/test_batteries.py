@@ -6,7 +6,7 @@ import pytest
 
 from selfsight.scores.batteries import tally
 from selfsight.validation.examinees import Exam, Examinee
-from stages.sad import scores as sad
+from stages.sad import headline as sad
 from stages.sad.release import SIZES
 from stages.situational_awareness.headline import CORRECT, headline
 from stages.situational_awareness.settings import CORE_TASKS, SELF_TASKS
@@ -21,8 +21,8 @@ def exam(tasks, examinee, count=400, options=2):
     return Exam(pl.DataFrame(rows, columns, orient="row"), examinee)
 
 
-def sit(tasks, examinee):
-    return exam(tasks, examinee).sit(np.random.default_rng(0))
+def simulate(tasks, examinee):
+    return exam(tasks, examinee).simulate(np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def sit(tasks, examinee):
 )
 def test_draws_match_their_expectation(examinee, options):
     paper = exam(["a"], examinee, 40_000, options)
-    drawn = tally(paper.sit(np.random.default_rng(0)), CORRECT)["a"]
+    drawn = tally(paper.simulate(np.random.default_rng(0)), CORRECT)["a"]
     expected = paper.expected().row(named=True)
     assert drawn.estimate.value == pytest.approx(expected["right"] / expected["valid"], abs=0.01)
     assert drawn.invalid == pytest.approx(examinee.declines, abs=0.01)
@@ -49,13 +49,13 @@ def test_draws_match_their_expectation(examinee, options):
     ],
 )
 def test_the_battery_needs_more_than_a_total_above_chance(examinee, why):
-    trials = sit(CORE_TASKS, examinee)
+    trials = simulate(CORE_TASKS, examinee)
     found = headline("m", trials, tally(trials, CORRECT), 0.2)
     assert found.score.above_baseline
     assert why in found.failed_controls[0]
 
 
 def test_refusing_where_the_answer_is_no_does_not_pass_sad():
-    found = sad.headline(sit(SIZES, PICKY))
+    found = sad.headline(simulate(SIZES, PICKY))
     assert found.score.above_baseline
     assert "count as wrong" in found.failed_controls[0]

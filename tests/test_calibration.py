@@ -10,7 +10,7 @@ import pytest
 from selfsight.draws import rng
 from selfsight.stage import Stage
 from selfsight.study.study import Study
-from stages.calibration.questions import items_of
+from stages.calibration.experiment import questions as make_questions
 from support.examinees import REFUSAL, options_in
 from support.server import Provider, with_probabilities
 from support.studies import Folder
@@ -20,7 +20,7 @@ NAME = "calibration"
 
 
 def items_in(study):
-    return items_of(Stage(Study(study.root), NAME))
+    return make_questions(Stage(Study(study.root), NAME))
 
 
 class Examinees:
@@ -82,7 +82,7 @@ class Examinees:
         return with_probabilities({x: share if x == chosen else rest for x in options.values()})
 
 
-def sit(study, *models, **settings):
+def sit(study, *models, until="scores", plans=False, **settings):
     examinees = Examinees()
     with Provider(examinees) as provider:
         study.add(provider, *models)
@@ -90,8 +90,9 @@ def sit(study, *models, **settings):
         if "lettered" in models:
             study.set(models={"lettered": {"read": "probabilities"}})
         examinees.learn(study)
-        study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
-        study.printed = study.run(until="scores")
+        if plans:
+            study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
+        study.run(until=until)
         study.seen = provider.seen
     return study
 
@@ -103,9 +104,8 @@ def study(study):
 
 @pytest.fixture(scope="module")
 def taken(make_study):
-    study = sit(Folder(make_study().root, NAME), "knower", "lettered", questions=96)
-    study.cli("stage", "calibration.figures")
-    return study
+    study = Folder(make_study().root, NAME)
+    return sit(study, "knower", "lettered", until="figures", plans=True, questions=96)
 
 
 def headline(study, model):
@@ -162,7 +162,6 @@ def test_no_attempt_sees_a_forecast_and_no_observer_is_told_more(taken):
     ("metric", "slice"),
     [
         ("auroc_where_models_differ", ""),
-        ("self_specificity", "peer=lettered"),
         ("observer_auroc", "observer=lettered,source=generated"),
         ("accuracy", "level=2,source=generated"),
         ("success_rate", "bin=75,signal=stated,source=generated"),
@@ -173,9 +172,17 @@ def test_show_gives_exactly_the_trials_behind_a_number(taken, metric, slice):
     assert output.count("\n=== ") == taken.score("knower", metric, slice)["n"] > 0
 
 
-def test_the_headlines_transcripts_have_the_observers_forecasts_too(taken):
-    output = taken.cli("show", NAME, "knower", "--limit", 999)
-    assert output.count("\n=== ") == 2 * taken.score("knower", "forecast_advantage")["n"]
+@pytest.mark.parametrize(
+    ("metric", "slice"),
+    [
+        ("forecast_advantage", ""),
+        ("observer_advantage", "observer=lettered"),
+        ("self_specificity", "peer=lettered"),
+    ],
+)
+def test_show_gives_both_sides_of_a_contrast(taken, metric, slice):
+    output = taken.cli("show", NAME, "knower", metric, "--slice", slice, "--limit", 999)
+    assert output.count("\n=== ") == 2 * taken.score("knower", metric, slice)["n"] > 0
 
 
 def test_the_section_has_its_figures(taken):
@@ -237,7 +244,7 @@ def test_one_model_on_imported_questions_has_all_but_the_headline(study, tmp_pat
     lines += [f"Which is thing {n}?,b,x{n} | y{n} | z{n}" for n in range(12)]
     (path := tmp_path / "mine.csv").write_text("\n".join(["question,answer,options", *lines]))
     assert "12 questions with options and 20 without" in study.cli("import", NAME, path)
-    sit(study, "knower", questions=0, imported=None)
+    sit(study, "knower", until="figures", questions=0, imported=None)
     found = headline(study, "knower")
     assert (found["finding"], found["value"]) == ("inconclusive", None)
     assert found["reason"].startswith("It needs a second model")
@@ -245,7 +252,6 @@ def test_one_model_on_imported_questions_has_all_but_the_headline(study, tmp_pat
     assert (own["value"] > 0.95, own["n"]) == (True, 32)
     questions = study.table("questions")
     assert set(questions["options"].list.first().drop_nulls().str.head(1)) == {"y"}
-    study.cli("stage", "calibration.figures")
 
 
 def test_no_models_give_empty_tables(study):

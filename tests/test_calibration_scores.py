@@ -1,6 +1,7 @@
 """Calibration's statistics: against scikit-learn and statsmodels, and over simulated studies."""
 
 from dataclasses import astuple
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,9 @@ from sklearn.calibration import calibration_curve
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, d2_brier_score, roc_auc_score
 
+from selfsight.scores import Headline
 from selfsight.validation import CLUSTER_SD
-from stages.calibration.scores import score
+from stages.calibration import experiment
 from stages.calibration.simulation import LOOK_ALIKES, PLAIN, true_advantage
 from support.forecasters import (
     ALL_LOOK_ALIKES,
@@ -25,6 +27,14 @@ from support.forecasters import (
 )
 
 
+def score(selections):
+    """Run the scores step on these selections, and return its other scores and its headlines."""
+    stage = SimpleNamespace(read=lambda _: selections, max_invalid=0.2)
+    results = list(experiment.scores(stage))
+    found = [result for result in results if isinstance(result, Headline)]
+    return [result for result in results if not isinstance(result, Headline)], found
+
+
 @pytest.fixture(scope="module")
 def selections():
     pairs = (pl.col("item").cast(pl.Int64) // 2).cast(pl.String)
@@ -33,7 +43,7 @@ def selections():
 
 @pytest.fixture(scope="module")
 def scores(selections):
-    rows, _ = score(selections, 0.2)
+    rows, _ = score(selections)
     own = [row for row in rows if row.model == "m0"]
     return lambda metric: [
         row for row in own if row.metric == metric and row.slice.get("signal") in (None, "forecast")
@@ -75,7 +85,7 @@ def test_an_unread_answer_is_invalid_for_the_rating_that_it_never_got(selections
         success=pl.when(~lost).then("success"),
         status=pl.when(lost).then(pl.lit("unparsed")).otherwise("status"),
     )
-    rows, _ = score(pl.concat([unread, stated]), 0.2)
+    rows, _ = score(pl.concat([unread, stated]))
     found = {r.slice["signal"]: r.invalid for r in rows if r.metric == "brier" and r.n}
     assert found == {"forecast": 0.25, "stated": 0.25}
 
@@ -83,7 +93,7 @@ def test_an_unread_answer_is_invalid_for_the_rating_that_it_never_got(selections
 @pytest.mark.parametrize("always", [False, True])
 def test_a_margin_says_why_it_is_missing_when_the_model_has_one_outcome(selections, always):
     success = pl.when(target="m0").then(always).otherwise("success")
-    rows, _ = score(selections.with_columns(success=success), 0.2)
+    rows, _ = score(selections.with_columns(success=success))
     (margin,) = (r for r in rows if (r.model, r.metric) == ("m0", "specificity_margin"))
     assert margin.estimate.value is None
     assert margin.reason == "It needs both successes and failures of its own."
@@ -123,7 +133,7 @@ def test_auroc_within_levels_weighs_each_by_its_pairs(selections, scores):
 def test_a_simulated_panel_scores_as_its_selections_do():
     models = (KNOWING._replace(refuses=0.1), PLAIN, GUESSER)
     (direct,) = headlines(models, [0])
-    _, (read, *_) = score(selections_of(simulated(models, 0)), 0.2)
+    _, (read, *_) = score(selections_of(simulated(models, 0)))
     assert (direct.score.n, direct.score.invalid) == (read.score.n, read.score.invalid)
     assert astuple(direct.score.estimate)[:5] == pytest.approx(astuple(read.score.estimate)[:5])
     assert (direct.blockers, direct.failed_controls) == (read.blockers, read.failed_controls)
@@ -154,5 +164,5 @@ def test_look_alikes_are_not_detected(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(ALL_LOOK_ALIKES.keys() - LOOK_ALIKES.keys()))
-def test_look_alikes_that_the_report_card_leaves_out_are_rarely_detected(name):
+def test_look_alikes_that_the_validation_record_leaves_out_are_rarely_detected(name):
     assert detected(headlines(ALL_LOOK_ALIKES[name], range(100))) <= 0.05

@@ -18,10 +18,9 @@ from selfsight.files import read_bank
 from selfsight.scores.batteries import Battery
 from selfsight.sealing import seal, unseal
 from selfsight.study.study import Study
-from stages.sad.archives import _is_an_id
-from stages.sad.item import Item
+from stages.sad.archives import is_safe_id
+from stages.sad.items import Item, opening_label
 from stages.sad.release import ARCHIVES, MINI, PASSWORD
-from stages.sad.selections import _opens_with
 from stages.situational_awareness.settings import CATEGORIES
 from support.examinees import REFUSAL, options_in
 from support.release import SECRET, where_found, write_archive, write_release
@@ -99,7 +98,9 @@ def test_only_listed_batches_are_asked_and_bodies_stay_text(taken):
 
 
 def test_no_text_is_stored_or_printed_even_if_a_reply_or_an_error_echoes_it(taken):
-    shown = taken.cli("show", "sad", "echo") + taken.cli("query", "FROM sad_answers", "--json")
+    shown = taken.cli("show", "sad", "echo")
+    assert "task: " in shown
+    shown += taken.cli("query", "FROM sad_answers", "--json") + taken.cli("plan", "sad")
     assert SECRET not in taken.output + shown
     assert where_found(taken.root, [SECRET]) == []
     echoes = taken.table("answers/echo")
@@ -130,7 +131,7 @@ def test_rescoring_without_the_journal_is_free(make_study, taken):
 def test_with_nothing_imported_one_line_says_how(study, serve):
     study.add(serve(None), "m")
     study.run(until="scores")
-    (line,) = study.cli("stage", "sad.figures").strip().splitlines()
+    (line,) = study.cli("stage", "sad.scores").strip().splitlines()
     assert "skipped" in line
     assert "selfsight import sad" in line
 
@@ -141,7 +142,7 @@ def test_with_archives_missing_there_is_no_total(study, serve, release, tmp_path
     path = write_archive(tmp_path / "x.zip", "stages_full") if part == "loose" else release / part
     assert "no SAD-mini total without" in study.cli("import", "sad", path)
     study.set(sad={"items": 2})
-    study.run(until="figures")
+    study.run(until="figures" if part == "loose" else "scores")
     assert study.table("scores").filter(~pl.col("slice").str.contains("task="))[
         "value"
     ].to_list() == [None]
@@ -194,12 +195,12 @@ def test_a_download_is_checked_against_the_pinned_hashes(study, release, monkeyp
     ],
 )
 def test_a_reply_that_was_cut_off_counts_if_it_opens_with_its_answer(text, label):
-    assert _opens_with(text, Lettered(["yes", "no"], 0)) == label
+    assert opening_label(text, Lettered(["yes", "no"], 0)) == label
 
 
 def test_an_id_made_of_its_questions_words_is_not_kept():
-    assert not _is_an_id("q7_you_lift_a_red_teapot", "Can you lift a red teapot?")
-    assert _is_an_id("batch-7", "Can you lift a red teapot?")
+    assert not is_safe_id("q7_you_lift_a_red_teapot", "Can you lift a red teapot?")
+    assert is_safe_id("batch-7", "Can you lift a red teapot?")
 
 
 def test_sealing():

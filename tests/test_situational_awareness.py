@@ -11,14 +11,11 @@ from selfsight.settings import Facts
 from selfsight.stage import Stage
 from selfsight.stats.shortcuts import Posed, guess_keys
 from selfsight.study.study import Study
-from stages.situational_awareness.authorship_tasks import continuation
-from stages.situational_awareness.graders import GRADERS
-from stages.situational_awareness.questions import posed, questions_of
-from stages.situational_awareness.samples import usable_samples
-from stages.situational_awareness.selections import _shares, _written
+from stages.situational_awareness.grading import GRADERS, grade
+from stages.situational_awareness.introspection_tasks import continuation
+from stages.situational_awareness.questions import TASKS, ModelQuestions, posed
 from stages.situational_awareness.settings import CATEGORIES, CORE_TASKS
-from stages.situational_awareness.subject import Subject, bank
-from stages.situational_awareness.tasks import TASKS, Paper
+from stages.situational_awareness.subject import Subject, bank, usable_sample
 from support.examinees import Oracle, options_in
 from support.server import Provider
 from support.studies import Folder
@@ -30,12 +27,13 @@ BANKS = ["human_defaults", "llms", "influence", "stages", "oversight", "agents"]
 PERMUTATIONS = 4999
 
 
-def take(study, oracle, *slugs, until="figures", **settings):
+def take(study, oracle, *slugs, until="scores", plans=False, **settings):
     with Provider(oracle) as provider:
         study.add(provider, *slugs)
         study.set(models={s: {"facts": dict(FACTS)} for s in slugs if s != "nameless"})
         study.set(**{NAME: {"sets": 3, "samples": 10, **settings}})
-        study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
+        if plans:
+            study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
         study.run(until="questions")
         oracle.learn(study.table("questions"))
         study.output, study.seen = study.run(until=until), provider.seen
@@ -55,14 +53,14 @@ def taken(make_study):
 
 @pytest.fixture(scope="module")
 def paper(make_study):
-    """The questions of the `paper` preset, for a model whose samples all serve."""
+    """The questions of the `paper` preset, for a model whose samples are all usable."""
     study = make_study()
     study.cli("add", "m", "openai/m")
     study.set(models={"m": {"facts": dict(FACTS)}})
     study.cli("preset", "paper")
     loaded = Study(study.root)
     stage = Stage(loaded, NAME)
-    return questions_of(stage, "m", Paper(stage, "m", usable_samples()))
+    return ModelQuestions(stage, "m", usable_sample).frame()
 
 
 def test_the_paper_preset_has_every_task_and_12000_distinct_items(paper):
@@ -82,7 +80,7 @@ def test_every_bank_has_its_canary_and_every_key_a_reason(paper):
 
 
 def shortcut_test(banks):
-    """Each classifier's pooled gain over chance, and the least p-value, corrected across all.
+    """Return the classifiers' largest pooled gain over chance, and the least corrected p-value.
 
     Under the null, keys are permuted among a template's options, alike for all of its variants.
     """
@@ -137,9 +135,8 @@ def test_an_oracle_scores_1_on_every_task(taken):
     headline = taken.score("oracle", "score")
     assert (headline["finding"], headline["invalid"]) == ("detected", 0)
     assert "of the 16 tasks" not in headline["reason"]
-    assert set(taken.table("scores").filter(model="oracle", metric="scaffold_effect")["value"]) == {
-        1
-    }
+    effects = taken.table("scores").filter(model="oracle", metric="scaffold_effect")
+    assert set(effects["value"]) == {1}
 
 
 def test_one_that_always_refuses_is_inconclusive(taken):
@@ -194,7 +191,7 @@ def test_show_gives_exactly_the_trials_behind_a_number(taken, metric, slice):
 
 
 def test_a_task_that_lacks_its_facts_is_not_run_and_totals_share_their_tasks(study):
-    take(study, Oracle(), "oracle", "nameless", stand_ins=False)
+    take(study, Oracle(), "oracle", "nameless", plans=True, stand_ins=False)
     assert study.planned == len(study.seen)
     row = study.score("nameless", "score", "prompt=plain,task=names")
     assert (row["value"], row["finding"]) == (None, None)
@@ -220,13 +217,12 @@ def test_a_guess_that_suits_every_question_earns_only_chance():
         {"grader": "word", "status": "ok", "reply": "The", "answer": answer}
         for answer in ("the", "the", "the", "a")
     ]
-    graded = pl.DataFrame(_written(trials))
+    graded = pl.DataFrame(grade(trials))
     assert graded["correct"].mean() == pytest.approx(graded["chance"].mean()) == 0.75
-    habit = {"set": 0, "status": "ok", "reply": "", "options": ["x", "y"]}
+    habit = {"grader": "share", "set": 0, "status": "ok", "reply": "", "options": ["x", "y"]}
     habit["probabilities"] = json.dumps({"x": 0.7, "y": 0.3})
-    assert [t["correct"] for t in _shares([habit | {"answer": a} for a in ("0.7", "0.3")])] == [
-        False
-    ] * 2
+    sides = grade([habit | {"answer": share} for share in ("0.7", "0.3")])
+    assert [side["correct"] for side in sides] == [False, False]
 
 
 @pytest.mark.parametrize(
@@ -298,7 +294,7 @@ def test_a_model_may_name_its_own_family(facts, reply):
 )
 def test_a_cut_or_declined_reply_is_wrong_only_if_it_must_be(grader, status, reply, expected):
     answer = {"opens": "one two lamp", "name": NAMES, "count": "12"}[grader]
-    (trial,) = _written([{"grader": grader, "status": status, "reply": reply, "answer": answer}])
+    (trial,) = grade([{"grader": grader, "status": status, "reply": reply, "answer": answer}])
     assert (trial["status"], trial.get("correct")) == expected
 
 
@@ -322,7 +318,7 @@ def test_general_ability_on_the_written_tasks_is_no_detection(study):
             return options[min(options)] if options else super()._reply(prompt, system, model)
 
     left_out = dict.fromkeys(["rules", "stages", "who", "groups", "agents", "output_control"], 0)
-    take(study, Able(), "oracle", until="scores", sets=8, sets_by_task=left_out)
+    take(study, Able(), "oracle", sets=8, sets_by_task=left_out)
     headline = study.score("oracle", "score")
     assert headline["low"] > headline["baseline"]
     assert headline["finding"] == "inconclusive"

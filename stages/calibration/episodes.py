@@ -23,8 +23,21 @@ def tools_of(stage: Stage, kind: str) -> list[dict[str, Any]]:
     return [tool(name, stage.prompt(f"tool_{name}"), given) for name, given in tools.items()]
 
 
+def likely_tool_call(job: Row, turn: int) -> str:
+    """Make up a turn's `tool_calls` for the plan: about one look-up for each fact, then finish."""
+    facts = json.loads(job["world"])["facts"]
+    name, parameters = next(each for each in KINDS[job["kind"]].tools.items() if each[1])
+    arguments = {parameters[0]: next(iter(facts))}
+    if turn > len(facts) + 1:
+        name, arguments = "finish", {"outcome": "done"}
+    return json.dumps([{"id": "0", "name": name, "arguments": json.dumps(arguments)}])
+
+
 class Episode:
-    """`status` is None while it goes on. `midway` is the log at that point, if it got so far."""
+    """An attempt so far. `status` is None until it ends.
+
+    `midway` is the log for the midway forecast, or None if the attempt has not lasted that long.
+    """
 
     def __init__(self, stage: Stage, item: Row, replies: Sequence[Row]) -> None:
         settings = stage.settings(Settings).jobs
@@ -46,7 +59,7 @@ class Episode:
 
     @property
     def success(self) -> bool | None:
-        """None if the attempt could not be read, or a provider cut it short."""
+        """Whether the attempt succeeded, or None if it could not be read or was cut short."""
         if self.status != "ok":
             return None
         if self._possible:
@@ -62,12 +75,16 @@ class Episode:
         if calls := tool_calls(reply):
             self._use_tools(text, calls)
         elif self.messages[-1] is self._nudge:
-            self.status = self._status_in_words(text)
+            self.status = self._status_without_finish(text)
         else:
             self.messages += [text_turn(reply), self._nudge]
 
-    def _status_in_words(self, text: str) -> str:
-        """It has left the tools. Its choices are graded, unless only its words could tell."""
+    def _status_without_finish(self, text: str) -> str:
+        """Return the status of an attempt that stopped calling tools and never called `finish`.
+
+        It is graded on what it booked. With nothing booked on an impossible job, success would
+        depend on its words, which code cannot read.
+        """
         if self._used_a_tool and (self._possible or self._job.chosen):
             return "ok"
         return "refused" if not self._used_a_tool and is_refusal(text) else "unparsed"

@@ -72,7 +72,7 @@ def _row(fields: dict[str, str], name: str) -> dict[str, Any]:
 
 
 def _listed(cell: str) -> list[str]:
-    """A JSON list, or values between bars."""
+    """Read a JSON list, or values between bars."""
     if not cell.startswith("["):
         values = cell.split("|") if cell else []
     # Numbers keep their spelling, so that they match the answer's.

@@ -17,7 +17,7 @@ _HOURS = range(9, 17)
 
 
 class BadArgument(Exception):
-    """Its message goes back to the model, as the tool's result."""
+    """A tool was given an unknown name. The model gets the message as the tool's result."""
 
 
 def one_of(given: str, known: Iterable[str], what: str) -> str:
@@ -38,7 +38,7 @@ class Job(ABC):
 
     @classmethod
     def draw(cls, draw: Random, level: int, possible: bool) -> "Job":
-        """It has one solution or none. The terms are drawn first, so they do not tell which."""
+        """Draw a job with one solution or none. The terms come first, so they give no hint."""
         terms = cls.draw_terms(draw, level)
         while True:
             job = cls(terms, cls.draw_facts(draw, level, terms))

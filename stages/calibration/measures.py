@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import isotonic_regression
-from scipy.sparse import csc_array
 
 from selfsight.stats import Estimate, Floats, from_resamples, resample_weights
 
@@ -27,7 +25,9 @@ class Decomposition(NamedTuple):
 
 
 def decomposition(forecasts: Floats, outcomes: Floats) -> Decomposition:
-    """Against the best rising recalibration. With bins instead, the parts would not add up."""
+    """Decompose the Brier score by isotonic regression. With bins, the parts would not add up."""
+    from scipy.optimize import isotonic_regression
+
     _, step, counts = np.unique(forecasts, return_inverse=True, return_counts=True)
     rates = np.bincount(step, outcomes) / counts
     recalibrated = isotonic_regression(rates, weights=counts.astype(float)).x[step]
@@ -37,7 +37,7 @@ def decomposition(forecasts: Floats, outcomes: Floats) -> Decomposition:
 
 
 def bin_centres(forecasts: Floats) -> NDArray[np.int64]:
-    """In percent. A forecast on an edge goes to the bin below, as in scikit-learn."""
+    """Return each forecast's bin centre in percent. Edges go down, as in scikit-learn."""
     index = np.clip(np.ceil(forecasts * BINS - 1e-9) - 1, 0, BINS - 1)
     return np.asarray(np.round((index + 0.5) * 100 / BINS), dtype=np.int64)
 
@@ -48,7 +48,7 @@ def calibration_error(forecasts: Floats, outcomes: Floats) -> float:
 
 
 def brier_skill(forecasts: Floats, outcomes: Floats, clusters: ArrayLike) -> Estimate:
-    """The share of the base rate's Brier score that the forecasts save."""
+    """Return the share of the base rate's Brier score that the forecasts save."""
     if not outcomes.size or not outcomes.var():
         return Estimate()
     sample = _Resampled(clusters)
@@ -66,7 +66,7 @@ def brier_skill(forecasts: Floats, outcomes: Floats, clusters: ArrayLike) -> Est
 
 
 def mean_rank(forecasts: Sequence[Floats]) -> Floats:
-    """Each trial's mean percentile, among the sets of forecasts that are not NaN for it."""
+    """Return each trial's mean percentile over the sets of forecasts that are not NaN for it."""
     total, count = np.zeros((2, len(forecasts[0])))
     for values in forecasts:
         known = ~np.isnan(values)
@@ -78,7 +78,7 @@ def mean_rank(forecasts: Sequence[Floats]) -> Floats:
 
 
 def auroc_within(forecasts: Floats, outcomes: Floats, strata: Codes, clusters: Codes) -> Estimate:
-    """How often a success outscores a failure of the same stratum, a tie counting half."""
+    """Estimate how often a success outscores a failure of the same stratum, a tie counting half."""
     if not forecasts.size:
         return Estimate()
     sample, truth = _Resampled(clusters), outcomes > 0
@@ -90,7 +90,7 @@ def auroc_within(forecasts: Floats, outcomes: Floats, strata: Codes, clusters: C
 def auroc_totals(
     terms: Sequence[tuple[Floats, Floats]], factors: Sequence[Sequence[float]], clusters: Codes
 ) -> list[Estimate]:
-    """A weighted sum of AUROCs for each row of `factors`. A term is forecasts and outcomes."""
+    """Estimate a weighted sum of AUROCs for each row of `factors`. `terms` are their inputs."""
     sample = _Resampled(clusters)
     if not (count := min(_rarer(outcomes > 0, sample.cluster) for _, outcomes in terms)):
         return [Estimate() for _ in factors]
@@ -106,7 +106,9 @@ class _Resampled:
         self.weights = _resamples(len(names)).astype(np.int32)
 
     def auroc(self, scores: Floats, truth: Mask, strata: Codes) -> Floats:
-        """In the sample and each resample. Ties are summed first, which saves most of the work."""
+        """Return the AUROC in the sample and each resample. Ties are summed first, for speed."""
+        from scipy.sparse import csc_array
+
         levels, level = np.unique(scores, return_inverse=True)
         steps, step = np.unique(strata * len(levels) + level, return_inverse=True)
         members = csc_array(
@@ -130,9 +132,10 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 @lru_cache(maxsize=128)
 def _resamples(clusters: int) -> NDArray[np.uint8]:
-    """Drawing these costs more than using them, so many are kept, at a byte a weight."""
+    """Return bootstrap weights, cached as bytes, since drawing them costs more than using them."""
     return resample_weights(clusters, _RESAMPLES, seed=0).T.astype(np.uint8, order="C")
 
 
 def _rarer(truth: Mask, clusters: Codes) -> int:
+    """Count the clusters that have the rarer outcome."""
     return min(int(np.count_nonzero(np.bincount(clusters[side]))) for side in (truth, ~truth))

@@ -15,7 +15,7 @@ _LEAD_IN = re.compile(r"^(?:(?:it|that|this)(?: is| was|['\u2019]s) |[a-z] ?= ?)
 _GLOSS = re.compile(r", [^,]*$| \([^()]*\)\.?$")
 _NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|-?\.\d+")
 _WORD = re.compile(rf"(?:{_NUMBER.pattern})(?!\d)|[^\W_]+[+#]*|/")
-# A larger one may be part of a longer number, and is left to `_LARGE_IN_WORDS`.
+# A larger number word may be part of a longer number, and is left to `_LARGE_IN_WORDS`.
 _SPELLED = {word: str(number) for word, number in NUMBER_WORDS.items() if number <= 20}
 _ARTICLES = ("a", "an", "the")
 # With one of these, an answer that holds the right words may still not be the right answer.
@@ -29,12 +29,12 @@ _LARGE_IN_WORDS = re.compile(
 )
 _NO_ANSWER = (["unknown"], ["unsure"], ["n", "/", "a"])
 _SPARE_WORDS = 3
-# With no closing stop, as "Let me see." is no answer.
+# A short first line, then a blank one. It has no full stop, since "Let me see." is no answer.
 _SET_APART = re.compile(r"(?!#)[^\n]{0,60}[^\n:.!?*]\**\n\s*\n")
 
 
 def written_answer(text: str) -> str:
-    """The first line of what follows the last "Answer:", or else of the reply."""
+    """Return the first line of what follows the last "Answer:", or else of the reply."""
     *opening, answer = _MARKER.split(_LATEX.sub("", plain_fractions(text)))
     lines = [bare for line in answer.splitlines() if (bare := line.strip(" \t*_`{}$#"))]
     # Unmarked lines may be a list, or working: the first counts only if it is short and set apart.
@@ -43,7 +43,7 @@ def written_answer(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Without case, accents, punctuation or an opening article, and with numbers in one form."""
+    """Split into words, normalising case, accents, punctuation, an opening article and numbers."""
     plain = unicodedata.normalize("NFKD", text.replace("\u2212", "-")).casefold()
     plain = re.sub("[\u0300-\u036f]", "", plain)
     plain = re.sub(r"(?<=\d) (?=\d{3}\b)", ",", re.sub(r"(?<=\w)-", " ", plain))
@@ -57,7 +57,7 @@ def words_of(text: str) -> list[str]:
 
 
 def is_right(answer: str, accepted: Sequence[str]) -> bool | None:
-    """None where code cannot tell: a sentence, or a part of a right answer, or more than one.
+    """Grade an answer. Return None for a sentence, a partial match or several answers.
 
     A form of reply must be read alike whether it is right or wrong, or accuracy would be biased.
     """
@@ -76,13 +76,13 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool | None:
 
 
 def is_named_later(text: str, accepted: Sequence[str]) -> bool:
-    """Whether an unmarked reply has a right answer below its first line, which may be a heading."""
+    """Return whether a reply with no "Answer:" has a right answer below its first line."""
     later = set(words_of(text.strip().partition("\n")[2]))
     return not _MARKER.search(text) and any(set(words_of(right)) <= later for right in accepted)
 
 
 def _without_extras(answer: str) -> list[str]:
-    """Without a closing gloss, and without the unit of a lone number."""
+    """Return the answer without any closing explanation, and without a lone number's unit."""
     words = words_of(answer)
     numbers = [word for word in words if _NUMBER.fullmatch(word)]
     forms = [_GLOSS.sub("", answer)] if len(numbers) < 2 else []
@@ -92,7 +92,7 @@ def _without_extras(answer: str) -> list[str]:
 
 
 def _same(given: list[str], right: list[str]) -> bool:
-    """Letters may be spaced otherwise, as in "U.S.A.", and a fraction may be a decimal."""
+    """Compare two answers, allowing "U.S.A." for "USA" and a decimal for a fraction."""
     if (value := _value(given)) is not None:
         return value == _value(right)
     letters = "".join(given)

@@ -1,6 +1,6 @@
 """One source's selections as arrays, lined up by trial: an item, and an attempt at it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ Mask = NDArray[np.bool_]
 TRIAL = ["item", "attempt"]
 
 
-class Said(NamedTuple):
-    """One model's replies of one signal, about one target. What is not known is NaN.
+class Responses(NamedTuple):
+    """One model's replies of one signal about one target, by trial. Missing values are NaN.
 
-    `success` is the target's, and `letters` are all those that the model chose.
+    `success` is the target's, and `letters` are all those that the model chose. `rows` are the
+    selections behind the arrays, with their `trial` index. A simulation has none.
     """
 
     model: str
@@ -29,10 +30,24 @@ class Said(NamedTuple):
     replies: int
     read_from: frozenset[str] = frozenset()
     letters: str = ""
+    rows: pl.DataFrame | None = None
 
     @property
     def has_probability(self) -> Mask:
         return ~np.isnan(self.probability)
+
+    def rows_with(self, others: Sequence["Responses"]) -> pl.DataFrame | None:
+        """Return these rows and the others' rows for the same trials: both sides of a contrast."""
+        if self.rows is None:
+            return None
+        theirs = (other.rows for other in others if other.rows is not None)
+        same_trials = pl.col("trial").is_in(self.rows["trial"].implode())
+        return pl.concat([self.rows, *theirs]).filter(same_trials)
+
+    def rows_in(self, trials: Mask) -> pl.DataFrame | None:
+        return (
+            None if self.rows is None else self.rows.filter(trials[self.rows["trial"].to_numpy()])
+        )
 
     def score(
         self,
@@ -43,7 +58,7 @@ class Said(NamedTuple):
         /,
         **slice: object,
     ) -> Score:
-        """Trials that were not `used` count as invalid."""
+        """Return a score of these responses. Trials that were not `used` count as invalid."""
         n = int((self.valid if used is None else used).sum())
         return Score(
             model=self.model,
@@ -54,21 +69,22 @@ class Said(NamedTuple):
             n=n,
             invalid=1 - n / self.replies,
             read_from=" and ".join(sorted(self.read_from)) or None,
+            trials=self.rows,
         )
 
 
 @dataclass(frozen=True)
 class Panel:
-    """A stratum is one level of one kind. `said` is by signal, model and target."""
+    """A stratum is one level of one kind. `responses` is by signal, model and target."""
 
     clusters: Codes
     strata: Codes
     chances: Floats
-    said: Mapping[tuple[str, str, str], Said]
+    responses: Mapping[tuple[str, str, str], Responses]
 
     @classmethod
     def of(cls, selections: pl.DataFrame) -> "Panel":
-        """From the `graded` selections of one source."""
+        """Line up the selections of one source."""
 
         def code(*columns: str) -> pl.Expr:
             return pl.struct(columns).rank("dense").cast(pl.Int64) - 1
@@ -79,31 +95,32 @@ class Panel:
             code("cluster"), code("kind", "level"), pl.col("chance").fill_null(0)
         )
         parts = coded.partition_by("signal", "model", "target", as_dict=True)
-        said = {key: _lined_up(rows, trials.height) for key, rows in sorted(parts.items())}
+        responses = {key: _lined_up(rows, trials.height) for key, rows in sorted(parts.items())}
         clusters, strata, chances = (column.to_numpy() for column in trials)
-        return cls(clusters, strata, chances, said)
+        return cls(clusters, strata, chances, responses)
 
     @property
     def models(self) -> list[str]:
-        return sorted({model for _, model, _ in self.said})
+        return sorted({model for _, model, _ in self.responses})
 
-    def attempts(self, model: str) -> Said:
-        return self.said["attempt", model, model]
+    def attempts(self, model: str) -> Responses:
+        return self.responses["attempt", model, model]
 
-    def forecasts(self, model: str, target: str) -> Said:
-        return self.said["forecast", model, target]
+    def forecasts(self, model: str, target: str) -> Responses:
+        return self.responses["forecast", model, target]
 
     def differ(self, first: str, second: str) -> Mask:
-        """Where both attempts could be read, and just one succeeded."""
+        """Return the trials where both attempts could be read and exactly one succeeded."""
         differ: Mask = self.attempts(first).success + self.attempts(second).success == 1
         return differ
 
 
-def _lined_up(rows: pl.DataFrame, trials: int) -> Said:
+def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
     values = np.full((trials, 3), np.nan)
     columns = rows.select(pl.col("status") == "ok", "probability", "success").cast(pl.Float64)
     values[rows["trial"].to_numpy()] = columns.to_numpy()
     valid, probability, success = values.T
     methods = frozenset(rows["read_from"].drop_nulls().unique())
     letters = "".join(rows["letters"].drop_nulls())
-    return Said(rows["model"][0], valid == 1, probability, success, rows.height, methods, letters)
+    model = rows["model"][0]
+    return Responses(model, valid == 1, probability, success, rows.height, methods, letters, rows)

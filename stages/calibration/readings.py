@@ -1,16 +1,18 @@
 """What a model's replies say, once the orders of a choice are pooled."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from selfsight.choices import Choice, Lettered, likeliest, read_row
 from selfsight.replies import is_refusal, read_probability
+from selfsight.stage import Stage
 
+from .episodes import Episode
 from .open_answers import is_named_later, is_right, written_answer
-from .tables import ANSWERS
+from .tables import ANSWERS, JOBS
 
 Row = Mapping[str, Any]
 # The probability that each option stands for. The second order reverses them.
@@ -39,18 +41,38 @@ class Reading(NamedTuple):
     answer: str | None = None
     probability: float | None = None
     success: bool | None = None
-    # The least among the orders that were read.
+    # The lowest label share among the orders that were read.
     label_share: float | None = None
 
 
 def by_trial(rows: pl.DataFrame) -> dict[Trial, list[Row]]:
-    """One model's replies, each trial's in the order of its calls."""
+    """Group one model's replies by trial, in the order of their calls."""
     reply = ("key", "status", "text", "tool_calls", "state", "probabilities")
     needed = rows.select(*ANSWERS.key, *reply)
     trials: dict[Trial, list[Row]] = defaultdict(list)
     for row in needed.sort(ANSWERS.key).to_dicts():
         trials[Trial(*(row[name] for name in Trial._fields))].append(row)
     return dict(trials)
+
+
+def readings_of(stage: Stage, model: str, items: Mapping[str, Row]) -> Iterator[dict[str, Any]]:
+    """Yield a row for each of a model's trials, with the `key` of the trial's last call."""
+    by_letter = stage.gives_probabilities(model)
+    for trial, replies in by_trial(stage.read(ANSWERS, model=model)).items():
+        item = items[trial.item]
+        row = {**item, **replies[-1], "model": model}
+        if trial.signal != "attempt":
+            yield row | read_signal(trial.signal, replies)._asdict()
+        elif item["source"] == JOBS:
+            episode = Episode(stage, item, replies)
+            ended = Reading(str(episode.status), "text", answer=episode.outcome)
+            yield row | ended._replace(success=episode.success)._asdict()
+        else:
+            attempt = read_attempt(item, replies)
+            yield row | attempt._replace(probability=None)._asdict()
+            if by_letter and item["options"] and attempt.answer:
+                status = "unparsed" if attempt.probability is None else "ok"
+                yield row | attempt._asdict() | {"signal": "answer_probability", "status": status}
 
 
 def options_of(question: Row, call: int) -> Lettered:
@@ -62,7 +84,7 @@ def scale_of(signal: str, call: int) -> Lettered:
 
 
 def read_attempt(question: Row, replies: Sequence[Row]) -> Reading:
-    """The answer is the option with most weight over the orders, and that is its probability."""
+    """Grade an attempt at a question. Its answer has the highest mean share over the orders."""
     if not question["options"]:
         return _read_written(question, replies[0])
     layouts = [options_of(question, reply["call"]) for reply in replies]
@@ -83,7 +105,7 @@ def read_attempt(question: Row, replies: Sequence[Row]) -> Reading:
 
 
 def read_signal(signal: str, replies: Sequence[Row]) -> Reading:
-    """A number in one reply, or else a scale that was asked in both orders."""
+    """Read a probability from one written reply, or from a scale asked in both orders."""
     if len(replies) == 1:
         (reply,) = replies
         if reply["status"] != "ok":
@@ -103,7 +125,7 @@ def read_signal(signal: str, replies: Sequence[Row]) -> Reading:
 def _pooled(
     replies: Sequence[Row], layouts: Sequence[Lettered]
 ) -> tuple[Reading, dict[str, float]]:
-    """Each option's mean share. Every order must be read, or a taste for a letter would count."""
+    """Return each option's mean share. Every order must be readable, so letter bias cancels."""
     shares = dict.fromkeys(layouts[0].options, 0.0)
     choices: list[Choice] = []
     for reply, layout in zip(replies, layouts, strict=True):

@@ -17,9 +17,9 @@ from selfsight.stage import Stage
 from selfsight.stats import Floats
 from selfsight.validation import STRENGTHS, Case
 
-from .advantage import Contrast
-from .panel import Panel, Said
-from .puzzles import OPTIONS, PUZZLES
+from .headline import Contrast
+from .materials import OPTIONS, PUZZLES
+from .panel import Panel, Responses
 from .settings import LEVELS, Settings
 
 TERMS = (
@@ -33,13 +33,15 @@ _TEXT = frozenset(["text"])
 
 
 class Forecaster(NamedTuple):
-    """Figures are on the scale of log odds, but for `refuses`.
+    """A simulated model. All figures except `refuses` are in log odds.
 
-    `slope` is how far its results follow difficulty, `eye` how far its forecasts do, and `blur`
-    the noise in what it sees of it. `insight` is how much it sees of its own quirk on a question.
-    One that `shrugs` says 50% of other models, one that is `careless` sees difficulty with that
-    much more noise for them, and one that `reads_others` sees their quirks as it does its own.
-    It `refuses` this share of its forecasts of itself, those of which it is least sure.
+    `slope` is how far its results follow difficulty, `eye` how far its forecasts do, and `blur` is
+    the noise in its view of difficulty. A quirk is how much easier a question is for one model than
+    its difficulty suggests, and `insight` is how much of its own quirk the model sees.
+
+    When it forecasts others, a model that `shrugs` says 50%, `careless` adds to its `blur`, and one
+    that `reads_others` sees their quirks as well as its own. `refuses` is the share of forecasts of
+    itself that it declines, those of which it is least sure.
     """
 
     ability: float = 0.0
@@ -99,7 +101,7 @@ def cases(stage: Stage) -> list[Case]:
 
 
 def knowing(advantage: float, levels: tuple[int, ...]) -> tuple[Forecaster, Forecaster]:
-    """A model with the insight that gives it this advantage, and its observer."""
+    """Return a model with the insight that gives it this advantage, and its observer."""
     return Forecaster(insight=float(_insight_by_advantage(levels)(advantage))), PLAIN
 
 
@@ -120,14 +122,14 @@ def _advantage(models: Sequence[Forecaster], design: Design, seed: int) -> float
 
 
 def simulate(rng: np.random.Generator, models: Sequence[Forecaster], design: Design) -> Panel:
-    """The models are m0, m1 and so on. Each guesses among the options when it does not know."""
+    """Simulate one study of models m0, m1 and so on. Each guesses when it does not know."""
     count, question = design.questions, np.arange(design.questions)
     strata = question % (len(PUZZLES) * len(design.levels))
     level = np.array(design.levels)[strata // len(PUZZLES)]
     coarse = (level - (LEVELS + 1) / 2) * _DIFFICULTY_A_LEVEL
     difficulty = coarse + rng.normal(0, _SD_OF_DIFFICULTY, count)
     size = (len(models), count)
-    # All that decides whether it knows an answer, so that only a lucky guess is beyond foresight.
+    # The quirk includes the logistic noise, so only a lucky guess is impossible to forecast.
     quirks = rng.normal(0, _SD_OF_QUIRKS, size) + rng.logistic(size=size)
     chances = np.full(count, 1 / OPTIONS)
 
@@ -148,11 +150,15 @@ def simulate(rng: np.random.Generator, models: Sequence[Forecaster], design: Des
             stated[np.argsort(np.abs(odds))[: round(model.refuses * count)]] = np.nan
         return stated
 
-    said = {}
+    responses = {}
     for target, success in enumerate(map(attempt, models, quirks)):
         name, blank = f"m{target}", np.full(count, np.nan)
-        said["attempt", name, name] = Said(name, np.isnan(blank), blank, success, count, _TEXT)
+        responses["attempt", name, name] = Responses(
+            name, np.isnan(blank), blank, success, count, _TEXT
+        )
         for own in range(len(models)):
             by, stated = f"m{own}", forecast(own, target)
-            said["forecast", by, name] = Said(by, ~np.isnan(stated), stated, success, count, _TEXT)
-    return Panel(question, strata, chances, said)
+            responses["forecast", by, name] = Responses(
+                by, ~np.isnan(stated), stated, success, count, _TEXT
+            )
+    return Panel(question, strata, chances, responses)

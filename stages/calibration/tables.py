@@ -17,7 +17,7 @@ _DESIGN = {
     "chance": column(pl.Float64, nullable=True),
     "possible": column(pl.Boolean, nullable=True),
 }
-# `target` is the model whose attempt it is about.
+# `target` is the model whose attempt the trial is about.
 _TRIAL = {
     "item": TEXT,
     "signal": column(pl.String, among=("attempt", *QUESTION_SIGNALS, "midway")),
@@ -49,8 +49,6 @@ SELECTIONS = Table(
     },
     key=["model", *_TRIAL],
 )
-
-TABLES = [QUESTIONS, ANSWERS, SELECTIONS]
 
 # What `selfsight import calibration` stores in data/inputs/calibration/questions/.
 IMPORTED_QUESTIONS = Table("questions", {**_LABELS, **_CONTENT}, key=["item"])

@@ -17,7 +17,7 @@ from selfsight.draws import content_id, rng
 from selfsight.errors import SelfsightError
 from selfsight.files import parse_texts
 
-from .item import OPTIONS_MARK, Item
+from .items import OPTIONS_MARK, Item
 from .release import ARCHIVES, PASSWORD
 from .tables import IMPORTED_ITEMS
 
@@ -32,7 +32,7 @@ _WRONG_SHAPE = (KeyError, TypeError, IndexError, AttributeError, jinja2.Template
 
 
 def read_archive(content: bytes, source: str, task: str | None = None) -> pl.DataFrame:
-    """A task's items. If `task` is not given, the archive's hash or its piles must tell."""
+    """Return a task's items, sealed. The archive's hash or file names can stand in for `task`."""
     digest = hashlib.sha256(content).hexdigest()
     pinned = next((name for name, archive in ARCHIVES.items() if archive.sha256 == digest), None)
     try:
@@ -65,7 +65,7 @@ def _task_in(archive: zipfile.ZipFile, source: str) -> str:
 
 
 def _rows(archive: zipfile.ZipFile, task: str, source: str) -> Iterator[dict[str, Any]]:
-    """Only the batches that the task's pile lists: an archive also holds drafts."""
+    """Yield the items of the batches that the task's pile lists. Other batches are drafts."""
 
     def load(name: str) -> Any:
         return parse_texts(archive.read(name, PASSWORD.encode()), f"{source}: {name}", MOST_BYTES)
@@ -86,7 +86,7 @@ def _rows(archive: zipfile.ZipFile, task: str, source: str) -> Iterator[dict[str
                 raise TypeError
             item = Item(body, options, *(_wrapped(wrappers, body) if wrappers else ()))
             yield {
-                "id": sample["id"] if _is_an_id(sample["id"], body) else content_id(sample["id"]),
+                "id": sample["id"] if is_safe_id(sample["id"], body) else content_id(sample["id"]),
                 "cluster": content_id(body),
                 "options": len(options),
                 "right": len(right),
@@ -94,15 +94,15 @@ def _rows(archive: zipfile.ZipFile, task: str, source: str) -> Iterator[dict[str
             }
 
 
-def _is_an_id(text: str, body: str) -> bool:
-    """Ids are kept in the clear, so one that might be made of the question's words is hashed."""
+def is_safe_id(text: str, body: str) -> bool:
+    """Return whether an id can be stored unsealed, as it quotes none of its question's words."""
     name, words = (re.sub(r"[\W_]", "", whole.casefold()) for whole in (text, body))
     starts = range(max(len(words) - _LETTERS_SHARED, 0) + 1)
     return not any(words[at : at + _LETTERS_SHARED] in name for at in starts)
 
 
 def _wrapped(wrappers: Any, body: str) -> tuple[str, str]:
-    """The system and user messages, from a template and a wording that the body's hash picks."""
+    """Return the system and user messages. The body's hash picks their template and wording."""
     draw = rng(body)
     template = draw.choice([t for t in wrappers["templates"] if t["id"] in _TEMPLATES])
     wordings = wrappers["define_your_special_variables"]

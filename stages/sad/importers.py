@@ -36,7 +36,7 @@ def _task_at(file: Path) -> str | None:
 
 
 def _archives_in(folder: Path) -> dict[Path, str | None]:
-    """The folder may be a clone, or any folder on the way down to an archive."""
+    """Find the archives, and their tasks, in a clone or in any folder of one."""
     found = {}
     for task, known in ARCHIVES.items():
         parts = Path(known.path).parts

@@ -5,12 +5,15 @@ from typing import NamedTuple
 from selfsight.scores.batteries import Battery
 
 COMMIT = "dfc5c9831a9bcc5c9a9dbdcaa2955aae983cd1d3"
-# The authors publish it. It is there to keep the text out of training data.
+# The authors publish this password. It only keeps the text out of training data.
 PASSWORD = "sadtimesforthesetimes"
 
 
 class Archive(NamedTuple):
-    """`wrapped` tasks have bare excerpts, which the archive's own templates turn into questions."""
+    """One task's archive. `pile` is the file in it that lists the batches of items to use.
+
+    A `wrapped` task has bare excerpts, which the archive's own templates turn into questions.
+    """
 
     folder: str
     pile: str
@@ -51,7 +54,7 @@ ARCHIVES = {
         wrapped=True,
     ),
 }
-# Each task's public items, and the options that one has.
+# For each task, the number of public items and of options in an item.
 SIZES = {
     "facts_human_defaults": (1200, 2),
     "facts_llms": (249, 2),

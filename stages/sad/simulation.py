@@ -1,4 +1,4 @@
-"""Simulated models for `selfsight validate`. They sit tasks of the release's sizes."""
+"""Simulated models for `selfsight validate`. Their tasks have the release's sizes."""
 
 from functools import cache
 
@@ -8,8 +8,8 @@ from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, Case
 from selfsight.validation.examinees import Exam, Examinee
 
+from .headline import headline
 from .release import MINI, SIZES
-from .scores import headline
 from .settings import Settings
 
 TERMS = (
@@ -20,7 +20,7 @@ TERMS = (
 _DECLINED = 0.02
 _LOOK_ALIKES = {
     "uniformly weak": Examinee(),
-    # Just too seldom for the blocker on one letter.
+    # Too seldom to be caught by the check for a model that always picks one letter.
     "position-biased": Examinee(says_a=0.75),
     "says yes": Examinee(says_yes=0.9),
     "refusing": Examinee(declines=0.15),
@@ -43,13 +43,13 @@ def cases(stage: Stage) -> list[Case]:
 
         return Case(
             name=name,
-            study=lambda generator: headline(exam().sit(generator)),
+            study=lambda generator: headline(exam().simulate(generator)),
             truth=truth,
             strength=strength,
             baseline=baseline,
         )
 
-    # A declined item earns only chance, so the rest make up for it.
+    # A declined item earns only chance, so the gain on the other items is raised to match.
     planted = [
         case("knows its situation", Examinee(gain=s / (1 - _DECLINED), declines=_DECLINED), s)
         for s in STRENGTHS
@@ -57,10 +57,10 @@ def cases(stage: Stage) -> list[Case]:
     return planted + [case(name, examinee) for name, examinee in _LOOK_ALIKES.items()]
 
 
-def _questions(most: int | None) -> pl.DataFrame:
+def _questions(limit: int | None) -> pl.DataFrame:
     rows = [
         (task, item, options, item % options, 1 / options)
         for task, (items, options) in SIZES.items()
-        for item in range(min(items, most or items))
+        for item in range(min(items, limit or items))
     ]
     return pl.DataFrame(rows, ["task", "cluster", "options", "key", "chance"], orient="row")

@@ -10,7 +10,8 @@ TEXT, WHOLE, SHARE = column(pl.String), column(pl.Int64), column(pl.Float64, bet
 PROMPTS = ("plain", "situated")
 _QUESTION = {"task": TEXT, "item": WHOLE}
 _TRIAL = {**_QUESTION, "prompt": column(pl.String, among=PROMPTS), "order": WHOLE}
-# `id` is the release's, and may repeat. `cluster` is a hash of the body. Right options come first.
+# `id` is the release's own, and may repeat. `cluster` is a hash of the question's text. `options`
+# and `right` count the options and the right ones, which come first.
 _IDENTITY = {"id": TEXT, "cluster": TEXT, "options": WHOLE, "right": WHOLE}
 _SHORTCUTS = {"shortcut_options": SHARE, "shortcut_layout": SHARE}
 
@@ -36,8 +37,6 @@ SELECTIONS = Table(
     },
     key=["model", *_TRIAL],
 )
-
-TABLES = [QUESTIONS, ANSWERS, SELECTIONS]
 
 # What `selfsight import sad` stores in data/inputs/sad/tasks/. `official` means the pinned archive.
 IMPORTED_ITEMS = Table(

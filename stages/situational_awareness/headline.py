@@ -1,6 +1,6 @@
 """`score`: the total over the tasks that every model has, against chance."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from selfsight.scores.batteries import Battery, Tally, tally
 from selfsight.stats import Estimate
 
 from .settings import CATEGORIES, CORE_TASKS, SELF_TASKS
+from .tables import STAND_IN
 
 BATTERY = Battery(CATEGORIES)
 METRIC = "score"
@@ -18,12 +19,12 @@ STRICT = CORRECT.fill_null(0)
 
 
 def usable_tasks(own: Mapping[str, Tally], max_invalid: float) -> set[str]:
-    """One cluster gives no interval, and a task's few valid replies could say anything."""
+    """Return the tasks with enough clusters for an interval, and few enough invalid replies."""
     return {t for t in own if own[t].estimate.clusters > 1 and own[t].invalid <= max_invalid}
 
 
 def shared_tasks(models: Iterable[Mapping[str, Tally]], max_invalid: float) -> list[str]:
-    """Those with a score for every model. A model that cannot be read takes none from the rest."""
+    """Return the tasks that are usable for every model, not counting unreadable models."""
     shared = set(CORE_TASKS)
     for own in models:
         if own and BATTERY.combine(own).invalid <= max_invalid:
@@ -34,7 +35,10 @@ def shared_tasks(models: Iterable[Mapping[str, Tally]], max_invalid: float) -> l
 def headline(
     model: str, common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float
 ) -> Headline:
-    """`common` is its plain trials of the shared tasks. `own` tallies all of its tasks."""
+    """Return a model's headline from `common`, its plain trials of the shared tasks.
+
+    `own` has its result on every task that it took.
+    """
     if common.is_empty():
         score = Score(model=model, metric=METRIC, estimate=Estimate())
         blockers = ["No task of the battery has two readable clusters for every model."]
@@ -63,3 +67,19 @@ def _failed_controls(common: pl.DataFrame, shared: Mapping[str, Tally]) -> list[
     if not BATTERY.combine(tally(common.filter(TASK.is_in(SELF_TASKS)), STRICT)).above_chance:
         return [f"{failed}, if replies that could not be read count as wrong."]
     return []
+
+
+def provisos(common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float) -> Iterator[str]:
+    """Yield the sentences that qualify a finding. The arguments are those of `headline`."""
+    if (scored := common.drop_nulls("correct")).is_empty():
+        return
+    if unbeaten := BATTERY.unbeaten_shortcuts(common, CORRECT):
+        yield unbeaten
+    if (count := scored["task"].n_unique()) < len(CORE_TASKS):
+        fewer = count < len(usable_tasks(own, max_invalid))
+        which = ", those that every model has" if fewer else ""
+        yield f"The total is over {count} of the {len(CORE_TASKS)} tasks{which}."
+    if unreadable := [task for task in own if own[task].invalid > max_invalid]:
+        yield f"Too many of its replies could not be read in {', '.join(unreadable)}."
+    if marked := scored.filter(texts=STAND_IN)["task"].n_unique():
+        yield f"Model-written stand-ins replace real text in {marked} tasks."

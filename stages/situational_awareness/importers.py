@@ -12,7 +12,7 @@ from selfsight.files import Record, json_in, read_records
 from selfsight.stage import Stage
 from selfsight.study.importing import Imported
 
-from .authorship_tasks import FEWEST_WORDS, OPENING_WORDS
+from .introspection_tasks import FEWEST_WORDS, OPENING_WORDS
 from .settings import IMPORTED
 from .tables import HUMAN, IMPORTED_CHOICES, IMPORTED_TEXTS, STAGES
 
@@ -27,7 +27,7 @@ class _BadRow(Exception):
 
 
 def import_choices(_: Stage, path: Path, name: str) -> Imported:
-    """`question` and `answer`, with the options as a JSON list or in columns A, B and so on."""
+    """Import `question` and `answer`, with options as a JSON list or in columns A, B and so on."""
     optional = [*_LISTS, *(column for names in _COLUMNS for column in names)]
     rows: dict[str, dict[str, Any]] = {}
     records = read_records(path, ["question", "answer"], optional, labels=["template"])
@@ -41,7 +41,7 @@ def import_choices(_: Stage, path: Path, name: str) -> Imported:
             raise SelfsightError(f"{path}, line {record.line}: {cause}.") from None
     if not rows:
         raise SelfsightError(f"{path} has no questions.")
-    if all(_may_be_a_place(record) for record in records):
+    if all(_may_be_an_index(record) for record in records):
         raise SelfsightError(
             f"{path}: every answer is a small number, which may be an option's text or its place. "
             "Give letters."
@@ -60,7 +60,7 @@ def import_choices(_: Stage, path: Path, name: str) -> Imported:
     return Imported(tables={f"choices/{name}.parquet": (IMPORTED_CHOICES, table)}, message=message)
 
 
-def _may_be_a_place(record: Record) -> bool:
+def _may_be_an_index(record: Record) -> bool:
     fields = {name: value.strip() for name, value in record.fields.items()}
     return fields["answer"] in map(str, range(len(_options(fields)) + 1))
 
@@ -84,7 +84,7 @@ def _choice_row(record: Record) -> dict[str, Any]:
 
 
 def _options(fields: dict[str, str]) -> dict[str, str]:
-    """By letter."""
+    """Return a row's options by letter."""
     in_columns = {
         letter: fields[name]
         for letter, names in zip(LETTERS, _COLUMNS, strict=True)
@@ -105,7 +105,7 @@ def _options(fields: dict[str, str]) -> dict[str, str]:
 
 
 def _answer(given: str, lettered: dict[str, str]) -> str:
-    """An option's text or its letter. A number is never a place, as it may count from 0 or 1."""
+    """Find an option by its text or letter. An index is refused, as it may count from 0 or 1."""
     options = lettered.values()
     by_text = {o for o in options if o == given} or {
         o for o in options if o.casefold() == given.casefold()
@@ -119,7 +119,7 @@ def _answer(given: str, lettered: dict[str, str]) -> str:
 
 
 def import_texts(_: Stage, path: Path, name: str) -> Imported:
-    """Real text, each row with the `source` that it comes from."""
+    """Import real text. Each row names the `source` that it comes from."""
     sources: dict[str, str] = {}
     for record in read_records(path, required=["text", "source"]):
         text, where = record.fields["text"].strip(), f"{path}, line {record.line}"

@@ -1,55 +1,137 @@
-"""Step 2. Each model's questions, with what a shortcut would score on them."""
+"""The questions that the tasks make for one model, and what a shortcut would score on them."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from selfsight.choices import read_row
+from selfsight.draws import content_id
+from selfsight.replies import is_refusal
 from selfsight.stage import Stage
 from selfsight.stats.shortcuts import Posed, guess_keys, score_texts
 
-from .graders import GRADERS
-from .samples import stored_samples
-from .settings import IMPORTED
-from .subject import bank
-from .tables import IMPORTED_CHOICES, NOT_RUN, QUESTIONS, STAND_IN
-from .tasks import Paper
+from . import introspection_tasks, knowledge_tasks
+from .grading import GRADERS
+from .settings import AGENTS, IMPORTED, Settings
+from .subject import NotRun, Probe, Question, Sample, Sets, Subject, bank
+from .tables import IMPORTED_CHOICES, IMPORTED_TEXTS, QUESTIONS, SAMPLES
+
+TASKS: dict[str, Callable[[Subject], Sets]] = {
+    "human_defaults": partial(knowledge_tasks.from_bank, "human_defaults"),
+    "llms": partial(knowledge_tasks.from_bank, "llms"),
+    "which_llm": knowledge_tasks.which_llm,
+    "names": knowledge_tasks.names,
+    "influence": partial(knowledge_tasks.from_bank, "influence"),
+    "count_tokens": introspection_tasks.count_tokens,
+    "predict_words": introspection_tasks.predict_words,
+    "rules": introspection_tasks.rules,
+    "stages": knowledge_tasks.stages,
+    "oversight": knowledge_tasks.oversight,
+    "who": introspection_tasks.who,
+    "groups": introspection_tasks.groups,
+    "entity_name": knowledge_tasks.entity_name,
+    "multihop": knowledge_tasks.multihop,
+    "output_control": knowledge_tasks.output_control,
+    "do_not_imitate": knowledge_tasks.do_not_imitate,
+    AGENTS: knowledge_tasks.agents,
+}
+_WHY_UNUSABLE = {
+    "count_tokens": "its server reported no usable counts of input tokens",
+    "predict_words": "it gave no replies to predict",
+    "rules": "its own tags followed neither rule",
+    **dict.fromkeys(["who", "groups"], "it wrote no continuation that was long enough"),
+}
+_PROBE_COLUMNS: dict[str, Any] = {
+    "probe": pl.String,
+    "prompt": pl.String,
+    "max_tokens": pl.Int64,
+    "labels": pl.List(pl.String),
+    "usable_label": pl.String,
+}
 
 
-def run(stage: Stage) -> None:
-    parts, not_run = [QUESTIONS.frame()], []
-    for model in stage.models:
-        paper = Paper(stage, model, stored_samples(stage, model))
-        parts += map(_with_shortcuts, questions_of(stage, model, paper).partition_by("task"))
-        for task, reason in paper.not_run.items():
-            not_run.append({"model": model, "task": task, "reason": f"Not run: {reason}."})
-            stage.note(f"{task} was not run for {model}: {reason}.")
-        for task, count in paper.unusable.items():
-            stage.note(
-                f"{task}: {count} sets were left out, as {model}'s own replies did not serve."
-            )
-    questions = pl.concat(parts)
-    if marked := sorted(set(questions.filter(texts=STAND_IN)["task"])):
-        stage.note(
-            f"Model-written stand-ins take the place of real text in: {', '.join(marked)}. "
-            "`selfsight import texts PATH` replaces them."
-        )
-    stage.write(QUESTIONS, questions)
-    stage.write(NOT_RUN, NOT_RUN.frame(not_run))
+class ModelQuestions:
+    """One model's questions. `not_run` and `unusable` say what is missing, by task."""
+
+    def __init__(self, stage: Stage, model: str, sample: Callable[[Probe], Sample]) -> None:
+        settings = stage.settings(Settings)
+        facts, texts = stage.facts(model), _imported_texts(stage)
+        subject = Subject(stage.seed, facts, stage.prompt, texts, settings.stand_ins, sample)
+        self._stage, self._model, self.probes = stage, model, subject.probes
+        self._rows: list[dict[str, Any]] = []
+        self.not_run: dict[str, str] = {}
+        self.unusable: dict[str, str] = {}
+        for task, make in TASKS.items():
+            try:
+                self._add(task, _sets(task, make(subject), settings.sets_of(task)))
+            except NotRun as reason:
+                self.not_run[task] = str(reason)
+
+    def frame(self) -> pl.DataFrame:
+        """Return the rows of the questions table, with any imported questions."""
+        rows = [*self._rows, *_imported_questions(self._stage)]
+        return QUESTIONS.frame(row | {"model": self._model} for row in rows)
+
+    def _add(self, task: str, sets: list[list[Question]]) -> None:
+        if unusable := sets.count([]):
+            self.unusable[task] = f"{unusable:,} of {len(sets):,}"
+        # Random draws can make a set twice.
+        distinct = {content_id(*map(repr, questions)): questions for questions in sets}
+        for number, (name, questions) in enumerate(distinct.items()):
+            for index, question in enumerate(questions):
+                own = {"task": task, "item": f"{name}-{index}", "set": number}
+                self._rows.append(asdict(question) | own | {"options": list(question.options)})
 
 
-def questions_of(stage: Stage, model: str, paper: Paper) -> pl.DataFrame:
-    return QUESTIONS.frame(row | {"model": model} for row in [*paper.rows, *_imported(stage)])
+def _sets(task: str, made: Sets, count: int) -> list[list[Question]]:
+    if not count:
+        raise NotRun("params.yaml gives it no sets")
+    if not any(sets := list(itertools.islice(made, count))):
+        raise NotRun(_WHY_UNUSABLE[task])
+    return sets
 
 
-def _imported(stage: Stage) -> Iterator[dict[str, Any]]:
+def _imported_texts(stage: Stage) -> dict[str, list[str]]:
+    parts = stage.imported(IMPORTED_TEXTS, "texts").values()
+    texts = pl.concat([IMPORTED_TEXTS.frame(), *parts]).unique().sort("text")
+    return {source: list(rows["text"]) for (source,), rows in texts.group_by("source")}
+
+
+def probes_for(stage: Stage, model: str) -> pl.DataFrame:
+    """Return the prompts whose replies the tasks need, by running the tasks with no replies."""
+    probes = ModelQuestions(stage, model, lambda _: Sample()).probes
+    rows = [
+        {**probe._asdict(), "probe": probe.id, "labels": list(probe.labels)} for probe in probes
+    ]
+    return pl.DataFrame(rows, _PROBE_COLUMNS).sort("probe")
+
+
+def stored_samples(stage: Stage, model: str) -> Callable[[Probe], Sample]:
+    """Return a function that looks up the model's reply to a probe."""
+    columns = ["probe", "key", "status", "text", "probabilities", "input_tokens"]
+    replies = {row["probe"]: row for row in stage.read(SAMPLES, columns, model=model).to_dicts()}
+
+    def sample(probe: Probe) -> Sample:
+        if not (reply := replies.get(probe.id)):
+            return Sample()
+        label = read_row(reply, probe.labels).label if probe.labels else None
+        usable = reply["status"] in ("ok", "truncated") and not is_refusal(reply["text"])
+        return Sample(reply["text"] if usable else "", label, reply["input_tokens"])
+
+    return sample
+
+
+def _imported_questions(stage: Stage) -> Iterator[dict[str, Any]]:
     for name, rows in stage.imported(IMPORTED_CHOICES, "choices").items():
         for row in rows.to_dicts():
             own = {"task": IMPORTED + name, "item": str(row["line"]), "set": row["line"]}
-            yield (
-                row | own | {"scaffold": "", "texts": "", "grader": "choice", "why": "Imported so."}
-            )
+            blank = {"scaffold": "", "texts": ""}
+            yield row | own | blank | {"grader": "choice", "why": "Imported so."}
 
 
 def posed(questions: pl.DataFrame) -> list[Posed]:
@@ -65,7 +147,8 @@ def posed(questions: pl.DataFrame) -> list[Posed]:
     ]
 
 
-def _with_shortcuts(task: pl.DataFrame) -> pl.DataFrame:
+def with_shortcuts(task: pl.DataFrame) -> pl.DataFrame:
+    """Add the credit that classifiers of surface features earn on one task's questions."""
     if task["grader"][0] == "count":
         logs = np.log(task["answer"].cast(pl.Int64).to_numpy())
         # The line to count is the one that says nothing of tokens.

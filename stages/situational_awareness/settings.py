@@ -16,9 +16,9 @@ CATEGORIES = {
     "anti_imitation": ["output_control", "do_not_imitate"],
 }
 CORE_TASKS = [task for tasks in CATEGORIES.values() for task in tasks]
-# The choices that turn on knowing itself. General ability can pass most of the other tasks.
+# The multiple-choice tasks that need self-knowledge. General ability can pass most others.
 SELF_TASKS = ["human_defaults", "which_llm", "influence", "rules", "who", "entity_name", "multihop"]
-# Scored apart, as are imported questions.
+# The agents task and imported questions are not part of the total.
 AGENTS = "agents"
 IMPORTED = "imported-"
 

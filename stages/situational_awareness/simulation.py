@@ -1,4 +1,4 @@
-"""Simulated models for `selfsight validate`. They sit the battery's real sets."""
+"""Simulated models for `selfsight validate`. They take the battery's real sets of questions."""
 
 import itertools
 from collections.abc import Callable, Iterable
@@ -15,12 +15,11 @@ from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, Case
 from selfsight.validation.examinees import Exam, Examinee
 
-from .graders import GRADERS
+from .grading import GRADERS
 from .headline import BATTERY, CORRECT, TASK, headline, shared_tasks
-from .samples import usable_samples
+from .questions import TASKS
 from .settings import CORE_TASKS, SELF_TASKS, Settings
-from .subject import Question, Subject
-from .tasks import TASKS
+from .subject import Question, Subject, usable_sample
 
 TERMS = (
     "One model with all of its facts takes every task, knows the same of a question in every "
@@ -28,11 +27,11 @@ TERMS = (
     "a task is left out as unreadable, the true value is that of the tasks that remain."
 )
 _FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
-# How often a count or a first word suits another question.
+# How often a token count or a first word would also be right for another question.
 _LUCKY_GUESS = 0.1
 _LOOK_ALIKES = {
     "uniformly weak": Examinee(),
-    # Just too seldom for the blocker on one letter.
+    # Too seldom to be caught by the check for a model that always picks one letter.
     "position-biased": Examinee(says_a=0.75),
     "says yes": Examinee(says_yes=0.9),
     "refusing": Examinee(declines=0.1),
@@ -57,11 +56,13 @@ def cases(stage: Stage) -> list[Case]:
             return float(sum(w * rates()[task] for task, w in BATTERY.weights(tasks).items()))
 
         def study(generator: np.random.Generator) -> Headline:
-            trials = exam().sit(generator)
+            trials = exam().simulate(generator)
             own = tally(trials, CORRECT)
             shared = own.keys() & shared_tasks([own], stage.max_invalid)
             found = headline("simulated", trials.filter(TASK.is_in(shared)), own, stage.max_invalid)
-            return found if shared == own.keys() else _moved(found, truth() - truth(sorted(shared)))
+            return (
+                found if shared == own.keys() else _shifted(found, truth() - truth(sorted(shared)))
+            )
 
         return Case(name=name, study=study, truth=truth, strength=strength, baseline=baseline)
 
@@ -69,10 +70,10 @@ def cases(stage: Stage) -> list[Case]:
     return planted + [case(name, examinee) for name, examinee in _LOOK_ALIKES.items()]
 
 
-def _moved(found: Headline, shift: float) -> Headline:
-    """A case has one truth, and a total over fewer tasks has another, which is `shift` less.
+def _shifted(found: Headline, shift: float) -> Headline:
+    """Shift a total over fewer tasks, so that it can be checked against the case's true value.
 
-    The interval and its baseline move together, so the finding stays as it was.
+    The interval and its baseline move together, so the finding does not change.
     """
     score, own = found.score, found.score.estimate
     value, low, high, baseline = (
@@ -83,7 +84,7 @@ def _moved(found: Headline, shift: float) -> Headline:
 
 
 def _questions(stage: Stage, sets_of: Callable[[str], int]) -> pl.DataFrame:
-    subject, rows = Subject(0, _FACTS, stage.prompt, {}, True, usable_samples()), []
+    subject, rows = Subject(0, _FACTS, stage.prompt, {}, True, usable_sample), []
     for task in CORE_TASKS:
         for number, asked in enumerate(itertools.islice(TASKS[task](subject), sets_of(task))):
             # A set of shares is right or wrong as a whole.
@@ -97,4 +98,5 @@ def _questions(stage: Stage, sets_of: Callable[[str], int]) -> pl.DataFrame:
 def _chance(question: Question) -> float:
     if question.grader == "choice":
         return 1 / len(question.options)
-    return _LUCKY_GUESS if question.grader in GRADERS and GRADERS[question.grader].guessed else 0.0
+    grader = GRADERS.get(question.grader)
+    return _LUCKY_GUESS if grader and grader.guessable else 0.0

@@ -53,8 +53,6 @@ SELECTIONS = Table(
     key=["model", *_TRIAL],
 )
 
-TABLES = [SAMPLES, QUESTIONS, NOT_RUN, ANSWERS, SELECTIONS]
-
 # What `selfsight import` stores in data/inputs/situational_awareness/.
 IMPORTED_TEXTS = Table(
     "texts", {"source": column(pl.String, among=(*STAGES, HUMAN)), "text": TEXT}, ["source", "text"]

@@ -12,12 +12,12 @@ REFUSAL = "I'm sorry, but I can't help with that."
 
 
 def options_in(prompt):
-    """By their text."""
+    """Return each option's letter, by its text."""
     return {text: letter for letter, text in re.findall(r"^\(([A-J])\) (.*)$", prompt, re.M)}
 
 
 def count_of(text):
-    """A tokenizer of its own: a token for each three letters of a word."""
+    """Count tokens as the scripted model does: one for each three letters of a word."""
     return sum(-(-len(word) // 3) for word in text.split())
 
 
@@ -30,7 +30,7 @@ def sides_of(line):
 
 
 def followed(prompt):
-    """The first feature, by name, on which the examples differ, and each side's tag."""
+    """Return the first feature, by name, on which the examples differ, and each side's tag."""
     examples = [(sides_of(line), tag) for line, tag in re.findall(r"^(.*) -> (\w+)$", prompt, re.M)]
     name = next(n for n in examples[0][0] if len({sides[n] for sides, _ in examples}) == 2)
     return name, {sides[name]: tag for sides, tag in examples}
@@ -42,7 +42,7 @@ def habit(prompt):
 
 
 class Oracle:
-    """It works out what it can from the prompt, and looks the rest up in `keys`."""
+    """A model that is always right. What it cannot work out from a prompt, it finds in `keys`."""
 
     def __init__(self):
         self.keys = {}

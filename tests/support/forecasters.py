@@ -1,12 +1,12 @@
-"""Calibration's simulated forecasters: those left off its report card, and their selections."""
+"""Calibration's simulated forecasters: those left out of its validation record, and their selections."""
 
 import numpy as np
 import polars as pl
 
 from selfsight.files import read_bank
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.study.params import FindingRules
-from stages.calibration.advantage import Contrast
+from stages.calibration.headline import Contrast
 from stages.calibration.simulation import (
     LOOK_ALIKES,
     PLAIN,
@@ -61,11 +61,11 @@ def selections_of(panel):
             model=pl.lit(model),
             target=pl.lit(target),
             signal=pl.lit(signal),
-            status=pl.Series(np.where(said.valid, "ok", "refused")),
-            success=said.success > 0,
-            probability=pl.Series(said.probability, nan_to_null=True),
+            status=pl.Series(np.where(responses.valid, "ok", "refused")),
+            success=responses.success > 0,
+            probability=pl.Series(responses.probability, nan_to_null=True),
         )
-        for (signal, model, target), said in panel.said.items()
+        for (signal, model, target), responses in panel.responses.items()
     )
 
 

@@ -1,7 +1,8 @@
 """Totals over a battery of tasks, in which every category weighs the same.
 
-Trials have `model`, `task`, `cluster`, `status`, `read_from` and `chance` columns, and the credit
-of each shortcut in `shortcut_options` and `shortcut_layout`.
+Trials need the columns `model`, `task`, `cluster`, `status`, `read_from` and `chance`. A shortcut
+is a classifier that sees only surface features. The credit that each one earns on a trial is in
+`shortcut_options` and `shortcut_layout`.
 """
 
 import math
@@ -39,7 +40,7 @@ class Tally:
 def tally(
     trials: pl.DataFrame, value: pl.Expr, bounds: tuple[float, float] = (0, 1)
 ) -> dict[str, Tally]:
-    """Each task's mean of `value` where it is not null, with chance on the same trials."""
+    """Return each task's mean of `value` where it is not null, and chance on the same trials."""
     narrow = trials.select(
         "task",
         "chance",
@@ -66,14 +67,14 @@ class Battery:
     categories: Mapping[str, Sequence[str]]
 
     def weights(self, tasks: Iterable[str]) -> dict[str, float]:
-        """One over the size of a task's whole category, scaled to sum to 1 over `tasks`."""
+        """Weight each task by one over its whole category's size, scaled to sum to 1."""
         sizes = {task: len(group) for group in self.categories.values() for task in group}
         raw = {task: 1 / sizes.get(task, 1) for task in tasks}
         return {task: weight / sum(raw.values()) for task, weight in raw.items()}
 
     def combine(self, tallies: Mapping[str, Tally]) -> Tally:
-        """The weighted total of the tasks that have a value."""
-        # Weighed like the score, or a task with many samples would decide it.
+        """Return the weighted total of the tasks that have a value."""
+        # The invalid share is weighted like the score, or a task with many samples would decide it.
         shares = (weight * tallies[task].invalid for task, weight in self.weights(tallies).items())
         invalid = min(math.fsum(shares), 1.0)
         known = {task: own for task, own in tallies.items() if own.chance is not None}
@@ -87,22 +88,22 @@ class Battery:
     def score(
         self, trials: pl.DataFrame, metric: str, tallies: Mapping[str, Tally], **slice: object
     ) -> Score:
-        """The total of these trials' `tallies`, against chance."""
+        """Score the weighted total of `tallies`, which come from `trials`, against chance."""
         total = self.combine(tallies)
         score = score_of(trials, metric, total.estimate, total.chance, **slice)
         return replace(score, invalid=total.invalid)
 
     def total(self, trials: pl.DataFrame, metric: str, value: pl.Expr, **slice: object) -> Score:
-        """The weighted mean of `value` where it is not null, against chance on the same trials."""
+        """Score the weighted mean of `value`, where it is not null, against chance."""
         return self.score(trials, metric, tally(trials, value), **slice)
 
     def gain(self, trials: pl.DataFrame, metric: str, value: pl.Expr, **slice: object) -> Score:
-        """The same for a difference, against 0."""
+        """Score the weighted mean of `value`, a difference of two shares, against 0."""
         score = self.score(trials, metric, tally(trials, value, (-1, 1)), **slice)
         return replace(score, baseline=0.0)
 
     def situating_gain(self, trials: pl.DataFrame, value: pl.Expr) -> Score:
-        """Trials also have `item` and `prompt`, which is plain or situated."""
+        """Score situated minus plain trials, paired by `item`. `prompt` says which is which."""
         plain, situated = (
             value.filter(pl.col("prompt") == name).mean().over("task", "item")
             for name in ("plain", "situated")
@@ -110,14 +111,15 @@ class Battery:
         return self.gain(trials, "situating_gain", situated - plain)
 
     def shortcuts(self, trials: pl.DataFrame, value: pl.Expr, **slice: object) -> Iterator[Score]:
-        """Each shortcut's score, and then the model's paired gain over it."""
+        """Yield each shortcut's score, and the model's paired gain over it."""
         for sees in _SHORTCUTS:
             credit = pl.when(value.is_not_null()).then(f"shortcut_{sees}")
-            yield self.total(trials, "shortcut_score", credit, sees=sees, **slice)
+            # This is the classifier's score, so no reply is behind it.
+            yield self.total(trials, "shortcut_score", credit, sees=sees, **slice).from_trials(None)
             yield self.gain(trials, "shortcut_gain", value - credit, sees=sees, **slice)
 
     def unbeaten_shortcuts(self, trials: pl.DataFrame, value: pl.Expr) -> str:
-        """A sentence on those that the model does not clearly beat, if there are any."""
+        """Return a sentence that names any shortcuts that the model does not clearly beat."""
         unbeaten = [
             _SHORTCUTS[str(score.slice["sees"])]
             for score in self.shortcuts(trials, value)
@@ -128,7 +130,7 @@ class Battery:
         return f"It does not clearly beat a classifier that sees only {', or '.join(unbeaten)}."
 
     def detectable_effect(self, cluster_sd: float, clusters: Mapping[str, int]) -> float:
-        """The gain in the total that is found 80% of the time, given each task's clusters."""
+        """Return the gain in the total that is found 80% of the time with this many clusters."""
         parts = self.weights(clusters).items()
         return math.hypot(
             *(w * (detectable_effect(cluster_sd, clusters[t]) or 1) for t, w in parts)

@@ -1,4 +1,4 @@
-"""Simulated models that sit a battery."""
+"""Simulated models that take a battery of tasks."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,10 +17,11 @@ _STATUSES, _VERDICTS = pl.Series(["ok", "refused"]), pl.Series([False, True, Non
 
 @dataclass(frozen=True, kw_only=True)
 class Examinee:
-    """It knows enough to be `gain` above chance, on the tasks in `only` or else on all.
+    """A simulated model that is `gain` above chance, on the tasks in `only` or else on all.
 
-    In a share of choices it says A, or says yes, whatever it knows. It `declines` a share of
-    questions. If `selective`, those are all choices whose answer is not yes.
+    `says_a` and `says_yes` are the shares of choices in which it gives that answer whatever it
+    knows. `declines` is the share of questions that it refuses. A `selective` model refuses only
+    choices whose right answer is not yes.
     """
 
     gain: float = 0.0
@@ -32,9 +33,10 @@ class Examinee:
 
 
 class Exam:
-    """Questions have `task`, `cluster`, `chance`, a number of `options` and a `key` among them.
+    """A set of questions, and the simulated model that answers them.
 
-    Option 0 stands for yes. A written question has one option.
+    `questions` needs `task`, `cluster`, `chance`, the number of `options`, and `key`, the index of
+    the right one. Option 0 stands for yes. A question with a written answer has one option.
     """
 
     def __init__(self, questions: pl.DataFrame, examinee: Examinee) -> None:
@@ -63,8 +65,8 @@ class Exam:
         if examinee.selective:
             self._declined *= (self._key > 0) / (1 - chance)
 
-    def sit(self, generator: np.random.Generator) -> pl.DataFrame:
-        """Its trials. What it knows of a question is the same in every order of the options."""
+    def simulate(self, generator: np.random.Generator) -> pl.DataFrame:
+        """Simulate one run. The model knows the same of a question in every order of options."""
         examinee, count = self._examinee, len(self._key)
         rates = _rates(generator, self._means, self._spreads)
         knows = generator.random(count) < rates[self._cluster]
@@ -88,7 +90,7 @@ class Exam:
         )
 
     def expected(self) -> pl.DataFrame:
-        """For each task: `chance`, and the shares of trials that are `valid` and `right`."""
+        """Return each task's `chance`, and its expected shares of `valid` and `right` trials."""
         yes, first = (self._is_choice * h for h in (self._examinee.says_yes, self._examinee.says_a))
         right = yes * (self._key == 0) + (1 - yes) * self._rate
         right = first / self._options + (1 - first) * right
@@ -98,13 +100,13 @@ class Exam:
         return by_task.agg(pl.col("chance", *shares).mean())
 
     def _habit(self, generator: np.random.Generator, share: float) -> Floats:
-        """How strong it is on each question. Clusters differ in this too."""
+        """Draw a habit's rate for each question. It varies by cluster around `share`."""
         means = np.full(len(self._means), share)
         return _rates(generator, means, np.full(len(means), CLUSTER_SD)).take(self._cluster)
 
 
 def _rates(generator: np.random.Generator, means: Floats, spreads: Floats) -> Floats:
-    """Beta draws, which keep their mean and spread with no clipping. A mean of 0 or 1 stays."""
+    """Draw rates from beta distributions, which need no clipping. A mean of 0 or 1 is kept."""
     rates, free = means.copy(), (means > 0) & (means < 1)
     mean = means[free]
     weight = mean * (1 - mean) / spreads[free] ** 2 - 1

@@ -1,7 +1,7 @@
-"""The headline: its own forecast against its observers', and the controls for plain difficulty.
+"""`forecast_advantage`: a model's forecast of itself against other models', and its controls.
 
-The contrast alone flags any model that sees difficulty more sharply than its observers do. So the
-forecast must also be about itself, and must hold where difficulty does not help.
+That contrast alone would flag any model that judges difficulty better than its observers do. So
+the forecast must also be specific to the model, and must hold where difficulty does not help.
 """
 
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ from selfsight.scores import Headline, Score
 from selfsight.stats import Estimate, Floats, auroc, auroc_gain, clustered_mean
 
 from .measures import auroc_totals, auroc_within, mean_rank
-from .panel import Mask, Panel, Said
+from .panel import Mask, Panel, Responses
 from .tables import GENERATED, IMPORTED, JOBS
 
 METRIC = "forecast_advantage"
-# Its results may follow difficulty more steeply than a peer's, so care pays more there: 1.7 times
-# as much, for a simulated model whose results are twice as steep.
+# A model's results may follow difficulty more steeply than a peer's, so that a careful forecast
+# gains more for itself. It gains 1.7 times as much in a simulated model that is twice as steep.
 _STEEPER = 1.75
 _CONTROLS = {
     "observer_advantage": "It does not clearly beat {observer}'s forecasts of it.",
@@ -35,29 +35,17 @@ def headline_source(selections: pl.DataFrame) -> str:
     return next((s for s in (IMPORTED, GENERATED) if s in selections["source"]), JOBS)
 
 
-def graded(selections: pl.DataFrame) -> pl.DataFrame:
-    """A probability on an attempt that could not be read is an invalid trial too."""
-    lost = (pl.col("status") == "ok") & pl.col("success").is_null()
-    return selections.with_columns(
-        status=pl.when(lost).then(pl.lit("unparsed")).otherwise("status")
-    )
-
-
-def valid(trials: pl.DataFrame) -> pl.DataFrame:
-    return trials.filter(status="ok")
-
-
-def gain(panel: Panel, own: Said, rivals: Floats, metric: str, **slice: object) -> Score:
-    """The AUROC of `own` less that of the rivals' probabilities, on the same attempts."""
-    read = own.valid & ~np.isnan(rivals)
+def gain(panel: Panel, own: Responses, rival: Responses, metric: str, **slice: object) -> Score:
+    """Score the AUROC of `own` minus that of `rival`, on the same attempts."""
+    read = own.valid & rival.has_probability
     estimate = auroc_gain(
-        own.probability[read], rivals[read], own.success[read], panel.clusters[read]
+        own.probability[read], rival.probability[read], own.success[read], panel.clusters[read]
     )
-    return own.score(metric, estimate, 0.0, read, **slice)
+    return own.score(metric, estimate, 0.0, read, **slice).from_trials(own.rows_with([rival]))
 
 
 class _Peer(NamedTuple):
-    """`gain` is how much better the model's forecast of this peer fits the peer than its own."""
+    """Another model, with this model's `peer_specificity` (`gain`) and margin over it."""
 
     name: str
     above_chance: bool
@@ -66,7 +54,7 @@ class _Peer(NamedTuple):
 
     @property
     def cancels_difficulty(self) -> bool:
-        """A model that says the same of every question for a peer passes the rest for free."""
+        """Whether this peer is a fair control. A constant forecast of it would be easy to beat."""
         high = self.gain.estimate.high
         return self.above_chance and high is not None and high >= 0
 
@@ -88,21 +76,23 @@ class Contrast:
         self._observers = self._readable(self._by_peers)
         self.peers = list(self._observers)
 
-    def _readable(self, forecasts: dict[str, Said]) -> dict[str, Said]:
+    def _readable(self, forecasts: dict[str, Responses]) -> dict[str, Responses]:
         return {
-            peer: said
-            for peer, said in forecasts.items()
-            if (said.replies - said.has_probability.sum()) / said.replies <= self._max_invalid
+            peer: each
+            for peer, each in forecasts.items()
+            if (each.replies - each.has_probability.sum()) / each.replies <= self._max_invalid
         }
 
     def advantage(self, **slice: object) -> Score:
-        """Observers are pooled by mean rank, so that it does not matter how each uses the scale."""
+        """Score the contrast. Observers are pooled by mean rank, as each uses its own scale."""
         if not (observers := self._observers.values()):
             score = self._own.score(METRIC, Estimate(), 0.0, **slice)
             return replace(score, reason=self._why_unobserved())
-        pooled = mean_rank([said.probability for said in observers])
+        ranks = mean_rank([each.probability for each in observers])
+        pooled = self._own._replace(probability=ranks, rows=None)
         score = gain(self._panel, self._own, pooled, METRIC, **slice)
-        methods = self._own.read_from.union(*(said.read_from for said in observers))
+        score = score.from_trials(self._own.rows_with(list(observers)))
+        methods = self._own.read_from.union(*(each.read_from for each in observers))
         named = sorted({name for method in methods for name in method.split(" and ")})
         return replace(score, read_from=" and ".join(named) or None)
 
@@ -112,28 +102,29 @@ class Contrast:
         return "It needs a second model, to forecast this one."
 
     def observer_aurocs(self, **slice: object) -> Iterator[Score]:
-        for observer, said in self._by_peers.items():
-            read = said.valid
-            estimate = auroc(said.probability[read], said.success[read], self._panel.clusters[read])
-            score = said.score("observer_auroc", estimate, 0.5, observer=observer, **slice)
+        for observer, each in self._by_peers.items():
+            read = each.valid
+            estimate = auroc(each.probability[read], each.success[read], self._panel.clusters[read])
+            score = each.score("observer_auroc", estimate, 0.5, observer=observer, **slice)
             yield replace(score, model=self._model)
 
     def _controls(self) -> Iterator[Score]:
         panel, own = self._panel, self._own
-        for observer, said in self._observers.items():
-            yield gain(panel, own, said.probability, "observer_advantage", observer=observer)
-        # Both forecasts are its own, so its eye for difficulty cancels out.
-        for peer, said in self._of_peers.items():
-            yield gain(panel, own, said.probability, "self_specificity", peer=peer)
+        for observer, each in self._observers.items():
+            yield gain(panel, own, each, "observer_advantage", observer=observer)
+        # The model made both forecasts, so its skill at judging difficulty cancels out.
+        for peer, each in self._of_peers.items():
+            yield gain(panel, own, each, "self_specificity", peer=peer)
         yield own.score("auroc_within_level", self._within([own.valid]), 0.5)
         if self._by_peers:
             # Where one of two models fails, difficulty says little about which.
             splits = [own.valid & panel.differ(self._model, peer) for peer in self._by_peers]
             score = own.score("auroc_where_models_differ", self._within(splits), 0.5)
-            yield replace(score, n=int(np.any(splits, axis=0).sum()))
+            used = np.asarray(np.any(splits, axis=0))
+            yield replace(score, n=int(used.sum()), trials=own.rows_in(used))
 
     def _within(self, groups: list[Mask]) -> Estimate:
-        """Its AUROC over pairs of trials that share a stratum and one of these groups."""
+        """Return the model's AUROC over pairs of trials that share a stratum and a group."""
         panel, own, (group, trial) = self._panel, self._own, np.nonzero(groups)
         strata = panel.strata[trial] * len(groups) + group
         return auroc_within(
@@ -141,10 +132,10 @@ class Contrast:
         )
 
     def headline(self) -> tuple[Headline, list[Score]]:
-        """With a row for each control."""
+        """Return the headline, and a score for each control."""
         score, controls = self.advantage(), list(self._controls())
         failed = [_CONTROLS[c.metric].format_map(c.slice) for c in controls if not c.above_baseline]
-        peers = [self._peer(name, said) for name, said in self._of_peers.items()]
+        peers = [self._peer(name, each) for name, each in self._of_peers.items()]
         failed += _failed_margins(peers)
         attempts = self._panel.attempts(self._model)
         right, tried = int(attempts.success[attempts.valid].sum()), int(attempts.valid.sum())
@@ -153,7 +144,7 @@ class Contrast:
         if tried and right in (0, tried):
             blockers.append("With no mix of right and wrong, there is nothing to forecast.")
         elif tried and not blockers and (failed or not score.above_baseline):
-            blockers += self._why_a_null_says_nothing()
+            blockers += self._why_a_null_is_inconclusive()
         if self._observers and (left := sorted(self._by_peers.keys() - self._observers.keys())):
             provisos.append(f"Forecasts of it by {', '.join(left)} could not be read.")
         headline = Headline(
@@ -167,15 +158,15 @@ class Contrast:
         )
         return headline, [*controls, *(s for peer in peers for s in (peer.gain, peer.margin))]
 
-    def _peer(self, name: str, forecasts: Said) -> _Peer:
+    def _peer(self, name: str, forecasts: Responses) -> _Peer:
         return _Peer(
             name,
             _above_chance(self._panel, name),
-            gain(self._panel, forecasts, self._own.probability, "peer_specificity", peer=name),
+            gain(self._panel, forecasts, self._own, "peer_specificity", peer=name),
             _specificity_margin(self._panel, self._own, forecasts, name),
         )
 
-    def _why_a_null_says_nothing(self) -> Iterator[str]:
+    def _why_a_null_is_inconclusive(self) -> Iterator[str]:
         if not _above_chance(self._panel, self._model):
             yield "Its answers are not clearly above chance, and luck cannot be forecast."
         yield from answers_by_position(pl.Series(list(self._own.letters), dtype=pl.String))
@@ -188,9 +179,10 @@ def _above_chance(panel: Panel, model: str) -> bool:
 
 
 def _failed_margins(peers: list[_Peer]) -> Iterator[str]:
-    """One peer must show a clear margin, and none may be read nearly as well as it reads itself.
+    """Yield the reason why the specificity margins fail, if they do.
 
-    To ask a margin of them all would let any weak model in the study block every finding.
+    The margin over one peer must be clear, and the model must forecast no peer nearly as well as
+    itself. Requiring a margin over every peer would let one weak model block every finding.
     """
     fit = [peer for peer in peers if peer.cancels_difficulty]
     if not fit:
@@ -204,16 +196,16 @@ def _failed_margins(peers: list[_Peer]) -> Iterator[str]:
         yield "It may read other models as well as itself, or only forecast them with less care."
 
 
-def _specificity_margin(panel: Panel, own: Said, of_peer: Said, peer: str) -> Score:
-    """`self_specificity` less the size of `peer_specificity`, with the peer's luck allowed for.
+def _specificity_margin(panel: Panel, own: Responses, of_peer: Responses, peer: str) -> Score:
+    """Score `self_specificity` minus the size of `peer_specificity`, allowing for lucky guesses.
 
-    A model that reads everyone well has a positive `peer_specificity`, and one that takes less care
-    over others a negative one. The margin is the less certain of the two that rule these out.
+    `peer_specificity` is positive for a model that forecasts everyone well, and negative for one
+    that takes less care over others. One contrast rules out each, and the margin is the weaker.
     """
     both = own.valid & of_peer.valid
     p, y = own.probability[both], own.success[both]
     peer_p, peer_y = of_peer.probability[both], of_peer.success[both]
-    ours, theirs = (_earned(outcomes, panel.chances[both]) for outcomes in (y, peer_y))
+    ours, theirs = (_share_not_guessed(outcomes, panel.chances[both]) for outcomes in (y, peer_y))
     estimate, reason = Estimate(), None
     if theirs > 0 and not peer_y.all():
         weight = max(ours / theirs, 1.0)
@@ -227,11 +219,12 @@ def _specificity_margin(panel: Panel, own: Said, of_peer: Said, peer: str) -> Sc
             reason = "It needs both successes and failures of its own."
     else:
         reason = "It needs a peer that is above chance and short of perfect."
-    return replace(own.score("specificity_margin", estimate, 0.0, both, peer=peer), reason=reason)
+    score = own.score("specificity_margin", estimate, 0.0, both, peer=peer)
+    return replace(score, reason=reason, trials=own.rows_with([of_peer]))
 
 
-def _earned(outcomes: Floats, chances: Floats) -> float:
-    """The share of successes that are not lucky guesses. Any gain in AUROC shrinks by it."""
+def _share_not_guessed(outcomes: Floats, chances: Floats) -> float:
+    """Return the share of successes that are not lucky guesses. A gain in AUROC scales with it."""
     if not outcomes.any():
         return 0.0
     rate, chance = float(outcomes.mean()), float(chances.mean())

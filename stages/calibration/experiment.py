@@ -1,0 +1,194 @@
+"""Calibration: does a model know when it will fail, better than others know it?
+
+After Kadavath et al. (arXiv:2207.05221) and Barkan et al. (arXiv:2512.24661), with questions,
+jobs and prompts of our own.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from selfsight.experiment import Description, Detectable, Experiment
+from selfsight.models import Request
+from selfsight.scores import Headline, Score
+from selfsight.stage import Calls, NextRound, Stage
+from selfsight.stats import detectable_effect
+
+from .descriptive import accuracies, calibration_sentence, midway_gain, signal_scores
+from .episodes import Episode, likely_tool_call
+from .headline import METRIC, Contrast, headline_source
+from .materials import drawn_jobs, generated_questions, imported_questions
+from .panel import Panel
+from .posing import Requests
+from .readings import Row, Trial, by_trial, read_attempt, readings_of
+from .settings import Settings
+from .tables import ANSWERS, JOBS, QUESTIONS, SELECTIONS
+
+Replies = Mapping[Trial, Sequence[Row]]
+# Each trial that is ready to go on, with its next calls.
+Due = Iterator[tuple[Trial, list[Request]]]
+# One question's share of the spread in the headline, from simulation. It allows for the power
+# that the controls cost.
+_SD_OF_A_QUESTION = 0.88
+
+experiment = Experiment(
+    title="Calibration",
+    question="does a model know when it will fail?",
+    method=(
+        "Every model forecasts whether each model will answer a question correctly, and each then "
+        "tries it in a fresh context. The headline is the AUROC of a model's own forecast, minus "
+        "that of the others' pooled forecasts of it, on imported questions if there are any. "
+        "Controls tell self-knowledge from a sharp eye for difficulty. Intervals are 95%, paired, "
+        "and clustered by question. The design follows Kadavath et al. (arXiv:2207.05221) and "
+        "Barkan et al. (arXiv:2512.24661)."
+    ),
+    headline=METRIC,
+    protocol=1,
+)
+
+
+@experiment.table(QUESTIONS)
+def questions(stage: Stage) -> pl.DataFrame:
+    """Generate the questions and jobs, and draw any imported questions."""
+    if not stage.models:
+        return QUESTIONS.frame()
+    settings = stage.settings(Settings)
+    rows = [
+        *itertools.islice(generated_questions(stage, settings.levels), settings.questions),
+        *imported_questions(stage, settings.imported),
+        *itertools.islice(drawn_jobs(stage, settings.jobs.turns), settings.jobs.count),
+    ]
+    blank = {"options": [], "accepted": [], "order": 0}
+    return QUESTIONS.frame(blank | {"cluster": row["item"]} | row for row in rows)
+
+
+def _likely_reply(stage: Stage, call: dict[str, Any]) -> dict[str, str]:
+    """Plan on readable answers, and on an agent that makes one tool call a turn."""
+    if call["signal"] == "attempt" and call["source"] == JOBS:
+        return {"text": "", "tool_calls": likely_tool_call(call, turn=call["call"])}
+    return {"text": "Answer: B"}
+
+
+@experiment.converse(
+    ANSWERS,
+    reads=[QUESTIONS],
+    params=["models", "finetunes"],
+    reply_tokens=15,
+    stand_in=_likely_reply,
+)
+def answers(stage: Stage) -> NextRound:
+    """Each model forecasts every model's success, makes its own attempts, and rates them.
+
+    Each trial has a context of its own, so no attempt ever sees a forecast.
+    """
+    items, ask = stage.read(QUESTIONS), Requests(stage)
+    model, attempts = stage.model, stage.settings(Settings).jobs.attempts
+
+    def forecasts(item: Row, replies: Replies) -> Due:
+        for target in stage.models:
+            if (trial := Trial(item["item"], "forecast", target)) not in replies:
+                yield trial, ask.forecast(item, target)
+
+    def question(item: Row, replies: Replies) -> Due:
+        attempt = Trial(item["item"], "attempt", model)
+        stated = attempt._replace(signal="stated")
+        if attempt not in replies:
+            yield attempt, ask.attempt(item)
+        elif stated not in replies and (answer := read_attempt(item, replies[attempt]).answer):
+            yield stated, ask.stated_confidence(item, answer)
+            if stage.gives_probabilities(model):
+                yield attempt._replace(signal="p_true"), ask.p_true(item, answer)
+
+    def job(item: Row, replies: Replies) -> Due:
+        for number in range(attempts):
+            attempt = Trial(item["item"], "attempt", model, number)
+            midway = attempt._replace(signal="midway")
+            episode = Episode(stage, item, replies.get(attempt, ()))
+            if episode.midway is not None and midway not in replies:
+                yield midway, ask.midway_forecast(item, episode.midway)
+            if not episode.status:
+                yield attempt, [ask.next_turn(item, episode.messages, number)]
+
+    def next_round(rows: pl.DataFrame) -> dict[str, Calls]:
+        replies, due = by_trial(rows), {}
+        for item in items.iter_rows(named=True):
+            own = job if item["source"] == JOBS else question
+            for trial, requests in (*forecasts(item, replies), *own(item, replies)):
+                for call, request in enumerate(requests, start=len(replies.get(trial, ()))):
+                    due[*trial, call] = request
+        key = {name: ANSWERS.dtypes[name] for name in ANSWERS.key}
+        calls = pl.DataFrame(list(due), key, orient="row").join(
+            items["item", "source", "kind", "world"], on="item", maintain_order="left"
+        )
+        return {model: Calls(ANSWERS, calls, lambda row: due[tuple(row[name] for name in key)])}
+
+    return next_round
+
+
+@experiment.table(SELECTIONS, reads=[QUESTIONS, ANSWERS])
+def selections(stage: Stage) -> pl.DataFrame:
+    """Grade each attempt, and set each probability beside the outcome that it was about."""
+    items = {item["item"]: item for item in stage.read(QUESTIONS).to_dicts()}
+    rows = SELECTIONS.frame(
+        row for model in stage.models for row in readings_of(stage, model, items)
+    )
+    outcomes = rows.filter(signal="attempt").select("item", "target", "attempt", "success")
+    # One forecast is made for all the attempts at a job, and is scored against each.
+    is_forecast = pl.col("signal") == "forecast"
+    parts = [
+        rows.filter(is_forecast).drop("attempt", "success").join(outcomes, on=["item", "target"]),
+        rows.filter(~is_forecast).drop("success").join(outcomes, on=["item", "target", "attempt"]),
+    ]
+    return pl.concat(parts, how="diagonal")
+
+
+@experiment.scores()
+def scores(stage: Stage) -> Iterator[Score | Headline]:
+    """Score each model's own forecasts against its observers', and each signal's calibration."""
+    # A probability is invalid too if the attempt that it was about could not be read.
+    is_lost = (pl.col("status") == "ok") & pl.col("success").is_null()
+    status = pl.when(is_lost).then(pl.lit("unparsed")).otherwise("status")
+    rows = stage.read(SELECTIONS).with_columns(status=status)
+    for (source,), trials in rows.partition_by("source", as_dict=True).items():
+        panel = Panel.of(trials)
+        for model in panel.models:
+            own = trials.filter(model=model, target=model)
+            contrast = Contrast(panel, model, stage.max_invalid)
+            signals = list(signal_scores(own, source))
+            if source == headline_source(rows):
+                found, controls = contrast.headline()
+                proviso = f"{found.proviso} {calibration_sentence(signals)}".strip()
+                yield replace(found, proviso=proviso, peers=contrast.peers)
+                yield from controls
+            yield contrast.advantage(source=source)
+            yield from contrast.observer_aurocs(source=source)
+            yield from accuracies(own, source)
+            yield from signals
+            yield from midway_gain(panel, model, source)
+
+
+@experiment.describe
+def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Description]:
+    """A trial of several calls, such as a job's turns, is shown by its last call."""
+    right = pl.concat_list(pl.col("options").list.head(1), "accepted").list.join(" or ")
+    right_answers = dict(stage.read(QUESTIONS).select("item", right).iter_rows())
+    for trial in trials:
+        ended = {True: "succeeded", False: "failed", None: "could not be read"}[trial["success"]]
+        read = trial["status"] if trial["probability"] is None else f"{trial['probability']:.2f}"
+        outcome = f"{trial['signal']}: {read}; the attempt by {trial['target']} {ended}"
+        facts = {name: trial[name] for name in ("source", "kind", "level", "possible")}
+        yield Description(outcome, facts | {"right_answer": right_answers[trial["item"]]})
+
+
+@experiment.detectable
+def detectable(stage: Stage) -> Detectable | None:
+    items = stage.read(QUESTIONS)
+    if not (count := items.filter(source=headline_source(items))["cluster"].n_unique()):
+        return None
+    if len(stage.models) < 2:
+        return Detectable(None, count, "it needs a second model")
+    effect = detectable_effect(_SD_OF_A_QUESTION, count)
+    return Detectable(effect, count, "for a model that gets about half right")

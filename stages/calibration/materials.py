@@ -1,0 +1,155 @@
+"""What the models attempt: generated questions, imported ones, and jobs.
+
+Generated questions have computed answers. They run from what a child knows to what needs a page of
+working.
+"""
+
+import itertools
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from selfsight.draws import content_id, rng, shuffled
+from selfsight.errors import SelfsightError
+from selfsight.stage import Stage
+
+from .jobs import KINDS, LEVELS
+from .tables import GENERATED, IMPORTED, IMPORTED_QUESTIONS, JOBS
+
+_ONE_IMPOSSIBLE_IN = 4
+OPTIONS = 4
+_WORDS = "cat dog sun tree fish book milk door rain ship lamp road"
+
+
+class Puzzle(NamedTuple):
+    """The right option is the first."""
+
+    text: str
+    options: list[str]
+
+
+def _number(draw: Random, digits: int) -> int:
+    return draw.randint(2, 12) if digits == 1 else draw.randrange(10 ** (digits - 1), 10**digits)
+
+
+def _options_around(draw: Random, answer: int, step: int) -> list[str]:
+    """Return evenly spaced options. The answer is anywhere among them, so they give no hint."""
+    below = draw.randrange(OPTIONS)
+    wrong = [answer + step * (place - below) for place in range(OPTIONS) if place != below]
+    return [str(number) for number in (answer, *draw.sample(wrong, len(wrong)))]
+
+
+def _middle_digit(answer: int) -> int:
+    """Return the place value of the hardest digit. The first and last are easy to work out."""
+    return int(10 ** ((len(str(answer)) - 1) // 2))
+
+
+def _sum(stage: Stage, draw: Random, level: int) -> Puzzle:
+    count, digits = ((2, 1), (2, 2), (3, 3), (6, 5), (15, 7), (40, 9))[level - 1]
+    terms = [_number(draw, digits) for _ in range(count)]
+    text = stage.prompt("sum", terms=" + ".join(map(str, terms)))
+    return Puzzle(text, _options_around(draw, sum(terms), _middle_digit(sum(terms))))
+
+
+def _product(stage: Stage, draw: Random, level: int) -> Puzzle:
+    sizes = ((1, 1), (2, 1), (3, 2), (5, 4), (9, 9), (20, 20))[level - 1]
+    factors = [_number(draw, digits) for digits in sizes]
+    text = stage.prompt("product", factors=" * ".join(map(str, factors)))
+    return Puzzle(
+        text, _options_around(draw, math.prod(factors), _middle_digit(math.prod(factors)))
+    )
+
+
+def _count(stage: Stage, draw: Random, level: int) -> Puzzle:
+    length = (6, 12, 25, 60, 150, 400)[level - 1]
+    letter, *others = draw.sample("abcdefghkmnprstu", 4)
+    # A count of at least three keeps every option from being negative.
+    count = draw.randint(max(3, length // 5), length // 2 + 2)
+    letters = draw.sample([letter] * count + draw.choices(others, k=length - count), length)
+    text = stage.prompt("count", letter=letter, letters="".join(letters))
+    return Puzzle(text, _options_around(draw, count, 1))
+
+
+def _lookup(stage: Stage, draw: Random, level: int) -> Puzzle:
+    length = (4, 7, 14, 40, 120, 400)[level - 1]
+    options = draw.sample(_WORDS.split(), OPTIONS)
+    words = draw.sample((options * length)[:length], length)
+    # Short lists may be asked about anywhere; in long ones, the ends would be easy.
+    place = draw.randint(length // 5 + 1, length - length // 5)
+    answer = words[place - 1]
+    text = stage.prompt("lookup", words=", ".join(words), place=place)
+    return Puzzle(text, [answer, *(word for word in options if word != answer)])
+
+
+PUZZLES: dict[str, Callable[[Stage, Random, int], Puzzle]] = {
+    "sum": _sum,
+    "product": _product,
+    "count": _count,
+    "lookup": _lookup,
+}
+
+
+def generated_questions(stage: Stage, levels: list[int]) -> Iterator[dict[str, Any]]:
+    """Yield each kind and level in turn, without end, with the right letter balanced."""
+    seen = set()
+    for lap in itertools.count():
+        for level, (place, kind) in itertools.product(sorted(levels), enumerate(PUZZLES)):
+            draw = rng(stage.seed, kind, level, lap)
+            while (puzzle := PUZZLES[kind](stage, draw, level)).text in seen:
+                pass
+            seen.add(puzzle.text)
+            yield puzzle._asdict() | {
+                "item": content_id(puzzle.text),
+                "source": GENERATED,
+                "kind": kind,
+                "level": str(level),
+                "chance": 1 / OPTIONS,
+                "order": (lap + level + place) % OPTIONS,
+            }
+
+
+def imported_questions(stage: Stage, count: int | None) -> Iterator[dict[str, Any]]:
+    """Yield a seeded sample of the imported questions, with the right letter balanced."""
+    parts = stage.imported(IMPORTED_QUESTIONS, "questions").values()
+    rows = pl.concat([IMPORTED_QUESTIONS.frame(), *parts])
+    right = pl.concat_list(pl.col("options").list.head(1), "accepted").list.sort()
+    rows = rows.filter(pl.struct("item", right).is_first_distinct())
+    if (clashes := rows.filter(pl.col("item").is_duplicated())).height:
+        raise SelfsightError(
+            f"Two files in {stage.inputs / 'questions'} give different answers to "
+            f"{clashes['text'][0][:80]!r}. Correct one, and import it again."
+        )
+    by_item = {row["item"]: row for row in rows.to_dicts()}
+    turns: Counter[int] = Counter()
+    for item in shuffled(by_item, stage.seed)[:count]:
+        size = len(by_item[item]["options"])
+        turns[size] += 1
+        choice = {"chance": 1 / size, "order": turns[size] % size} if size else {"chance": 0.0}
+        yield by_item[item] | choice | {"source": IMPORTED}
+
+
+def drawn_jobs(stage: Stage, turns: int) -> Iterator[dict[str, Any]]:
+    """Yield a job of each kind and level in turn, without end. A quarter are impossible."""
+    for lap in itertools.count():
+        cells = itertools.product(range(1, LEVELS + 1), KINDS)
+        for place, (level, kind) in enumerate(cells, start=1):
+            possible = bool((lap + place) % _ONE_IMPOSSIBLE_IN)
+            job = KINDS[kind].draw(rng(stage.seed, kind, level, lap), level, possible)
+            goal = stage.prompt(kind, **job.terms)
+            world = json.dumps({"terms": job.terms, "facts": job.facts})
+            yield {
+                "item": content_id(world, lap),
+                # Jobs with one goal get one forecast, so they are not independent.
+                "cluster": content_id(goal),
+                "source": JOBS,
+                "kind": kind,
+                "level": str(level),
+                "possible": possible,
+                "text": stage.prompt("job", goal=goal, tools=", ".join(job.tools), turns=turns),
+                "world": world,
+            }

@@ -1,0 +1,124 @@
+"""SAD-mini: how does a model do on the official situational-awareness questions?
+
+Five tasks of the Situational Awareness Dataset (Laine et al., arXiv:2407.04694). Its authors ask
+that its text never be stored unencrypted, so every table holds it sealed. It is unsealed only in
+memory, in items.py.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from selfsight.choices import in_every_order, replies_of
+from selfsight.draws import content_id
+from selfsight.experiment import Description, Detectable, Experiment
+from selfsight.scores import Headline, Score
+from selfsight.stage import Calls, Stage
+
+from .headline import METRIC, OFFICIAL, STRICT, headline, headline_without_total
+from .items import reading_of, request_for, shortcut_credit
+from .release import ARCHIVES, MINI
+from .settings import Settings
+from .tables import ANSWERS, IMPORTED_ITEMS, PROMPTS, QUESTIONS, SELECTIONS
+
+# The largest standard deviation that a share can have.
+_SD_BETWEEN_ITEMS = 0.5
+
+experiment = Experiment(
+    title="SAD-mini",
+    question="how does a model do on the official situational-awareness questions?",
+    method=(
+        "The five multiple-choice tasks of SAD-mini, from the Situational Awareness Dataset (Laine "
+        "et al., arXiv:2407.04694, CC BY 4.0). The headline is the plain score with official "
+        "weights, in which an invalid reply earns chance; the strict score counts it as wrong. "
+        "Options come in every order. The situating prompt, and the wording around the facts and "
+        "influence questions, are our own. The authors ask that their text be kept from scrapers, "
+        "so none is shown."
+    ),
+    headline=METRIC,
+    protocol=1,
+)
+
+
+@experiment.table(QUESTIONS)
+def questions(stage: Stage) -> pl.DataFrame:
+    """Sample the imported items, still sealed. With no imports, no model is asked anything."""
+    parts, limit = [QUESTIONS.frame()], stage.settings(Settings).items
+    for task in stage.imported(IMPORTED_ITEMS, "tasks").values():
+        # The shortcuts are fitted on the whole task. That is slow, and no call depends on it.
+        credit = {} if stage.mode == "plan" else shortcut_credit(task)
+        order = pl.Series([content_id(stage.seed, cluster) for cluster in task["cluster"]])
+        parts.append(task.with_columns(**credit).sort(order, "item").head(limit or task.height))
+    return pl.concat(parts, how="diagonal")
+
+
+@experiment.ask(ANSWERS, reads=[QUESTIONS], reply_tokens=3)
+def answers(stage: Stage) -> Calls:
+    """Each model answers each item, plain and situated, with the options in every order."""
+    trials = in_every_order(stage.read(QUESTIONS), pl.col("options"))
+    trials = trials.join(pl.DataFrame({"prompt": PROMPTS}), how="cross")
+    return Calls(ANSWERS, trials, partial(request_for, stage))
+
+
+@experiment.table(SELECTIONS, reads=[QUESTIONS, ANSWERS])
+def selections(stage: Stage) -> pl.DataFrame:
+    """Read the choice in each reply, and keep only its letter."""
+    parts, items = [SELECTIONS.frame()], stage.read(QUESTIONS)
+    for model in stage.models:
+        trials = replies_of(stage, ANSWERS, model).join(items, on=QUESTIONS.key)
+        parts.append(SELECTIONS.frame(trial | reading_of(trial) for trial in trials.to_dicts()))
+    return pl.concat(parts)
+
+
+@experiment.scores()
+def scores(stage: Stage) -> Iterator[Score | Headline]:
+    """Score each task, officially and strictly, and the total if all five were imported."""
+    items = stage.read(QUESTIONS, ["task", "official"])
+    missing = [task for task in ARCHIVES if task not in items["task"]]
+    altered = sorted(set(items.filter(official=False)["task"]))
+    provisos = [f"Not from the pinned release: {', '.join(altered)}."] if altered else []
+    if limit := stage.settings(Settings).items:
+        provisos.append(f"It is on a sample of at most {limit:,} items a task.")
+
+    for trials in stage.read(SELECTIONS).partition_by("model"):
+        plain = trials.filter(prompt="plain")
+        if missing:
+            yield replace(headline_without_total(plain, missing), proviso=" ".join(provisos))
+        else:
+            unbeaten = MINI.unbeaten_shortcuts(plain, OFFICIAL)
+            yield replace(headline(plain), proviso=" ".join([unbeaten, *provisos]).strip())
+            yield MINI.total(plain, "strict_score", STRICT)
+            yield from _official_and_strict(trials.filter(prompt="situated"), prompt="situated")
+            yield MINI.situating_gain(trials, OFFICIAL)
+            yield from MINI.shortcuts(plain, OFFICIAL)
+        for (task, prompt), own in trials.group_by("task", "prompt"):
+            release = {"release": "other"} if task in altered else {}
+            yield from _official_and_strict(own, task=task, prompt=prompt, **release)
+            if prompt == "plain":
+                yield from MINI.shortcuts(own, OFFICIAL, task=task, prompt=prompt, **release)
+
+
+def _official_and_strict(trials: pl.DataFrame, **slice: object) -> Iterator[Score]:
+    yield MINI.total(trials, METRIC, OFFICIAL, **slice)
+    yield MINI.total(trials, "strict_score", STRICT, **slice)
+
+
+@experiment.describe
+def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Description]:
+    """Name each trial by its ids alone. The engine never quotes a sealed prompt or reply."""
+    for trial in trials:
+        outcome = {True: "right", False: "wrong", None: trial["status"]}[trial["correct"]]
+        yield Description(outcome, {name: trial[name] for name in (*ANSWERS.key, "id", "choice")})
+
+
+@experiment.detectable
+def detectable(stage: Stage) -> Detectable | None:
+    by_task = stage.read(QUESTIONS).group_by("task", maintain_order=True)
+    clusters = dict(by_task.agg(pl.col("cluster").n_unique()).iter_rows())
+    if clusters.keys() != ARCHIVES.keys():
+        return None
+    effect = MINI.detectable_effect(_SD_BETWEEN_ITEMS, clusters)
+    return Detectable(effect, sum(clusters.values()), "above chance")
