@@ -1,6 +1,7 @@
 """Studies for tests, run in this process for speed or through the real `dvc` command."""
 
 import contextlib
+import copy
 import io
 import os
 import re
@@ -13,7 +14,7 @@ from unittest import mock
 import polars as pl
 
 from selfsight.cli.main import main
-from selfsight.editing.dvc_yaml import write_dvc_yaml
+from selfsight.editing.dvc_yaml import editing_study, write_dvc_yaml
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
 from selfsight.study.params_file import merge
@@ -103,23 +104,30 @@ class Folder:
         return said
 
     def set(self, **changes):
-        with Study(self.root).editing_params() as params:
+        with editing_study(Study(self.root)) as params:
             merge(params, changes)
 
     def add(self, provider, *slugs, trials=False, **settings):
-        """Without `trials` the limits are stated, so the provider sees only the test's calls."""
+        """Add models to `experiment` alone, in one edit.
+
+        Without `trials` the limits are stated, so the provider sees only the test's calls.
+        """
         settings = settings if trials else STATED_LIMITS | settings
-        for slug in slugs:
-            self.cli("add", slug, f"openai/{slug}", "--api-base", provider.url)
-            self.set(models={slug: {"limits": {"backoff_seconds": 0.01}}})
-            if settings:
-                self.set(models={slug: settings})
-        self.keep_to_experiment(*slugs)
+        study = Study(self.root)
+        takes_hosted = self.experiment and not study.block(self.experiment).needs_weights()
+        with editing_study(study) as params:
+            params["models"].fa.set_block_style()
+            for slug in slugs:
+                entry = {"id": f"openai/{slug}", "api_base": provider.url}
+                params["models"][slug] = entry | {"limits": {"backoff_seconds": 0.01}}
+                merge(params["models"][slug], copy.deepcopy(settings))
+                if takes_hosted:
+                    params[self.experiment]["models"].append(slug)
 
     def keep_to_experiment(self, *slugs):
         """Take models off the lists of all but `experiment`."""
         study = Study(self.root)
-        with study.editing_params() as params:
+        with editing_study(study) as params:
             for name in set(study.experiments) - {self.experiment}:
                 for slug in set(slugs) & set(params[name]["models"]):
                     params[name]["models"].remove(slug)
@@ -175,6 +183,6 @@ def copy_of_checkout(root):
     Folder(CHECKOUT).shell(
         f"git ls-files -coz --exclude-standard | tar -c --null -T - | tar -xC '{root}'"
     )
-    copy = Folder(root)
-    copy.shell("git init -q && git add -A && git commit -qm copy")
-    return copy
+    copied = Folder(root)
+    copied.shell("git init -q && git add -A && git commit -qm copy")
+    return copied

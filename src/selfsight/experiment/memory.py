@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import polars as pl
 
-from selfsight.experiment.steps import Step
+from selfsight.experiment.steps import Row, Step
+from selfsight.sealing import seal
 from selfsight.stage import Calls, NextRound, Stage
 from selfsight.study.study import Study
 from selfsight.tables import Table
@@ -70,3 +71,10 @@ class MemoryStage(Stage):
 
     def epochs(self, finetune: str) -> float:
         return 1.0
+
+
+def as_stored(table: Table, reply: Row) -> Row:
+    """Seal a made-up reply's text if its table is sealed, since later steps will unseal it."""
+    if table.password and reply["text"]:
+        return reply | {"text": seal(reply["text"], table.password)}
+    return reply

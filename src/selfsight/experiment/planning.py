@@ -10,7 +10,7 @@ from typing import Self
 import polars as pl
 
 from selfsight.experiment.declaration import Experiment
-from selfsight.experiment.memory import MemoryStage
+from selfsight.experiment.memory import MemoryStage, as_stored
 from selfsight.experiment.steps import Detectable, Row, Step
 from selfsight.experiment.work import PlannedCards, Work, likely_reasoning
 from selfsight.finetune.job import Reward, rows_in
@@ -166,5 +166,6 @@ class Plan(MemoryStage):
                 opening = f"{_FILLER}{limit - likely}x{row['key'][:12]}"
                 text = opening.ljust(likely * CHARACTERS_IN_TOKEN, "x")
             row |= {"status": "ok", "text": text}
-            made_up.append(row | dict(stand_in(self, item | row)) if stand_in else row)
+            row |= stand_in(self, item | row) if stand_in else {}
+            made_up.append(as_stored(calls.table, row))
         return made_up

@@ -12,7 +12,7 @@ from selfsight.choices import options_shown
 from selfsight.draws import content_id, rng
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import Experiment, declaration_of
-from selfsight.experiment.memory import MemoryStage
+from selfsight.experiment.memory import MemoryStage, as_stored
 from selfsight.experiment.steps import Row
 from selfsight.finetune import Reward
 from selfsight.models import Request
@@ -88,8 +88,12 @@ class ScriptedRun(MemoryStage):
         pass
 
     def replies_to(self, model: str, calls: Calls) -> pl.DataFrame:
+        if model not in self._scripts:
+            raise SelfsightError(
+                f"{self.experiment} calls {model}, which has no script. Give it one under `peers`."
+            )
         rows = (self._answered(model, item, calls.request(item)) for item in calls.items.to_dicts())
-        return calls.table.frame(rows)
+        return calls.table.frame(as_stored(calls.table, row) for row in rows)
 
     def _answered(self, model: str, item: Row, request: Request) -> dict[str, Any]:
         messages = messages_json(request.messages)

@@ -34,13 +34,19 @@ def write_report(experiments: Sequence[str] = ()) -> None:
     study = Study.find()
     for name in experiments:
         study.check_experiment(name)
-    names = list(dict.fromkeys(experiments)) or study.finished_experiments()
+    if experiments:
+        names = [name for name in dict.fromkeys(experiments) if study.is_active(name)]
+    else:
+        names = study.finished_experiments() if study.active_experiments else []
+    inactive = [name for name in experiments or study.experiments if not study.is_active(name)]
     every = [_section(study, name) for name in names]
     sections = [section for section in every if section["rows"]]
     used = {slug for section in sections for slug in study.block(section["name"]).models}
     context = {
         "sections": sections,
         "empty": [section for section in every if not section["headlines"]],
+        "disabled": [name for name in inactive if not study.block(name).enabled],
+        "without_models": [name for name in inactive if study.block(name).enabled],
         "models": sorted({model for section in sections for model in section["headlines"]}),
         "trends": trends(study, names),
         "cards": [read_card(study, slug) for slug in sorted(used)],

@@ -206,7 +206,7 @@ class Stage:
         table.check_key(items, path)
         with open_journal(self.study) as journal:
             caller = self._caller(table, journal)
-            lookup = caller.fill(card, items, request, is_whole_table=True)
+            lookup = caller.ensure_replies(card, items, request, is_whole_table=True)
             write_replies(table, path, lookup.answered_parts(), journal)
         self._sum_up(table, [self.model], [lookup], caller.made)
 
@@ -222,7 +222,9 @@ class Stage:
             while due := {m: calls for m, calls in next_round(rows).items() if calls.items.height}:
                 for model in sorted(due, key=lambda slug: (slug not in caller.loaded, slug)):
                     card, calls = self._card(model), due[model]
-                    lookup = caller.fill(card, calls.items, calls.request, is_whole_table=False)
+                    lookup = caller.ensure_replies(
+                        card, calls.items, calls.request, is_whole_table=False
+                    )
                     parts = (part.select(rows.columns) for part in lookup.answered_parts())
                     rows = pl.concat([rows, *parts]).sort(table.key)
                     lookups.append(lookup)

@@ -19,7 +19,7 @@ from selfsight.stage import Stage
 from selfsight.system.atomic import write_json
 from selfsight.system.programs import git
 from selfsight.tables import Table
-from selfsight.versioning.lockfile import fetched, other_locked_version
+from selfsight.versioning.lockfile import fetch_to_cache, other_locked_version
 
 __all__ = ["DrawRecords", "last_provenance", "last_table"]
 
@@ -79,5 +79,5 @@ def _last_version(stage: Stage, path: Path) -> Path | None:
         return None
     with suppress(SelfsightError):
         if digest := other_locked_version(stage.study, path):
-            return fetched(stage.study, path.name, digest)
+            return fetch_to_cache(stage.study, path.name, digest)
     return path if path.exists() else None
