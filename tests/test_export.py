@@ -15,7 +15,7 @@ from support.server import Provider
 
 FORMULA = '=HYPERLINK("http://localhost/","x")'
 TEXTS = [FORMULA, "+1", "-5", "@SUM(A1)", " =1", "\t=1", "'a", "007", "#N/A", "TRUE", "_x0041_"]
-TEXTS += ["a\r\nb", "\x00\x1b[2J", 'x",=1', "naïve 日本語 🙂"]
+TEXTS += ["a\r\nb", "\x00\x1b[2J", 'x",=1', "naïve 日本語 🙂", "{=1+1}", "<r>x</r>"]
 
 
 def from_csv(path):

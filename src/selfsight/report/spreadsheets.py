@@ -1,4 +1,4 @@
-"""CSV and xlsx in which no text can become a formula."""
+"""Write CSV and xlsx files in which no text can become a formula."""
 
 import csv
 import datetime
@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,9 @@ from selfsight.system.atomic import replacing
 
 ROWS_IN_SHEET, _CHARACTERS_IN_CELL, _CHARACTERS_IN_NAME = 1_048_575, 32_767, 31
 _EXACT_INTEGERS = 10**15
-# Programs may trim spaces first, or fold full-width signs. A leading ' is marked too, so that
-# taking one off always gives the text back.
+# A spreadsheet may trim spaces or convert full-width signs before it looks for a formula. Text
+# that starts with ' gets the prefix too, so removing one ' always gives the original text.
 _LOOKS_LIKE_FORMULA = re.compile(r"['\t\r\n]|[\s\x00\ufeff]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-# What XML cannot hold or would change, and text that Excel would take for one of its escapes.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 class Rows(NamedTuple):
@@ -26,8 +25,8 @@ class Rows(NamedTuple):
     rows: Iterable[Sequence[Any]]
 
 
-def _plain(value: Any) -> Any:
-    """A number, a truth value, text or None."""
+def _cell_value(value: Any) -> Any:
+    """Convert a value to what a cell can hold: a number, a boolean, text or None."""
     if isinstance(value, Decimal):
         return float(value)
     if isinstance(value, list | dict | tuple):
@@ -41,10 +40,10 @@ def _plain(value: Any) -> Any:
 
 def write_csv(path: Path, table: Rows) -> None:
     def cell(value: Any) -> Any:
-        value = _plain(value)
+        value = _cell_value(value)
         return f"'{value}" if isinstance(value, str) and _LOOKS_LIKE_FORMULA.match(value) else value
 
-    # Without the mark, Excel reads UTF-8 as a legacy encoding.
+    # Without a byte order mark, Excel reads UTF-8 as a legacy encoding.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(cell, table.header))
@@ -52,44 +51,38 @@ def write_csv(path: Path, table: Rows) -> None:
 
 
 def write_workbook(path: Path, tables: Mapping[str, Rows]) -> None:
-    """Text that is too long for a cell goes on in the sheet `continued`."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+    """Write a sheet for each table. Text too long for a cell continues in the sheet `continued`."""
+    from xlsxwriter import Workbook
 
-    book, continued = Workbook(write_only=True), []
+    continued: list[tuple[str, int, str, str]] = []
+    options = {"constant_memory": True, "use_zip64": True}
+    with replacing(path) as scratch, Workbook(scratch, options) as book:
+        # Without this prefix, editing a cell would turn its text into a formula or a number.
+        as_text = book.add_format({"quote_prefix": True})
 
-    def cell(sheet: Any, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        made = WriteOnlyCell(sheet, _escaped(value))
-        made.data_type = "s"
-        # Without this, editing the cell would turn it into a formula or a number after all.
-        made.quotePrefix = True
-        return made
-
-    with replacing(path) as scratch:
-        for name, table in zip(sheet_names(tables), tables.values(), strict=True):
-            sheet = book.create_sheet(name)
-            sheet.freeze_panes = "A2"
-            sheet.append([cell(sheet, column) for column in table.header])
-            for number, row in enumerate(table.rows, start=2):
-                values = [_plain(value) for value in row]
-                for index, value in enumerate(values):
+        def write_sheet(name: str, table: Rows) -> None:
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for row, values in enumerate(chain([table.header], table.rows)):
+                for column, value in enumerate(map(_cell_value, values)):
                     if isinstance(value, int) and abs(value) >= _EXACT_INTEGERS:
-                        values[index] = str(value)
-                    elif isinstance(value, str) and value:
-                        values[index], *rest = _pieces(value)
-                        continued += [(name, number, table.header[index], part) for part in rest]
-                sheet.append([cell(sheet, value) for value in values])
+                        value = str(value)
+                    if not isinstance(value, str):
+                        sheet.write(row, column, value)
+                    elif value:
+                        first, *rest = _split_into_cells(value)
+                        sheet.write_string(row, column, first, as_text)
+                        place = (name, row + 1, table.header[column])
+                        continued.extend((*place, part) for part in rest)
+
+        for name, table in zip(sheet_names(tables), tables.values(), strict=True):
+            write_sheet(name, table)
         if continued:
-            sheet = book.create_sheet("continued")
-            for row in [("sheet", "row", "column", "text"), *continued]:
-                sheet.append([cell(sheet, value) for value in row])
-        book.save(scratch)
+            write_sheet("continued", Rows(("sheet", "row", "column", "text"), continued))
 
 
 def sheet_names(tables: Iterable[str]) -> Iterator[str]:
-    """A long name loses its middle, since its end says which table it is."""
+    """Shorten names to Excel's limit. The middle is cut, since the end names the table."""
     taken = {"continued"}
     for name in tables:
         short = name if len(name) <= _CHARACTERS_IN_NAME else f"{name[:16]}~{name[-14:]}"
@@ -99,15 +92,9 @@ def sheet_names(tables: Iterable[str]) -> Iterator[str]:
         yield short
 
 
-def _escaped(text: str) -> str:
-    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """Excel counts UTF-16 units, and openpyxl silently cuts what is longer once escaped."""
-    while text:
-        size = _CHARACTERS_IN_CELL
-        while len(_escaped(text[:size]).encode("utf-16-le")) > 2 * _CHARACTERS_IN_CELL:
-            size //= 2
-        yield text[:size]
-        text = text[size:]
+def _split_into_cells(text: str) -> list[str]:
+    """Split text into parts that fit a cell. Excel counts UTF-16 units, so an emoji takes two."""
+    if len(text.encode("utf-16-le")) <= 2 * _CHARACTERS_IN_CELL:
+        return [text]
+    size = _CHARACTERS_IN_CELL // 2
+    return [text[start : start + size] for start in range(0, len(text), size)]
