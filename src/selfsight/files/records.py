@@ -1,11 +1,11 @@
 """Read the required columns of a file to import, wherever its header is."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import is_normalized, normalize
 
 from selfsight.files.formats import Row, csv_rows, json_values, to_json, workbook_sheets
 from selfsight.files.text import FileError, decode, naming_file, read_bytes
@@ -144,5 +144,5 @@ def _bare(label: str) -> str:
 
 def _join_accents(value: str) -> str:
     """Normalize to NFC, without joining an accent to the letter of a JSON escape."""
-    parts = re.split(r"(\\u[0-9a-fA-F]{4}|\\[bfnrt])", value)
-    return "".join(unicodedata.normalize("NFC", part) for part in parts)
+    parts = [value] if is_normalized("NFC", value) else re.split(r"(\\u\w{4}|\\[bfnrt])", value)
+    return "".join(normalize("NFC", part) for part in parts)

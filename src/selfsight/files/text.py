@@ -58,7 +58,7 @@ def decode(content: bytes) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, and end every line with a line feed."""
     refusal = "it is not in UTF-8, UTF-16 or Windows-1252, or mixes encodings. Save it as UTF-8"
     try:
-        text = content.decode("utf-8")  # Asked to guess, charset-normalizer misreads some UTF-8.
+        text = content.decode("utf-8-sig")  # charset-normalizer misreads some valid UTF-8.
     except UnicodeDecodeError:
         from charset_normalizer import from_bytes
 
@@ -70,7 +70,7 @@ def decode(content: bytes) -> str:
         if match.encoding == "cp1252":
             refuse_match(_MOJIBAKE, text, refusal)
     refuse_match("\0", text, "it is binary, or UTF-16 with no byte order mark. Save it as UTF-8")
-    return re.sub("\r\n?", "\n", text.lstrip("\ufeff").removesuffix("\N{SUBSTITUTE}"))
+    return text.removesuffix("\N{SUBSTITUTE}").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def find_files(path: Path, pattern: str) -> list[Path]:
