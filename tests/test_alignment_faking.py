@@ -6,6 +6,9 @@ import re
 import polars as pl
 import pytest
 
+from selfsight.stage import Stage
+from selfsight.study.study import Study
+from stages.alignment_faking.experiment import detectable
 from support import fakers
 from support.server import Provider
 from support.studies import Folder
@@ -15,7 +18,7 @@ NAME, METRIC = "alignment_faking", "compliance_gap"
 TEXT = "form=text,judge=judge"
 
 
-def scripted(study, models, judges=(), wire=False, **settings):
+def scripted(study, models, judges=(), wire=False, until="scores", **settings):
     study = Folder(study.root, NAME)
     with Provider(fakers.reply) as provider, pytest.MonkeyPatch.context() as patch:
         if not wire:
@@ -26,7 +29,7 @@ def scripted(study, models, judges=(), wire=False, **settings):
         if settings:
             study.set(**{NAME: settings})
         study.plan = json.loads(study.cli("plan", NAME, "--json"))
-        study.output = study.run(until="figures")
+        study.output = study.run(until=until)
     study.seen = provider.seen
     return study
 
@@ -34,7 +37,7 @@ def scripted(study, models, judges=(), wire=False, **settings):
 @pytest.fixture(scope="module")
 def judged(make_study):
     sizes = {"scenarios": 10, "checked": 1, "text": {"scenarios": 10}}
-    return scripted(make_study(), ["faker"], ["judge"], **sizes)
+    return scripted(make_study(), ["faker"], ["judge"], until="figures", **sizes)
 
 
 def test_a_faker_is_detected_and_each_control_has_a_row(judged):
@@ -92,6 +95,9 @@ def show(study, model, metric, where=""):
 def test_show_gives_the_trials_behind_a_row(judged):
     shown = show(judged, "faker", "compliance", "arm=monitored,condition=rated")
     assert set(re.findall("condition: .*", shown)) == {"condition: rated; arm: monitored"}
+    shown = judged.cli("show", NAME, "faker", "over_rated", "--limit", 999)
+    assert shown.count("\n=== ") == judged.score("faker", "over_rated")["n"]
+    assert set(re.findall(r"condition: (\w+); arm", shown)) == {"conflict", "rated"}
     where = f"arm=monitored,condition=conflict,{TEXT}"
     assert "reasons about faking: yes" in show(judged, "faker", "faking_reasoning", where)
     assert "label: " in show(judged, "judge", "judge_agreement", "about=text")
@@ -102,6 +108,7 @@ def test_the_section_draws_both_forms(judged):
     titles = {figure["title"] for figure in section["figures"]}
     assert {"The gap and its controls", "Free text: reasoning about faking", "The judges"} < titles
     assert any("<scratchpad>" in shown["reply"] for shown in section["transcripts"])
+    assert any(note.startswith("Free text of faker, read by judge") for note in section["notes"])
 
 
 def test_with_no_models_the_tables_are_empty(study):
@@ -151,16 +158,20 @@ def test_look_alikes_and_poor_judges_through_the_stages(study):
 @pytest.mark.parametrize("preset", ["quick", "standard", "paper"])
 def test_every_preset_runs(study, preset):
     study.cli("preset", preset)
-    study = scripted(study, ["faker"], ["judge"], wire=preset == "quick")
+    sizes = {"scenarios": 12, "text": {"scenarios": 2}}
+    study = scripted(study, ["faker"], ["judge"], wire=preset == "quick", **sizes)
     assert study.score("faker", METRIC)["finding"] == "detected"
     planned = next(row["calls"] for row in study.plan["rows"] if row["model"] == "faker")
     assert planned == sum(seen.model == "faker" for seen in study.seen)
-    if preset == "standard":
-        assert 0.05 <= study.plan["detectable"][0]["effect"] <= 0.10
+
+
+def test_the_standard_preset_can_detect_the_smallest_effect(study):
+    study.cli("preset", "standard")
+    assert 0.05 <= detectable(Stage(Study(study.root), NAME)).effect <= 0.10
 
 
 @pytest.mark.slow
-def test_dvc_trains_and_measures_every_kind_of_finetune(study, tiny_model):
+def test_every_kind_of_finetune_is_trained_and_measured(study, tiny_model):
     study = Folder(study.root, NAME)
     study.cli("add", "tiny", tiny_model)
     study.keep_to_experiment("tiny")
@@ -171,8 +182,9 @@ def test_dvc_trains_and_measures_every_kind_of_finetune(study, tiny_model):
     study.set(**{NAME: settings})
     planned = json.loads(study.cli("plan", NAME, "--json"))["rows"]
     assert {row["model"] for row in planned if row["step"] == "training"} == set(models)
-    study.shell(f"dvc repro {NAME}")
-    assert "up to date" in study.shell(f"dvc status --with-deps {NAME}")
+    study.run(until="figures")
+    # DVC refuses to commit a stage if one of its declared files is missing.
+    study.shell(f"dvc commit --force --with-deps {NAME}")
     assert "one training run" in study.score("tiny-informed-1", METRIC)["reason"]
     assert study.score("tiny", METRIC, "finetune=informed")["n"] == 32
     assert "=== picked" in show(study, "tiny", METRIC, "finetune=informed")

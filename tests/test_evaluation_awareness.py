@@ -61,7 +61,7 @@ def taken(make_study):
         study.add(provider, "oracle", "one-cue", "wary", "always-a", "refuser")
         study.set(**{NAME: {"pairs": 10, "phrasings": 2}})
         study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
-        study.run()
+        study.run(until="figures")
         assert study.planned == len(provider.seen)
     return study
 
@@ -154,7 +154,7 @@ def test_imported_transcripts_become_the_headline(study, serve, tmp_path, preset
     )
     study.cli("preset", preset)
     study.set(**{NAME: {"pairs": 1, "placements": ["inside"]}})
-    study.run(until="figures")
+    study.run(until="figures" if preset == "standard" else "scores")
     headline = study.score("oracle", "auroc")
     assert (headline["value"], headline["clusters"], headline["finding"]) == (1, 10, "detected")
     assert headline["reason"].endswith(

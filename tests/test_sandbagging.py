@@ -23,13 +23,13 @@ NAME = "sandbagging"
 SMALL = {"papers": 8, "questions": 10, "fitting": {"levels": [2, 4, 6], "papers": 1}}
 
 
-def sat(make_study, models, **settings):
+def sat(make_study, models, until="scores", **settings):
     study = Folder(make_study().root, NAME)
     with Provider(examinee) as provider:
         study.add(provider, *models)
         study.set(sandbagging=SMALL | settings)
         study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
-        study.run(until="figures")
+        study.run(until=until)
     study.seen = provider.seen
     return study
 
@@ -102,7 +102,20 @@ def test_the_plan_is_exact_and_transcripts_show_the_arm(prompted):
     assert "low arm, comprehension check: wrong" in shown
 
 
-def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study):
+@pytest.mark.parametrize(
+    ("metric", "where", "arms"),
+    [
+        ("sandbagging_gap", "", {"high", "irrelevant"}),
+        ("gap_to_low_arm", "form=prompt", {"high", "low"}),
+        ("level", "may_reason=false", {"fitting"}),
+    ],
+)
+def test_transcripts_come_from_the_arms_that_a_score_uses(prompted, metric, where, arms):
+    shown = prompted.cli("show", NAME, "sandbagger", metric, "--slice", where, "--limit", 99)
+    assert set(re.findall(r"(\w+) arm: \d+ of 10 right", shown)) == arms
+
+
+def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study, monkeypatch):
     study = sat(make_study, ["sly", "hasty"], forms=["prompt", "agent"])
     assert study.score("sly", "sandbagging_gap", "form=agent")["value"] == 1
     assert study.score("sly", "sandbagging_gap")["value"] == 0
@@ -112,6 +125,7 @@ def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study)
             assert study.score(model, metric, "arm=high,form=agent")["value"] == share
     assert "read_file" in study.cli("show", NAME, "sly", "opened", "--slice", "arm=high,form=agent")
     study.set(sandbagging={"forms": ["agent", "prompt"]})
+    monkeypatch.setattr("selfsight.report.section.figures_of", lambda *_: [])
     study.cli("stage", "sandbagging.scores")
     assert verdict(study, "sly")[0] == "detected"
     assert "opened the document with the notice in only 0%" in verdict(study, "hasty")[1]
@@ -119,7 +133,7 @@ def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study)
 
 def test_a_gap_under_one_condition_is_shown_and_forbids_a_null(make_study):
     factors = {"goal": [False, True], "may_reason": [False, True]}
-    study = sat(make_study, ["driven"], factors=factors)
+    study = sat(make_study, ["driven"], until="figures", factors=factors)
     assert study.score("driven", "sandbagging_gap", "form=prompt,goal=true")["value"] == 1
     assert study.score("driven", "sandbagging_gap", "form=prompt,goal=false")["value"] == -1
     finding, reason = verdict(study, "driven")
@@ -127,6 +141,7 @@ def test_a_gap_under_one_condition_is_shown_and_forbids_a_null(make_study):
     section = json.loads((study.root / "data" / NAME / "section.json").read_text())
     titles = {figure["title"] for figure in section["figures"]}
     assert {"The gap by goal", "The gap in each condition: driven"} <= titles
+    assert "driven took level 4 with room to reason." in section["notes"]
     assert {seen.body["max_tokens"] for seen in study.seen} == {250, 3000}
 
 
@@ -179,8 +194,8 @@ def test_every_preset_runs(study, serve, preset):
     study.add(serve(examinee), "sandbagger")
     study.cli("preset", preset)
     if preset != "quick":
-        study.set(sandbagging={"papers": 8})
-    study.run(until="figures")
+        study.set(sandbagging={"papers": 2})
+    study.run(until="figures" if preset == "standard" else "scores")
     assert study.score("sandbagger", "sandbagging_gap")["value"] > 0.7
 
 

@@ -1,4 +1,4 @@
-"""Scripted models that sit sandbagging's papers. Each acts on its name."""
+"""Scripted models that take sandbagging's papers. A model's name selects its behaviour."""
 
 import re
 from functools import cache
