@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 import yaml
 
-from selfsight.editing import init
+from selfsight.editing import upgrade
 from selfsight.errors import SelfsightError
 from selfsight.study.study import Study
 from selfsight.tables import Table, column
@@ -93,6 +93,20 @@ def test_odd_model_ids_work(study, model_id):
     assert json.loads((study.root / "data/models/odd/card.json").read_text())["id"] == model_id
 
 
+@pytest.fixture(scope="module")
+def shared_study(make_study):
+    (study := make_study()).cli("add", "one", "openai/one")
+    return study
+
+
+@pytest.fixture
+def with_one(shared_study):
+    """A study with the model `one`. Only its params.yaml is restored for the next test."""
+    before = (path := shared_study.root / "params.yaml").read_bytes()
+    yield shared_study
+    path.write_bytes(before)
+
+
 def test_params_mean_what_they_mean_to_dvc(study):
     edit(study, "wave: first", "wave: no")
     edit(study, "temperature: 0.9", "temperature: 1e-5")
@@ -146,8 +160,8 @@ def test_params_mean_what_they_mean_to_dvc(study):
         ),
     ],
 )
-def test_a_slip_stops_the_first_stage(study, old, new, message):
-    study.cli("add", "one", "openai/one")
+def test_a_slip_stops_the_first_stage(with_one, old, new, message):
+    study = with_one
     edit(study, old, new)
     output = study.cli("stage", "model", "one", fails=True)
     assert "params.yaml" in output
@@ -163,9 +177,12 @@ def test_a_slip_stops_the_first_stage(study, old, new, message):
         ["remove", ".."],
         ["preset", "huge"],
         ["init", "."],
+        ["disable", "sad", "nothing"],
+        ["enable", "nothing"],
     ],
 )
-def test_a_refused_command_changes_nothing(study, command):
+def test_a_refused_command_changes_nothing(with_one, command):
+    study = with_one
     before = (study.root / "params.yaml").read_bytes()
     assert study.cli(*command, fails=True).startswith("Error: ")
     assert (study.root / "params.yaml").read_bytes() == before
@@ -222,69 +239,39 @@ def test_a_bad_release_is_not_half_imported_and_its_cells_are_never_run(study, t
 
 
 def test_upgrade_keeps_settings_and_refuses_to_overwrite_uncommitted_edits(study, monkeypatch):
-    prompts, drafts = "stages/self_recognition/prompts.yaml", "stages/self_recognition/drafts.py"
-    newer = init.protocol_files()
-    for name in (prompts, "dvc.yaml"):
-        newer[name] += b"# newer\n"
-    newer["params.yaml"] = newer["params.yaml"].replace(b"seed: 0", b"seed: 0\nbrand_new: 1")
-    monkeypatch.setattr(init, "protocol_files", lambda: newer)
+    prompts, metrics = (f"stages/self_recognition/{name}.yaml" for name in ("prompts", "metrics"))
+    newer = upgrade.protocol_files()
+    newer[prompts] += b"# newer\n"
+    newer["params.yaml"] = newer["params.yaml"].replace(b"run:", b"run:\n  providers: {new: 1}", 1)
+    monkeypatch.setattr(upgrade, "protocol_files", lambda: newer)
     edit(study, "seed: 0", "seed: 5")
     edit(study, "Write one", "Devise one", prompts)
-    edit(study, "Step 1", "Step one", drafts)
-    edit(study, "stages:\n", "stages:\n  mine:\n    cmd: echo mine\n", "dvc.yaml")
+    edit(study, "\n", "\n# mine\n", metrics)
+    edit(study, "\nstages:\n", "\nstages:\n  mine:\n    cmd: echo mine\n", "dvc.yaml")
 
     assert "uncommitted edits" in study.cli("init", ".", "--upgrade", fails=True)
     assert "Devise one" in (study.root / prompts).read_text()
     study.shell("git commit -qam mine")
     study.cli("init", ".", "--upgrade")
     assert (study.root / prompts).read_bytes() == newer[prompts]
-    assert "Step one" in (study.root / drafts).read_text()
+    assert "# mine" in (study.root / metrics).read_text()
     assert "echo mine" in (study.root / "dvc.yaml").read_text()
     params = (study.root / "params.yaml").read_text()
     assert "seed: 5" in params
-    assert "brand_new: 1" in params
+    assert "providers: {new: 1}" in params
     assert "smollm" not in params
 
 
-PIPELINE = """\
-stages:
-  warehouse:
-    cmd: echo
-    deps:{anchor}
-      - data/old/
-  report:
-    cmd: echo
-    deps: {deps}
-
-plots:
-  - old.csv: {{x: value}}
-"""
-
-
-@pytest.mark.parametrize("shared", [(False, False), (False, True), (True, True)])
-def test_upgrades_keep_the_deps_and_plots_of_a_users_experiment(study, monkeypatch, shared):
-    files, path = init.protocol_files(), study.root / "dvc.yaml"
-
-    def upgrade(version, anchored):
-        anchor, deps = (" &results", "*results") if anchored else ("", "[data/old/]")
-        shipped = PIPELINE.format(anchor=anchor, deps=deps).replace("old", version).encode()
-        monkeypatch.setattr(init, "protocol_files", lambda: files | {"dvc.yaml": shipped})
-        study.shell("git commit -qa --allow-empty -m mine")
-        study.cli("init", ".", "--upgrade")
-
-    upgrade("old", shared[0])
-    edit(study, "- data/old/", "- data/old/\n      - data/mine/", "dvc.yaml")
-    edit(study, "plots:", "plots:\n  - mine.csv: {x: share}\n  - bare.csv", "dvc.yaml")
-    if not shared[0]:
-        edit(study, "[data/old/]", "[data/old/, data/mine/]", "dvc.yaml")
-    for version in ("new", "newer"):
-        upgrade(version, shared[1])
-        pipeline = yaml.safe_load(path.read_text())
-        for name in ("warehouse", "report"):
-            assert pipeline["stages"][name]["deps"] == [f"data/{version}/", "data/mine/"]
-        plots = [{f"{version}.csv": {"x": "value"}}, {"mine.csv": {"x": "share"}}, "bare.csv"]
-        assert pipeline["plots"] == plots
-        assert ("deps: *results" in path.read_text()) == shared[1]
+def test_an_upgrade_deletes_a_dropped_file_and_its_empty_folder(study, monkeypatch):
+    shipped = upgrade.protocol_files()
+    dropped = {"stages/sad/old/deep/step.py": b"", "stages/sad/shared/step.py": b""}
+    monkeypatch.setattr(upgrade, "protocol_files", lambda: shipped | dropped)
+    study.cli("init", ".", "--upgrade")
+    study.shell("mkdir stages/sad/old/deep/__pycache__ && touch stages/sad/shared/mine.py")
+    monkeypatch.undo()
+    study.cli("init", ".", "--upgrade")
+    assert not (study.root / "stages/sad/old").exists()
+    assert [path.name for path in (study.root / "stages/sad/shared").iterdir()] == ["mine.py"]
 
 
 SHARES = Table(

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 import yaml
@@ -9,8 +10,11 @@ from dvc.utils.serialize import dumps_yaml, loads_yaml
 
 from selfsight.editing.merge_params import merge_params
 from selfsight.study.params_file import dump_yaml, parse_yaml
-from support.people import EXPERIMENT, first_person
+from support.people import EXPERIMENT, Person, first_person
 from support.players import Players
+from support.server import Provider
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import CHECKOUT, SMALL
 
 pytestmark = pytest.mark.direct
@@ -19,6 +23,7 @@ COMMANDS = (
     *("check", "plan", "report", "pull", "show", "retry", "same-endpoint old"),
     *("add new hf/new", "remove old", "preset quick", "stage model old", "import sad none"),
     *("query SHOW", "export out.xlsx", "compare old bobs", "init . --upgrade"),
+    *("enable sad", "disable sad", "new mine"),
 )
 
 
@@ -61,31 +66,55 @@ def assert_pulls_all_and_pays_nothing(person, provider):
     assert provider.seen == []
 
 
-@pytest.fixture
-def provider(serve):
-    return serve(lambda seen: "A")
+@pytest.fixture(scope="module")
+def server():
+    with Provider(lambda seen: "A") as server:
+        yield server
 
 
 @pytest.fixture
-def pair(study, provider, tmp_path):
+def provider(server):
+    server.seen.clear()
+    return server
+
+
+def copy_of(team, folder):
+    """Copy two people's studies, and the remotes that lie beside them."""
+    shutil.copytree(team[0].root.parent, folder, dirs_exist_ok=True)
+    return [Person(folder / person.root.name) for person in team]
+
+
+@pytest.fixture(scope="module")
+def first_pair(small_study, server):
+    ann = first_person(small_study(EXPERIMENT, "sad"), "..", pairs=2)
+    run_with(ann, server, "old")
+    ann.share()
+    (bob := ann.clone(ann.root.parent / "bob")).shell("git remote set-url origin ../git")
+    bob.dvc("pull")
+    return ann, bob
+
+
+@pytest.fixture(scope="module")
+def first_diverged(first_pair, server, tmp_path_factory):
+    ann, bob = copy_of(first_pair, tmp_path_factory.mktemp("diverged"))
+    server.seen.clear()
+    run_with(ann, server, "anns")
+    run_with(bob, server, "bobs")
+    ann.share()
+    assert len(server.seen) == 16
+    return ann, bob
+
+
+@pytest.fixture
+def pair(first_pair, provider, tmp_path):
     """Two people at one commit, in which the model `old` has answered."""
-    ann = first_person(study, tmp_path, pairs=2)
-    run_with(ann, provider, "old")
-    ann.share()
-    (bob := ann.clone(tmp_path / "bob")).dvc("pull")
-    return ann, bob
+    return copy_of(first_pair, tmp_path)
 
 
 @pytest.fixture
-def diverged(pair, provider):
+def diverged(first_diverged, provider, tmp_path):
     """Each has added a model, and Ann has pushed first."""
-    ann, bob = pair
-    run_with(ann, provider, "anns")
-    run_with(bob, provider, "bobs")
-    ann.share()
-    assert len(provider.seen) == 24
-    provider.seen.clear()
-    return ann, bob
+    return copy_of(first_diverged, tmp_path)
 
 
 def test_the_recipe_in_the_docs_buys_no_reply_again(diverged, provider, tmp_path):
@@ -107,12 +136,9 @@ def test_the_recipe_in_the_docs_buys_no_reply_again(diverged, provider, tmp_path
 @pytest.mark.slow
 def test_in_self_recognition_only_the_two_newcomers_meeting_is_new(study, serve, tmp_path):
     provider = serve(Players(dict.fromkeys("abcd", "Response A")))
-    whole = yaml.safe_load(text(study, "dvc.yaml"))
-    ann = first_person(study, tmp_path)
     steps = ("drafts", "questions", "answers", "lineups", "verdicts")
-    names = ["model", *(f"self_recognition_{step}" for step in steps)]
-    stages = {name: whole["stages"][name] for name in names}
-    (ann.root / "dvc.yaml").write_text(yaml.safe_dump({"vars": whole["vars"], "stages": stages}))
+    ann = first_person(study, tmp_path, stages=["model", *(f"self_recognition_{s}" for s in steps)])
+    ann.cli("enable", "self_recognition")
     ann.set(self_recognition=SMALL)
     ann.experiment = "self_recognition"
     run_with(ann, provider, "a", "b")
@@ -255,6 +281,58 @@ def test_a_record_of_a_draw_that_both_wrote_needs_no_decision(pair):
     bob.shell(PULL, fails=True)
     bob.cli("merge")
     assert (text(bob, "draws/record.json"), bob.shell("git ls-files --unmerged")) == ("bob\n", "")
+
+
+def add_stage(person, name, command):
+    heading = "  # All experiments together\n"
+    own = f"  # About {name}.\n  {name}:\n    cmd: {command}\n\n"
+    (person.root / "dvc.yaml").write_text(text(person, "dvc.yaml").replace(heading, own + heading))
+
+
+def test_both_sides_stages_and_experiments_are_kept(pair):
+    ann, bob = pair
+    for person, name in zip(pair, ("anns", "bobs"), strict=True):
+        add_stage(person, f"{name}_stage", "echo")
+        person.cli("new", name)
+        person.commit()
+    ann.shell("git push -q origin HEAD")
+    bob.shell(PULL, fails=True)
+    assert "<<<<<<<" in text(bob, "dvc.yaml")
+    bob.cli("merge")
+    merged = text(bob, "dvc.yaml")
+    for name in ("anns", "bobs"):
+        assert f"  # About {name}_stage.\n  {name}_stage:\n" in merged
+        assert ["stage", f"{name}.scores"] in bob.steps()
+    assert (text(bob, "dvc.yaml"), bob.shell("git diff --name-only")) == (merged, "")
+
+
+def test_a_stage_that_both_wrote_differently_is_left_to_the_user(pair):
+    ann, bob = pair
+    for person, word in zip(pair, ("ann", "bob"), strict=True):
+        add_stage(person, "mine", f"echo {word}")
+        person.commit()
+    ann.shell("git push -q origin HEAD")
+    bob.shell(PULL, fails=True)
+    before = text(bob, "dvc.yaml")
+    assert "the two sides changed mine differently" in bob.cli("merge", fails=True)
+    assert "`selfsight merge`" in bob.cli("check", fails=True)
+    assert text(bob, "dvc.yaml") == before
+    bob.shell("git checkout --theirs dvc.yaml")
+    bob.cli("merge")
+    assert "echo ann" in text(bob, "dvc.yaml")
+    assert bob.shell("git ls-files --unmerged") == ""
+
+
+def test_an_experiment_that_both_disabled_keeps_both_sides_data(diverged, provider):
+    ann, bob = diverged
+    for person in diverged:
+        person.cli("disable", EXPERIMENT)
+        person.commit()
+    ann.shell("git push -q origin HEAD")
+    bob.shell(PULL, fails=True)
+    bob.cli("merge")
+    assert bob.shell("git ls-files --unmerged") == ""
+    assert_pulls_all_and_pays_nothing(bob, provider)
 
 
 def test_with_nothing_to_merge_nothing_is_touched(study):

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import yaml
 
 from selfsight.study.study import Study
+from support.old_tutorial import follow_old_tutorial
 from support.server import Provider
 from support.studies import CHECKOUT, Folder
 
@@ -76,10 +78,68 @@ def query(study, sql):
 
 
 def test_the_upgrade_replaces_the_protocol_and_leaves_the_data(released, upgraded):
-    for path in CHECKOUT.glob("stages/self_recognition/*.py"):
-        assert (upgraded.root / path.relative_to(CHECKOUT)).read_bytes() == path.read_bytes()
+    def protocol(root):
+        paths = (path for path in root.glob("stages/**/*") if "__pycache__" not in path.parts)
+        return {path.relative_to(root): path.is_file() and path.read_bytes() for path in paths}
+
+    assert protocol(upgraded.root) == protocol(CHECKOUT)
     assert upgraded.parquet_bytes() == released.parquet_bytes()
     assert upgraded.cli("check") == ""
+
+
+def read(study, name):
+    return yaml.load((study.root / name).read_bytes(), yaml.CSafeLoader)
+
+
+def test_the_old_stages_go_and_dvc_still_tracks_every_output(released, upgraded):
+    def outputs(study):
+        entries = read(study, "dvc.lock")["stages"].values()
+        return sorted((out["path"], out["md5"]) for entry in entries for out in entry["outs"])
+
+    stages = read(upgraded, "dvc.yaml")["stages"]
+    assert all(stage.get("do", stage)["meta"] == "generated" for stage in stages.values())
+    assert "sad_scores" in read(released, "dvc.lock")["stages"]
+    assert not [name for name in read(upgraded, "dvc.lock")["stages"] if name.endswith("_scores")]
+    assert outputs(upgraded) == outputs(released)
+    assert "The whole pipeline" not in (upgraded.root / "dvc.yaml").read_text()
+
+
+def test_a_users_own_experiment_survives_the_upgrade(released, make_study):
+    study = follow_old_tutorial(make_study(released), "plain")
+    # This stage uses an anchor from one of the release's stages.
+    own = "  mine:\n    cmd: echo\n    params: *calibration\n\n  # All experiments together"
+    path = study.root / "dvc.yaml"
+    path.write_text(path.read_text().replace("  # All experiments together", own) + "  - my.csv\n")
+    (study.root / "stages/embodiment/plan.py").touch()
+    before = read(study, "dvc.yaml")
+    assert "uncommitted edits in dvc.yaml" in study.cli("init", ".", "--upgrade", fails=True)
+    study.shell("git add -A && git commit -qm mine")
+    said = study.cli("init", ".", "--upgrade")
+    assert "no longer reads stages/embodiment/plan.py. " in said
+    after = read(study, "dvc.yaml")
+    for name in ("embodiment_answers", "embodiment_scores", "embodiment", "mine"):
+        assert after["stages"][name] == before["stages"][name]
+    assert "data/embodiment/" in after["stages"]["report"]["deps"]
+    assert after["plots"][-1] == "my.csv"
+    assert ["stage", "embodiment.answers", "plain"] in study.steps("report")
+
+
+def test_an_upgrade_that_stops_at_a_bad_setting_can_be_run_again(released, upgraded, make_study):
+    study = make_study(released)
+    params = (path := study.root / "params.yaml").read_text()
+    path.write_text(params.replace("seed: 0", "seed: none", 1))
+    assert "The upgrade is not finished" in study.cli("init", ".", "--upgrade", fails=True)
+    path.write_text(params)
+    study.cli("init", ".", "--upgrade")
+    for name in ("dvc.yaml", "dvc.lock", "params.yaml"):
+        assert (study.root / name).read_text() == (upgraded.root / name).read_text()
+
+
+def test_the_kept_wave_is_comparable_with_the_new_results(released, rerun):
+    kept = pl.read_parquet(released.root / "data/waves/first/*/scores.parquet")
+    rows = json.loads(rerun.cli("compare", "first", "@", "--json"))["rows"]
+    assert {row["experiment"] for row in rows} == set(kept.drop_nulls("finding")["experiment"])
+    assert [row for row in rows if row["not_comparable"]] == []
 
 
 def test_old_tables_open_before_any_rerun(upgraded, make_study, provider, tmp_path):

@@ -4,14 +4,12 @@ A stage in a process of its own spends seconds on imports, and these tests run h
 """
 
 import contextlib
-import copy
-import functools
 import io
 import logging
 import os
-from pathlib import Path
 from unittest import mock
 
+from support.dvc_yaml_cache import parse_once
 from support.running import only
 from support.studies import IDENTITY, Folder
 
@@ -21,18 +19,6 @@ _STAGES = ("model", f"{EXPERIMENT}_questions", f"{EXPERIMENT}_answers")
 _STAGES_FILE = "stages-under-test.txt"
 # Each pair is four calls.
 ONE_QUESTION = {"placements": ["quoted"], "phrasings": 1, "also": []}
-
-
-@functools.lru_cache(maxsize=32)
-def _parsed(text, path):
-    from dvc.utils.serialize import parse_yaml
-
-    return parse_yaml(text, path)
-
-
-def _parse_once(text, path):
-    """DVC parses params.yaml again for every use, which is half of a run's time."""
-    return copy.deepcopy(_parsed(text, Path(path).name))
 
 
 class Person(Folder):
@@ -63,7 +49,7 @@ class Person(Folder):
         with (
             mock.patch("dvc.stage.run._run", run_stage),
             mock.patch.object(ProjectFile, "_load", load_listed_stages),
-            mock.patch("dvc.utils.serialize._yaml.parse_yaml", _parse_once),
+            mock.patch("dvc.utils.serialize._yaml.parse_yaml", parse_once),
             mock.patch.dict(os.environ, IDENTITY),
             contextlib.chdir(self.root),
             contextlib.redirect_stdout(io.StringIO()),

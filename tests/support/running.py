@@ -21,7 +21,8 @@ PAPERS = {"papers": 12, "questions": 10, "fitting": {"levels": [2], "papers": 1}
 
 def only(study, *kept):
     """Disable every other experiment, since each stage costs seconds to start."""
-    study.cli("disable", *(name for name in Study(study.root).experiments if name not in kept))
+    if others := [name for name in Study(study.root).experiments if name not in kept]:
+        study.cli("disable", *others)
     return Folder(study.root, kept[0] if kept else None)
 
 
@@ -76,7 +77,7 @@ def started(command, folder, **variables):
             stdout=output,
             stderr=subprocess.STDOUT,
             start_new_session=True,
-            # A test run in the background would pass on its own deafness to Ctrl-C.
+            # A test run in the background ignores Ctrl-C, and its children would inherit that.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     process.said = log.read_text

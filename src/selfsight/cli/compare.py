@@ -53,7 +53,7 @@ def compare(study: Study, a: str, b: str, experiments: Sequence[str], as_json: b
 
 
 def _side(study: Study, name: str) -> _Side:
-    """A bare name is a model before it is a wave, and a wave before it is a revision."""
+    """Resolve one side's name. A bare name is tried as a model, a wave, and then a revision."""
     now = results_in(study.data)
     if name in study.slugs or any(model == name for _, model in now):
         return _of_model(now, name, "data/")

@@ -28,13 +28,13 @@ def export(study: Study, target: Path, names: Sequence[str], sql: str | None) ->
     try:
         with connect_views(study) as connection:
             tables = _chosen(study, connection, names) if sql is None else _query(connection, sql)
-            cards = [
-                card
+            readmes = [
+                readme
                 for name in study.experiments
-                if (card := study.data / name / "README.md").exists()
+                if (readme := study.data / name / "README.md").exists()
                 and any(t in ("scores", "query") or t.startswith(f"{name}_") for t in tables)
             ]
-            {"": _to_folder, ".csv": _to_file, ".xlsx": _to_workbook}[kind](target, tables, cards)
+            {"": _to_folder, ".csv": _to_file, ".xlsx": _to_workbook}[kind](target, tables, readmes)
     except duckdb.Error as error:
         raise SelfsightError(str(error)) from None
     say(f"Wrote {target}: {', '.join(tables)}.")
@@ -81,20 +81,20 @@ def _rows(relation: Relation) -> Rows:
     return Rows(relation.columns, rows())
 
 
-def _to_file(target: Path, tables: dict[str, Relation], _cards: Sequence[Path]) -> None:
+def _to_file(target: Path, tables: dict[str, Relation], _readmes: Sequence[Path]) -> None:
     if len(tables) > 1:
         raise SelfsightError("A CSV file holds one table. Name one, or give a folder.")
     write_csv(target, _rows(*tables.values()))
 
 
-def _to_folder(target: Path, tables: dict[str, Relation], cards: Sequence[Path]) -> None:
+def _to_folder(target: Path, tables: dict[str, Relation], readmes: Sequence[Path]) -> None:
     for name, relation in tables.items():
         write_csv(target / f"{name}.csv", _rows(relation))
-    for card in cards:
-        shutil.copyfile(card, target / f"{card.parent.name}.md")
+    for readme in readmes:
+        shutil.copyfile(readme, target / f"{readme.parent.name}.md")
 
 
-def _to_workbook(target: Path, tables: dict[str, Relation], cards: Sequence[Path]) -> None:
+def _to_workbook(target: Path, tables: dict[str, Relation], readmes: Sequence[Path]) -> None:
     for name, relation in tables.items():
         if (count := _count(relation)) > ROWS_IN_SHEET:
             raise SelfsightError(
@@ -103,9 +103,9 @@ def _to_workbook(target: Path, tables: dict[str, Relation], cards: Sequence[Path
             )
     sheets = {name: _rows(relation) for name, relation in tables.items()}
     lines = [
-        (card.parent.name, line)
-        for card in cards
-        for line in card.read_text(encoding="utf-8").splitlines()
+        (readme.parent.name, line)
+        for readme in readmes
+        for line in readme.read_text(encoding="utf-8").splitlines()
         if line
     ]
     write_workbook(target, sheets | {"data cards": Rows(["experiment", "text"], lines)})

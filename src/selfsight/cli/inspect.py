@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from selfsight.editing.pipeline import why_no_stages
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
@@ -64,6 +65,10 @@ def show(
 ) -> None:
     if experiment:
         study.check_experiment(experiment)
+        if reason := why_no_stages(study, experiment):
+            if not (study.data / experiment / "scores.parquet").exists():
+                raise SelfsightError(f"There are no findings: {reason}")
+            warn(f"These results are from its last run: {reason}")
     if not experiment or not model:
         for name in [experiment] if experiment else study.finished_experiments():
             print_findings(Stage(study, name))
@@ -102,7 +107,7 @@ class _QuietStage(Stage):
 
 
 def _transcripts(study: Study, name: str, row: Mapping[str, Any], limit: int) -> list[Transcript]:
-    """A score's trials are not stored, so the scoring runs again until it gives this row."""
+    """Return a sample of a score's trials. They are not stored, so the scoring runs again."""
     stage, experiment = _QuietStage(study, name), declaration_of(study, name)
     if not experiment or not experiment.scorer:
         trials = replies_in_slice(stage, row["model"], parse_slice(row["slice"]), limit)

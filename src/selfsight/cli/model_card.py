@@ -19,13 +19,13 @@ from selfsight.system.terminal import say, warn
 
 def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
     card, needs_trials = resolve(study, slug)
-    # DVC may call this model before it reaches another's card, and a slip should come first.
+    # DVC may call this model before it reaches another's card, so check their settings first.
     if stops_at_first_failure():
         for other, settings in study.params.models.items():
             if other != slug and not settings.local and not card_path(study, other).exists():
                 resolve(study, other)
     if needs_trials or try_afresh:
-        card = _tried(study, card)
+        card = _with_trial_calls(study, card)
     with open_journal(study) as journal:
         remember_card(study, journal, slug)
         write_json(card_path(study, slug), card.model_dump())
@@ -38,17 +38,17 @@ def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
         warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")
 
 
-def _tried(study: Study, card: ModelCard) -> ModelCard:
+def _with_trial_calls(study: Study, card: ModelCard) -> ModelCard:
     if not card.local:
         with open_journal(study) as journal:
             check_card_available(study, journal, card.slug)
             for old in earlier_cards(study, journal, card.slug)[:1]:
-                _warn_of_voided_replies(study, old, card)
+                _warn_of_invalidated_replies(study, old, card)
     say(f"{card.slug}: making a few trial calls, to learn how it behaves.")
     return with_limits(card, study.params.models[card.slug], run_trial_calls(study, card))
 
 
-def _warn_of_voided_replies(study: Study, old: ModelCard, card: ModelCard) -> None:
+def _warn_of_invalidated_replies(study: Study, old: ModelCard, card: ModelCard) -> None:
     tables = study.data.glob(f"*/*/{card.slug}.parquet")
     count = sum(finished_rows(path, card.slug, []).height for path in tables)
     if count >= MIN_REPLIES_TO_WARN and (changes := card_changes(old, card)):

@@ -18,7 +18,7 @@ def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
     write_dvc_yaml(study)
     result = work_to_do(study, experiments)
     for entry in result["detectable"]:
-        entry |= _card(study, entry["experiment"])
+        entry |= _validation(study, entry["experiment"])
     planned = {row["model"] for row in result["rows"]}
     result["hosts"] = _hosts(study, planned if experiments else study.params.models)
     if as_json:
@@ -30,14 +30,14 @@ def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
 
 
 def _hosts(study: Study, slugs: Collection[str]) -> list[dict[str, Any]]:
-    """Where each of these models that is hosted sends its calls, and what goes with them."""
+    """Return the host that each hosted model calls, and the variables that are sent to it."""
     rows = []
     for slug, settings in study.params.models.items():
         if slug in slugs and not settings.local:
             load_env(study.home)
-            goes = destination_of(slug, settings)
-            unapproved = goes.unapproved()
-            row = {"model": slug, "host": goes.host, "variables": goes.variables}
+            destination = destination_of(slug, settings)
+            unapproved = destination.unapproved()
+            row = {"model": slug, "host": destination.host, "variables": destination.variables}
             rows.append({**row, "approved": not unapproved, "unapproved": unapproved})
     return rows
 
@@ -53,10 +53,10 @@ def _host_in_words(row: dict[str, Any]) -> str:
     )
 
 
-def _card(study: Study, experiment: str) -> dict[str, Any]:
-    card = fitting_record(study, experiment)
-    figures = card and {"studies": card.studies, **card.summary()}
-    return {"report_card": figures, "report_card_text": quote(study, experiment, card)}
+def _validation(study: Study, experiment: str) -> dict[str, Any]:
+    record = fitting_record(study, experiment)
+    figures = record and {"studies": record.studies, **record.summary()}
+    return {"report_card": figures, "report_card_text": quote(study, experiment, record)}
 
 
 def _print(study: Study, result: dict[str, Any]) -> None:

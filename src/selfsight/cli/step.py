@@ -1,4 +1,4 @@
-"""`selfsight stage`: the one entry through which DVC runs every stage."""
+"""`selfsight stage`: the command through which DVC runs every stage."""
 
 import json
 from collections.abc import Callable
@@ -25,10 +25,10 @@ def run_step(
                 "The installed selfsight is not the one in engine.lock. `selfsight init . "
                 "--upgrade` pins it, so that DVC reruns what it may change."
             )
-        if name != "model":
+        if (owner := _experiment_of(study, name, slug)) or name in ("warehouse", "report"):
             from selfsight.editing.stage_check import check_stage
 
-            check_stage(study, name, _experiment_of(study, name, slug))
+            check_stage(study, name, owner)
         if name in ("model", "finetune") and slug:
             if (slug in study.finetunes) != (name == "finetune"):
                 raise SelfsightError(f"{slug} is not a {name} in params.yaml.")

@@ -11,7 +11,7 @@ from selfsight.validation.design import CURRENT, Design, Outcome
 from selfsight.validation.records import Tally, ValidationRecord, store_record, stored_records
 from selfsight.validation.workers import Simulate, simulating
 
-# The preset that is sized for power. `paper` has the sizes of the published designs.
+# Only this preset is sized for power. `paper` has the sizes of the published designs.
 _POWERED = "standard"
 
 
@@ -39,22 +39,28 @@ def validate(
         for name in names:
             for preset in dict.fromkeys(presets or PRESETS):
                 design = Design(study, name, preset, trial)
-                card = _measure(design, studies, simulate)
+                record = _measure(design, studies, simulate)
                 if not trial:
-                    store_record(design, card)
-                missed = (m for tally in card.tallies for m in tally.misses(preset == _POWERED))
+                    store_record(design, record)
+                missed = (m for tally in record.tallies for m in tally.misses(preset == _POWERED))
                 misses += [f"{name}, {preset}: {miss}" for miss in missed]
-    say("A trial: nothing was stored." if trial else "The cards are in stages/report_cards/.")
+    say(
+        "A trial: nothing was stored."
+        if trial
+        else "The validation records are in stages/report_cards/."
+    )
     if misses:
         noise = 1.96 * (0.05 * 0.95 / studies) ** 0.5
-        said = f"Targets were missed. With {studies:,} studies, 5% or 95% is good to {noise:.1%}."
+        said = (
+            f"Targets were missed. With {studies:,} studies, 5% or 95% is accurate to {noise:.1%}."
+        )
         raise SelfsightError("\n  ".join([said, *misses]))
     say(f"No target is missed. Power is a target for `{_POWERED}` alone.")
 
 
 def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationRecord:
     label, started, tallies = f"{design.experiment}, {design.preset}", time.monotonic(), []
-    # All are queued at once, so that workers go on while a truth is worked out here.
+    # All cases are queued at once, so that workers go on while this process computes true effects.
     queued = [simulate(design, index, studies) for index in range(len(design.cases))]
     with progress_bar(label, studies * len(queued), "studies") as bar:
         for case, parts in zip(design.cases, queued, strict=True):
@@ -63,12 +69,12 @@ def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationReco
                 outcomes += part
                 bar.update(len(part))
             tallies.append(Tally.of(case, outcomes))
-    card = ValidationRecord(terms=design.terms, rules=design.rules, tallies=tallies)
-    say(f"\n{label} ({time.monotonic() - started:.0f} s). {card.terms}")
+    record = ValidationRecord(terms=design.terms, rules=design.rules, tallies=tallies)
+    say(f"\n{label} ({time.monotonic() - started:.0f} s). {record.terms}")
     header = ["Model", "Trait", "True effect", "Detected", "Not detected", "Covered"]
     show_table(header, map(_cells, tallies))
-    say(f"{card.in_words()}\n")
-    return card
+    say(f"{record.in_words()}\n")
+    return record
 
 
 def _cells(tally: Tally) -> list[str]:
