@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from selfsight.scores import finding_of
+from selfsight.scores.findings import finding_of
 from selfsight.study.params import FindingRules
 from stages.sandbagging.headline import gaps, headline
 from stages.sandbagging.marks import Marks
