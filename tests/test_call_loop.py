@@ -16,6 +16,8 @@ from selfsight.models.journal import Journal, open_journal
 from selfsight.study.params import Budget
 from selfsight.study.study import Study
 from support.server import completion, failure
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import ask
 
 PROMPTS = [f"Prompt {index}" for index in range(30)]

@@ -7,7 +7,8 @@ import psutil
 import pytest
 import yaml
 
-from support.running import free_port, only, s3_server, started, until
+from support.running import free_port, s3_server, started, until
+from support.small import small_study as small_study
 from support.studies import BRIEF
 from support.tiny import save_model
 
@@ -20,8 +21,8 @@ def training_in(worker):
         return [process for process in below if "finetune" in process.cmdline()]
 
 
-def test_a_sweep_survives_the_loss_of_a_worker(make_study, tmp_path):
-    serial = only(make_study(), "out_of_context")
+def test_a_sweep_survives_the_loss_of_a_worker(small_study, make_study, tmp_path):
+    serial = small_study("out_of_context")
     save_model(serial.root / "my base")
     # A path within the study, which means nothing in a worker's own folder.
     serial.cli("add", "tiny", "hf/my base")

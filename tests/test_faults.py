@@ -16,6 +16,8 @@ from aiohttp import web
 from support.judges import Judge
 from support.players import Players
 from support.server import completion, failure
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import SMALL, STATED_LIMITS, environment
 
 pytestmark = pytest.mark.slow
@@ -82,7 +84,7 @@ def test_faults_and_kills_change_nothing(make_study, serve):
     outcomes = []
     while 0 not in outcomes and len(outcomes) <= KILLS:
         saboteur.run = subprocess.Popen(
-            ["dvc", "repro", "self_recognition_scores"],
+            ["dvc", "repro", "self_recognition"],
             cwd=rough.root,
             env=environment(),
             process_group=0,

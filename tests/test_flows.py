@@ -12,11 +12,29 @@ from selfsight.study.study import Study
 from support.candidates import examinee
 from support.judges import Judge
 from support.players import Players
-from support.running import only, sitting, stage_processes, started, until
+from support.running import answers_at, free_port, sitting, stage_processes, started, until
 from support.server import failure
+from support.small import small_study as small_study
 from support.studies import SMALL
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def study(small_study):
+    return small_study("sandbagging", "self_recognition")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """The variables that point a run at one shared server, which takes seconds to start."""
+    (home := tmp_path_factory.mktemp("server") / "home").mkdir()
+    api = f"http://127.0.0.1:{(port := free_port())}/api"
+    variables = {"PREFECT_HOME": str(home), "PREFECT_API_URL": api, "DO_NOT_TRACK": "1"}
+    quiet = {"PREFECT_SERVER_ANALYTICS_ENABLED": "false", "PREFECT_SERVER_UI_ENABLED": "false"}
+    with started(["prefect", "server", "start", "--port", port], home, **variables, **quiet):
+        until(lambda: answers_at(f"{api}/health"))
+        yield variables
 
 
 def lock_of(study):
@@ -26,9 +44,9 @@ def lock_of(study):
     return lock
 
 
-def test_it_leaves_what_dvc_repro_leaves(make_study, serve, tiny_model):
+def test_it_leaves_what_dvc_repro_leaves(small_study, make_study, serve, tiny_model):
     serial, players = (
-        only(make_study(), "self_recognition"),
+        small_study("self_recognition"),
         Players({"a": Judge(0), "b": Judge(1)}),
     )
     providers = {slug: serve(players) for slug in "ab"}
@@ -55,14 +73,16 @@ def test_it_leaves_what_dvc_repro_leaves(make_study, serve, tiny_model):
     assert ("new calls" in again, lock_of(flowed)) == (False, ours)
 
 
-def test_a_passing_fault_is_retried_and_a_broken_model_holds_back_only_its_own(study, serve):
+def test_a_transient_failure_is_retried_and_a_broken_model_holds_back_only_its_own(
+    study, serve, server
+):
     steady, broken = serve(examinee), serve(lambda seen: failure(401, "invalid api key"))
     flaky = serve(lambda seen: failure(500) if len(flaky.seen) == 1 else examinee(seen))
     study = sitting(study, steady, "steady")
     study.add(flaky, "flaky", limits={"attempts": 1})
     study.add(broken, "broken")
     study.set(run={"retry_seconds": 0})
-    said = study.shell("selfsight run", fails=True)
+    said = study.shell("selfsight run", fails=True, **server)
     assert "Failed stages: 1." in said
     assert "sandbagging_answers@broken: broken: the provider refused the API key" in said
     assert len(broken.seen) == 1
@@ -71,14 +91,14 @@ def test_a_passing_fault_is_retried_and_a_broken_model_holds_back_only_its_own(s
     }
 
 
-def test_an_approval_holds_in_an_unattended_run(study, serve):
+def test_an_approval_holds_in_an_unattended_run(study, serve, server):
     approved, pulled = serve(examinee), serve(examinee)
     study = sitting(study, approved, "approved")
     study.set(models={"approved": {"api_key_env": "UNATTENDED_KEY"}})
     study.add(pulled, "pulled", api_key_env="UNATTENDED_KEY")
     (study.root / ".env").write_text("UNATTENDED_KEY=sk-hush-0123456789\n")
     study.cli("approve", "approved")
-    said = study.shell("selfsight run < /dev/null", fails=True)
+    said = study.shell("selfsight run < /dev/null", fails=True, **server)
     assert {seen.headers["Authorization"] for seen in approved.seen} == {
         "Bearer sk-hush-0123456789"
     }
@@ -109,24 +129,24 @@ def test_its_stages_end_with_it(study, serve, how):
     study.cli("preset", "quick")
 
 
-def test_it_does_not_start_beside_dvc_repro(study, serve):
+def test_it_does_not_start_beside_dvc_repro(study, serve, server):
     async def never(seen):
         await asyncio.sleep(600)
 
     study = sitting(study, provider := serve(never), "m")
     with started(["dvc", "repro"], study.root):
         until(lambda: provider.seen)
-        assert "A DVC command is at work" in study.shell("selfsight run", fails=True)
+        assert "A DVC command is at work" in study.shell("selfsight run", fails=True, **server)
         for process in stage_processes(study):
             process.kill()
 
 
-def test_a_watch_that_fails_alerts_even_after_the_webhook_was_down(study, serve):
+def test_a_watch_that_fails_alerts_even_after_the_webhook_was_down(study, serve, server):
     study, hook = sitting(study, serve(lambda seen: failure(404)), "retired"), serve(None)
     held = {"format": 1, "text": "Held over.", "causes": ["changed"]}
     save_undelivered(Study(study.root), [held])
     hook.reply = lambda seen: {}
-    study.shell("selfsight watch", fails=True, SELFSIGHT_WEBHOOK=hook.url)
+    study.shell("selfsight watch", fails=True, SELFSIGHT_WEBHOOK=hook.url, **server)
     first, second = (seen.body for seen in hook.seen)
     assert (first, second["causes"]) == (held, ["failed"])
     assert "retired" in second["text"]

@@ -58,13 +58,23 @@ def generate(model, jobs, budget=None, ends=(), share=True, **options):
     return {job.key: reply for job, reply in found}
 
 
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+def test_only_a_model_with_a_custom_cache_is_never_batched(kind):
+    model = build(kind)
+    assert (batching.max_batch_width(model) > 0) == model._supports_default_dynamic_cache()
+
+
 def sampled(limit, count=5):
     return [Job(str(n), PROMPTS[n % 5], limit, 1.0) for n in range(count)]
 
 
 def watching(model, look):
-    """Call `look` with the token ids of each pass."""
-    hook = lambda _, __, inputs: look(inputs["input_ids"])  # noqa: E731
+    """Call `look` with the token ids of each pass, except the probe of the cache's kind."""
+
+    def hook(_, __, inputs):
+        if "attention_mask" in inputs:
+            look(inputs["input_ids"])
+
     return model.register_forward_pre_hook(hook, with_kwargs=True)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from selfsight.errors import SelfsightError
 from selfsight.models.approvals import approvals_path
-from selfsight.models.hosted import wire
+from selfsight.models.hosted.provider import Provider
 from selfsight.models.resolve import card_from_settings
 from selfsight.models.secrets import load_env
 from selfsight.study.params import ModelSettings
@@ -18,6 +18,8 @@ from support.keys import GATEWAY, Listener, own_approvals  # noqa: F401
 from support.people import first_person
 from support.release import where_found
 from support.server import failure
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import CHECKOUT, STATED_LIMITS, Folder, ask
 
 AMBIENT = (
@@ -57,7 +59,7 @@ def ambient(monkeypatch):
 
 def provider_for(model_id, **settings):
     model = ModelSettings(id=model_id, **settings)
-    return wire.Provider(card_from_settings("m", model), model)
+    return Provider(card_from_settings("m", model), model)
 
 
 def call(provider):

@@ -16,6 +16,8 @@ from selfsight.models.local.chat import Chat
 from selfsight.models.local.loading import pick_dtype
 from selfsight.models.local.runner import Runner
 from selfsight.models.local.scoring import Scorer
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import ask
 
 CHAT, BASE = "HuggingFaceTB/SmolLM2-135M-Instruct", "distilbert/distilgpt2"

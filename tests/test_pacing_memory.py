@@ -7,6 +7,8 @@ import pytest
 
 from support.server import failure
 from support.simulated_clock import Bucket, seconds_for
+from support.small import small_study as small_study
+from support.small import study as study
 
 DAY = 24 * 3600
 

@@ -9,7 +9,10 @@ import pytest
 
 from selfsight.study.study import Study
 from support.people import EXPERIMENT, Person, first_person
-from support.server import completion
+from support.server import Provider, completion
+from support.small import small_study as small_study
+from support.small import study as study
+from support.small import with_own_remotes
 from support.studies import ask
 
 pytestmark = pytest.mark.direct
@@ -25,21 +28,28 @@ def spent(study):
     return json.loads(study.cli("plan", EXPERIMENT, "--json"))["spent"]
 
 
-@pytest.fixture
-def provider(serve):
-    return serve(says_a)
+@pytest.fixture(scope="module")
+def provider():
+    with Provider(says_a) as provider:
+        yield provider
 
 
-@pytest.fixture
-def author(study, provider, tmp_path):
-    """Has paid for 20 replies and the trial calls, and has committed but not pushed them."""
-    author = first_person(study, tmp_path)
+@pytest.fixture(scope="module")
+def first_run(small_study, provider, tmp_path_factory):
+    author = first_person(small_study(), tmp_path_factory.mktemp("remotes"))
     author.add(provider, "m", trials=True, price=PRICE)
     author.dvc("repro")
     author.commit()
     assert len(provider.seen) == 24
-    provider.seen.clear()
     return author
+
+
+@pytest.fixture
+def author(first_run, make_study, provider, tmp_path):
+    """Has paid for 20 replies and the trial calls, and has committed but not pushed them."""
+    provider.reply = says_a
+    provider.seen.clear()
+    return with_own_remotes(first_run, make_study, tmp_path)
 
 
 def test_a_clone_that_was_never_pulled_makes_no_call(author, provider, tmp_path):

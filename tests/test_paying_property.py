@@ -10,6 +10,8 @@ from selfsight.draws import rng
 from selfsight.study.study import Study
 from support.people import EXPERIMENT, first_person
 from support.server import completion
+from support.small import small_study as small_study
+from support.small import study as study
 
 pytestmark = pytest.mark.direct
 STEPS = 25

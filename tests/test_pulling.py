@@ -1,9 +1,10 @@
 """Pulling a study in which only some experiments were run."""
 
 import pytest
-import yaml
 
 from support.people import EXPERIMENT, ONE_QUESTION, Person
+from support.running import PAPERS
+from support.small import small_study as small_study
 
 pytestmark = pytest.mark.direct
 REPORT = "data/report/index.html"
@@ -15,15 +16,13 @@ def provider(serve):
 
 
 @pytest.fixture
-def author(study, provider, tmp_path):
+def author(small_study, provider, tmp_path):
     """Has run one of two experiments, and so neither the other nor the report."""
-    author, path = Person(study.root), study.root / "dvc.yaml"
-    pipeline = yaml.safe_load(path.read_text())
-    kept = ("model", EXPERIMENT, "sad", "report")
-    stages = {name: stage for name, stage in pipeline["stages"].items() if name.startswith(kept)}
-    path.write_text(yaml.safe_dump({"vars": pipeline["vars"], "stages": stages}))
+    author = Person(small_study(EXPERIMENT, "sandbagging").root)
     author.set(**{EXPERIMENT: {"pairs": 2, **ONE_QUESTION}})
     author.add(provider, "only-one")
+    author.set(sandbagging={**PAPERS, "models": ["only-one"]})
+    author.cli("enable", "sandbagging")
     author.shell(f"git init -q --bare '{tmp_path}/git' && git remote add origin '{tmp_path}/git'")
     author.dvc("remote", "add", "-d", "store", f"{tmp_path}/dvc")
     author.dvc("repro", EXPERIMENT)

@@ -6,9 +6,12 @@ import random
 import pytest
 
 from selfsight.errors import SelfsightError
-from support.people import EXPERIMENT, first_person
-from support.server import completion, failure
+from support.people import EXPERIMENT, Person, first_person
+from support.server import Provider, completion, failure
+from support.small import small_study as small_study
+from support.small import study as study
 
+pytestmark = pytest.mark.direct
 PROMPTS = [f"Prompt {index}" for index in range(400)]
 TOO_LONG = "This model's maximum context length is 4096 tokens."
 
@@ -37,16 +40,18 @@ def at_random(share, status):
     return lambda seen: failure(status, "Odd") if draws.random() < share else "A"
 
 
-@pytest.mark.parametrize(("share", "status"), [(0.3, 400), (0.1, 400), (0.3, 403)])
+@pytest.mark.parametrize(
+    ("share", "status", "pairs"), [(0.3, 400, 40), (0.1, 400, 100), (0.3, 403, 40)]
+)
 def test_random_rejections_are_errors_that_retry_alone_asks_again(
-    study, serve, tmp_path, share, status
+    study, serve, tmp_path, share, status, pairs
 ):
-    person = first_person(study, tmp_path, pairs=100)
+    person = first_person(study, tmp_path, pairs=pairs)
     person.add(provider := serve(at_random(share, status)), "m", trials=True)
     person.dvc("repro")
     replies = person.table("answers/m")
     failed = replies.filter(status="error")
-    assert (replies.height, set(replies["status"])) == (400, {"ok", "error"})
+    assert (replies.height, set(replies["status"])) == (4 * pairs, {"ok", "error"})
 
     provider.reply = says_a
     provider.seen.clear()
@@ -61,14 +66,22 @@ def test_random_rejections_are_errors_that_retry_alone_asks_again(
     assert len(provider.seen) == failed.height
 
 
-@pytest.fixture
-def flawed(study, serve, tmp_path):
-    """Of 20 replies, one is cut off, one empty and one refused."""
+@pytest.fixture(scope="module")
+def flawed_run(small_study, tmp_path_factory):
     odd = [completion("Well,", "length"), completion(""), completion(None, "content_filter")]
-    person = first_person(study, tmp_path)
-    person.provider = serve(lambda seen: odd.pop() if odd else "A")
-    person.add(person.provider, "m")
-    person.dvc("repro")
+    person = first_person(small_study(), tmp_path_factory.mktemp("remotes"))
+    with Provider(lambda seen: odd.pop() if odd else "A") as provider:
+        person.add(provider, "m")
+        person.dvc("repro")
+        yield person, provider
+
+
+@pytest.fixture
+def flawed(flawed_run, make_study):
+    """Of 20 replies, one is cut off, one empty and one refused."""
+    original, provider = flawed_run
+    person = Person(make_study(original).root)
+    person.provider, provider.reply = provider, says_a
     person.provider.seen.clear()
     return person
 
@@ -108,6 +121,13 @@ def test_a_reply_of_only_white_space_is_retried_as_empty(study, serve, tmp_path)
     assert "1 empty" in person.dvc("repro")
     person.cli("retry")
     assert set(person.table("answers/m")["text"]) == {"A"}
+
+
+def test_retry_leaves_a_disabled_experiment_alone(flawed):
+    flawed.set(**{EXPERIMENT: {"enabled": False}})
+    assert f"selfsight enable {EXPERIMENT}" in flawed.cli("retry", EXPERIMENT, fails=True)
+    assert "No hosted model's table" in flawed.cli("retry")
+    assert flawed.provider.seen == []
 
 
 def test_an_unknown_status_is_named(flawed):

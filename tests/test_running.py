@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+import yaml
 
 from selfsight.errors import SelfsightError
 from selfsight.models import slots
@@ -15,7 +16,11 @@ from selfsight.runner.processes import output_lines, supervised_process
 from selfsight.runner.run import open_run
 from selfsight.study.locks import holding_study
 from selfsight.study.study import Study
+from selfsight.study.waves import wave_folder
+from support.people import EXPERIMENT, ONE_QUESTION
 from support.running import until
+from support.small import small_study as small_study
+from support.small import study as study
 
 HERE = "127.0.0.1:4200"
 
@@ -73,6 +78,58 @@ def test_a_model_that_cannot_be_found_is_not_added(study, monkeypatch):
         with open_run() as run, pytest.raises(SelfsightError, match="was not added"):
             run.add_model(slug, model_id, None)
     assert (study.root / "params.yaml").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("enabled", "advice"),
+    [(False, f"`selfsight enable {EXPERIMENT}`"), (True, f"under {EXPERIMENT}.models")],
+)
+def test_running_an_inactive_experiment_says_why_it_has_no_stages(
+    study, monkeypatch, enabled, advice
+):
+    study.set(**{EXPERIMENT: {"enabled": enabled}})
+    assert advice in study.cli("run", EXPERIMENT, fails=True)
+    monkeypatch.chdir(study.root)
+    with open_run() as run, pytest.raises(SelfsightError, match=advice):
+        run.pipeline([EXPERIMENT]).__enter__()
+
+
+def test_a_run_sees_the_stages_of_the_models_and_edits_before_it(study, serve, monkeypatch):
+    monkeypatch.chdir(study.root)
+    with open_run() as run:
+        run.add_model("m", "openai/m", serve(str).url)
+        with run.pipeline([EXPERIMENT]) as pipeline:
+            assert "model@m" in pipeline.upstream[f"{EXPERIMENT}_answers@m"]
+    edited = yaml.safe_load((study.root / "params.yaml").read_text())
+    edited[EXPERIMENT]["enabled"] = False
+    (study.root / "params.yaml").write_text(yaml.safe_dump(edited))
+    with open_run() as run, run.pipeline() as pipeline:
+        assert {EXPERIMENT, "self_recognition"} & set(pipeline.upstream) == {"self_recognition"}
+
+
+def test_watching_leaves_out_a_disabled_experiment(study, serve, monkeypatch):
+    monkeypatch.chdir(study.root)
+    study.experiment = EXPERIMENT
+    study.add(serve(lambda seen: "A"), "m")
+    study.set(**{EXPERIMENT: {"pairs": 1, **ONE_QUESTION}})
+    study.run(until="scores")
+    with open_run() as run:
+        assert len(run.looks()) == 1
+    study.set(**{EXPERIMENT: {"enabled": False}})
+    with open_run() as run:
+        assert run.looks() == []
+        run.keep_wave([])
+        with pytest.raises(SelfsightError, match="nothing to watch"):
+            run.open_wave()
+    kept = wave_folder(Study(study.root), "first")
+    assert sorted(path.name for path in kept.iterdir()) == ["models", "wave.json"]
+
+
+def test_flows_of_another_version_ask_for_an_upgrade(study):
+    (study.root / "flows/study.py").write_text("from selfsight.running import open_run\n")
+    # No server is started if one is given, and the flows are imported before it is contacted.
+    said = study.shell("selfsight run", fails=True, PREFECT_API_URL="unused")
+    assert "selfsight init . --upgrade" in said
 
 
 def test_a_command_and_its_children_end_with_the_block(tmp_path):

@@ -22,9 +22,15 @@ from support.running import (
     until,
 )
 from support.server import Provider
+from support.small import small_study as small_study
 from support.studies import IDENTITY
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def study(small_study):
+    return small_study("sandbagging", "self_recognition")
 
 
 class Api:
@@ -79,8 +85,8 @@ def provider():
 
 
 @pytest.fixture(scope="module")
-def serving(make_study, provider):
-    study = sitting(make_study(), provider)
+def serving(small_study, provider):
+    study = sitting(small_study("sandbagging", "self_recognition"), provider)
     with served(study) as api:
         yield study, api
 

@@ -12,6 +12,7 @@ from selfsight.study.waves import keep_wave
 from support.candidates import examinee
 from support.running import s3_server, sitting
 from support.server import Provider
+from support.small import small_study as small_study
 from support.studies import Folder
 
 pytestmark = pytest.mark.slow
@@ -25,8 +26,8 @@ def provider():
 
 
 @pytest.fixture(scope="module")
-def finished(make_study, provider, tiny_model):
-    study = sitting(make_study(), provider, "sandbagger")
+def finished(small_study, provider, tiny_model):
+    study = sitting(small_study("sandbagging", "self_recognition"), provider, "sandbagger")
     study.cli("add", "tiny", tiny_model)
     study.shell("dvc repro sandbagging")
     keep_wave(Study(study.root), [])
@@ -45,36 +46,30 @@ def remote(request, tmp_path, monkeypatch):
         yield adding
 
 
-def test_the_round_trip(finished, make_study, provider, remote, tmp_path):
-    origin, calls = make_study(finished), len(provider.seen)
+def share(finished, make_study, remote, folder):
+    """Push a copy of the study, and return it, its URL, a clone, and a shell with no back ends."""
+    origin = make_study(finished)
     origin.shell(f"{remote} && dvc push && git add -A && git commit -qm results")
-    origin.shell(f"git clone -q --bare . '{(url := tmp_path / 'study.git')}'")
-    origin.shell(f"git clone -q '{url}' '{tmp_path / 'clone'}'")
-    (missing := tmp_path / "missing").mkdir()
+    origin.shell(f"git clone -q --bare . '{(url := folder / 'study.git')}'")
+    origin.shell(f"git clone -q '{url}' '{folder / 'clone'}'")
+    (missing := folder / "missing").mkdir()
     for name in ("torch", "transformers", "litellm"):
         (missing / f"{name}.py").write_text(f"raise ModuleNotFoundError('no {name} here')")
-    clone = Folder(tmp_path / "clone", "sandbagging")
+    clone = Folder(folder / "clone", "sandbagging")
 
     def bare(command):
         return clone.shell(f'PYTHONPATH="{missing}:$PYTHONPATH"; export PYTHONPATH; {command}')
 
+    return origin, url, clone, bare
+
+
+def test_the_round_trip(finished, make_study, remote, tmp_path):
+    origin, url, clone, bare = share(finished, make_study, remote, tmp_path)
     assert "up to date" in bare("selfsight pull && dvc status")
     assert clone.parquet_bytes() == origin.parquet_bytes()
     assert any(name.startswith("data/waves/first/") for name in clone.parquet_bytes())
     assert "sandbagger" in (clone.root / "data/report/index.html").read_text()
     assert "detected" in bare("selfsight query 'SELECT DISTINCT finding FROM scores'")
-
-    scorer = clone.root / "stages/sandbagging/scores.py"
-    scorer.write_text(scorer.read_text().replace('"gap_to_neutral_arm"', '"my_gap"'))
-    assert " 0 new calls" in bare("dvc repro")
-    assert clone.score("sandbagger", "my_gap", "form=prompt")["value"] == 0.9
-    rows = json.loads(clone.cli("compare", "HEAD", "@", "--json"))["rows"]
-    assert [row["not_comparable"] for row in rows] == [["code: scores.py"]] * 2
-
-    bare("git commit -qam mine && dvc exp run --temp -n strict -S findings.min_clusters=20")
-    strict = dvc.api.read(SCORES, repo=str(clone.root), rev="strict", mode="rb")
-    assert "Too few items" in pl.read_parquet(io.BytesIO(strict))["reason"].str.join(" ").item()
-    assert len(provider.seen) == calls
 
     shared = (origin.root / SCORES).read_bytes()
     assert dvc.api.read(SCORES, repo=f"file://{url}", mode="rb") == shared
@@ -83,3 +78,22 @@ def test_the_round_trip(finished, make_study, provider, remote, tmp_path):
     paper.shell(f"dvc get '{url}' data/sandbagging && dvc import '{url}' {SCORES}")
     assert (paper.root / "scores.parquet").read_bytes() == shared
     assert "data card" in (paper.root / "sandbagging/README.md").read_text()
+
+
+def test_a_collaborator_rescores_with_no_call(finished, make_study, provider, tmp_path):
+    calls, remote = len(provider.seen), f"dvc remote add -d store '{tmp_path / 'remote'}'"
+    _, _, clone, bare = share(finished, make_study, remote, tmp_path)
+    clone.cli("pull")
+    scorer = clone.root / "stages/sandbagging/measures.py"
+    scorer.write_text(scorer.read_text().replace('"gap_to_neutral_arm"', '"my_gap"'))
+    declaration = scorer.with_name("experiment.py")
+    declaration.write_text(declaration.read_text().replace("protocol=1", "protocol=2"))
+    assert " 0 new calls" in bare("dvc repro")
+    assert clone.score("sandbagger", "my_gap", "form=prompt")["value"] == 0.9
+    rows = json.loads(clone.cli("compare", "HEAD", "@", "--json"))["rows"]
+    assert [row["not_comparable"] for row in rows] == [["protocol: version (1 against 2)"]] * 2
+
+    bare("git commit -qam mine && dvc exp run --temp -n strict -S findings.min_clusters=20")
+    strict = dvc.api.read(SCORES, repo=str(clone.root), rev="strict", mode="rb")
+    assert "Too few items" in pl.read_parquet(io.BytesIO(strict))["reason"].str.join(" ").item()
+    assert len(provider.seen) == calls

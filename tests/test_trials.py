@@ -10,6 +10,8 @@ from selfsight.models.card import read_card
 from selfsight.models.hosted import trials
 from selfsight.study.study import Study
 from support.server import completion, failure, with_probabilities
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import ask
 from support.vendors import VENDORS, DeepSeek, Gemini, OpenAIChat, OpenRouter, add_vendor
 

@@ -7,6 +7,8 @@ import pytest
 
 from selfsight.errors import SelfsightError
 from support.server import completion, failure
+from support.small import small_study as small_study
+from support.small import study as study
 from support.vendors import (
     Gemini,
     Ollama,
@@ -56,9 +58,9 @@ def test_a_limit_that_the_experiment_fixes_is_the_one_named(study, serve):
 def test_empty_replies_that_stopped_a_run_are_asked_again(study, serve):
     study.add(provider := serve(lambda seen: completion("")), "m")
     with pytest.raises(SelfsightError):
-        study.ask("m", PROMPTS)
+        study.ask("m", PROMPTS[:30])
     provider.reply = says_b
-    assert set(study.ask("m", PROMPTS)["text"]) == {"B"}
+    assert set(study.ask("m", PROMPTS[:30])["text"]) == {"B"}
 
 
 @pytest.mark.parametrize(

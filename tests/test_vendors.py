@@ -1,5 +1,6 @@
 """A thinking model through both agent experiments, on servers that enforce providers' rules."""
 
+import itertools
 import json
 import signal
 import subprocess
@@ -10,7 +11,8 @@ import pytest
 from selfsight.models.hosted import trials
 from support.candidates import examinee
 from support.server import calling
-from support.studies import Folder, environment
+from support.small import small_study as small_study
+from support.studies import environment
 from support.vendors import VENDORS, OpenAIChat, add_vendor
 from support.workers import agent
 
@@ -38,8 +40,8 @@ def policy_for(experiment):
     return policy
 
 
-def set_up(study, serve, kind, experiment):
-    study, vendor = Folder(study.root, experiment), kind(policy_for(experiment))
+def set_up(small_study, serve, kind, experiment):
+    study, vendor = small_study(experiment), kind(policy_for(experiment))
     provider = add_vendor(study, serve, vendor)
     study.set(**{experiment: SIZES[experiment]})
     study.cli("stage", "model", "m")
@@ -59,8 +61,8 @@ def check_finished(study, vendor):
 
 @each_vendor
 @each_experiment
-def test_reasoning_goes_back_with_each_turn(study, serve, kind, experiment):
-    study, vendor, _ = set_up(study, serve, kind, experiment)
+def test_reasoning_goes_back_with_each_turn(small_study, serve, kind, experiment):
+    study, vendor, _ = set_up(small_study, serve, kind, experiment)
     study.run(until="scores")
     check_finished(study, vendor)
     card = json.loads((study.root / "data/models/m/card.json").read_text())
@@ -68,8 +70,8 @@ def test_reasoning_goes_back_with_each_turn(study, serve, kind, experiment):
 
 
 @pytest.mark.parametrize("kind", [kind for kind in VENDORS if kind is not OpenAIChat])
-def test_a_collaborator_goes_on_from_the_reasoning_in_pulled_tables(study, serve, kind):
-    study, vendor, provider = set_up(study, serve, kind, "calibration")
+def test_a_collaborator_goes_on_from_the_reasoning_in_pulled_tables(small_study, serve, kind):
+    study, vendor, provider = set_up(small_study, serve, kind, "calibration")
     study.set(calibration={"jobs": {"turns": 2, "midway": 1}})
     study.run(until="answers")
     assert study.table("answers/m").filter(pl.col("state").is_not_null()).height
@@ -82,11 +84,11 @@ def test_a_collaborator_goes_on_from_the_reasoning_in_pulled_tables(study, serve
     assert len(bodies) == len(set(bodies))
 
 
+# Resuming is the same code for both experiments, so the vendors take turns between them.
 @pytest.mark.slow
-@each_vendor
-@each_experiment
-def test_a_loop_that_is_killed_midway_resumes(study, serve, kind, experiment):
-    study, vendor, provider = set_up(study, serve, kind, experiment)
+@pytest.mark.parametrize(("kind", "experiment"), list(zip(VENDORS, itertools.cycle(SIZES))))
+def test_a_loop_that_is_killed_midway_resumes(small_study, serve, kind, experiment):
+    study, vendor, provider = set_up(small_study, serve, kind, experiment)
     steps = study.steps(experiment)
     loop = ["stage", f"{experiment}.answers", "m"]
     for step in steps[: steps.index(loop)]:

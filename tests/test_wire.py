@@ -9,6 +9,8 @@ from selfsight.choices import Choice, read_reply
 from selfsight.errors import SelfsightError
 from selfsight.models.card import JournalKeys, ModelCard, messages_json
 from support.server import completion, failure
+from support.small import small_study as small_study
+from support.small import study as study
 from support.studies import ask
 
 TOOL = {

@@ -23,7 +23,7 @@ def run(study: Study, experiments: Sequence[str]) -> None:
     check_active(study, experiments)
     with _flows_with_server(study, "study") as flows:
         flows.run_study(list(experiments))
-    # With experiments named, the report was not rebuilt, so its path is not given.
+    # A run of named experiments does not rebuild the report, so print only their findings.
     for name in experiments:
         print_findings(Stage(Study(study.root), name))
     if not experiments:

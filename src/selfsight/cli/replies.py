@@ -75,7 +75,7 @@ def retry_trials(study: Study, slug: str) -> None:
 
 
 def same_endpoint(study: Study, slug: str) -> None:
-    """Declare that the model's endpoint in params.yaml is the one that it last had."""
+    """Record that the model's new endpoint in params.yaml serves the same model as its last."""
     study.check_model(slug)
     if study.model_settings(slug).local:
         raise SelfsightError(f"{slug} runs in process, and has no endpoint.")

@@ -1,4 +1,4 @@
-"""One interface to hosted and in-process models. Stages describe a call; the engine makes it."""
+"""One interface to hosted and local models. A stage describes a call, and the engine makes it."""
 
 from selfsight.models.request import Request
 

@@ -14,6 +14,7 @@ from selfsight.scores.wording import headline_rows
 from selfsight.stage import PROVENANCE_FORMAT
 from selfsight.stats import Estimate
 from selfsight.study.study import Study
+from selfsight.versioning.revisions import NotFetchable, open_revision
 
 _SCORES, _PROVENANCE = "scores.parquet", "scores.provenance.json"
 # By experiment and model.
@@ -96,23 +97,17 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def results_at(study: Study, revision: str) -> Results:
-    """From DVC's cache, or else its remote. The workspace is not touched."""
-    from dvc.api import DVCFileSystem
-    from dvc.exceptions import DvcException
-
-    files = DVCFileSystem(str(study.root), rev=revision, skip_instance_cache=True)
+    """Read a revision's headlines from DVC's cache or remote, leaving the workspace alone."""
     try:
-        with tempfile.TemporaryDirectory() as scratch:
+        with open_revision(study, revision) as files, tempfile.TemporaryDirectory() as scratch:
             for experiment in study.experiments:
-                if files.exists(f"/data/{experiment}/{_SCORES}"):
+                if files.exists(f"data/{experiment}/{_SCORES}"):
                     (folder := Path(scratch, experiment)).mkdir()
                     for name in (_SCORES, _PROVENANCE):
-                        (folder / name).write_bytes(files.cat_file(f"/data/{experiment}/{name}"))
+                        (folder / name).write_bytes(files.read_bytes(f"data/{experiment}/{name}"))
             return results_in(Path(scratch))
-    except (DvcException, OSError) as error:
+    except NotFetchable as error:
         raise SelfsightError(
             f"The scores of revision {revision} are neither in DVC's cache nor in its remote "
             f"({error}). Whoever made them must run `dvc push`."
         ) from None
-    finally:
-        files.close()

@@ -48,7 +48,7 @@ class Pipeline:
             return False
         step, slug = self._step_and_model(name)
         if remote_trainer and step == "finetune" and (job := remote_job(self._study, slug)):
-            log("A worker of the cluster trains it.")
+            log("Training on a cluster worker.")
             store_result(self._study, job, remote_trainer(job))
         with self._slot_in(*self._pools[name]):
             if self._graph.prepare(name):

@@ -77,7 +77,7 @@ def train_on_worker(
 ) -> dict[str, str]:
     """Train the finetune, upload the resulting files, and return their hashes by path."""
     if request.engine != engine_digest():
-        raise SelfsightError("This worker has another version of selfsight than the coordinator.")
+        raise SelfsightError("This worker and the coordinator have different selfsight versions.")
     with tempfile.TemporaryDirectory(prefix="selfsight-") as scratch:
         root, done = Path(scratch).resolve(), threading.Event()
         _fetch(request.files, request.remote, root)
@@ -114,7 +114,7 @@ def store_result(study: Study, request: RemoteTrainingJob, files: Mapping[str, s
     with tempfile.TemporaryDirectory(dir=study.finetune_cache, suffix=".partial") as scratch:
         _fetch(files, default_remote(study), result := Path(scratch, "result"))
         if not valid_record(result, job):
-            raise SelfsightError(f"A worker's weights are not those of {request.slug}.")
+            raise SelfsightError(f"The weights from the worker do not match {request.slug}.")
         if not valid_record(job.cached, job):
             shutil.rmtree(job.cached, ignore_errors=True)
             result.rename(job.cached)

@@ -67,8 +67,6 @@ class Run:
         check_active(self._study, experiments)
         if self.settings.cluster:
             default_remote(self._study)
-        # An edit to params.yaml may have added or removed an experiment's stages.
-        write_dvc_yaml(self._study)
         with _wait_if_busy(lambda: open_graph(self._study, experiments), self._on_wait) as graph:
             pipeline = Pipeline(self._study, graph, self._lock)
             try:
@@ -162,6 +160,8 @@ def open_run(on_wait: Callable[[str], object] | None = None) -> Iterator[Run]:
     """
     with _wait_if_busy(lambda: holding_study(Study.find()), on_wait) as lock:
         load_env((study := Study.find()).home)
+        # An edit to params.yaml may have added or removed an experiment's stages.
+        write_dvc_yaml(study)
         yield Run(study, lock, on_wait)
 
 

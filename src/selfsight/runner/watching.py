@@ -79,7 +79,7 @@ def publish(study: Study) -> Iterator[str]:
     if watch.commit:
         paths = [path for path in _COMMITTED if (root / path).exists()]
         git(root, "add", "--all", "--", *paths)
-        # Naming the paths leaves out whatever else the user has staged.
+        # Pass the paths, so that the commit leaves out anything else that the user has staged.
         git(root, "commit", "--quiet", "--message", f"Keep the wave {name}", "--", *paths)
         yield "Committed."
     if watch.tag:

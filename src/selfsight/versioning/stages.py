@@ -121,7 +121,10 @@ class StageGraph:
 
 @contextmanager
 def open_graph(study: Study, targets: Sequence[str]) -> Iterator[StageGraph]:
-    """Lock the DVC repository, and yield the stages that `targets` need, or all if it is empty."""
+    """Lock the DVC repository, and yield the stages that `targets` need, or all if it is empty.
+
+    The working folder must be the study's root, because DVC names stages relative to it.
+    """
     with ThreadPoolExecutor(1) as thread:
         stack = ExitStack()
         try:

@@ -31,8 +31,8 @@ _DEFAULT_HOST = {
     "ollama": "http://localhost:11434",
 }
 _LABEL, _AWS_REGION = "[a-z0-9-]+", r"[a-z]{2}(-[a-z]+)+-\d"
-# Only hosts on which the company's own service answers. Anybody can run a server under
-# azurewebsites.net, amazonaws.com or googleapis.com, so whole domains are not trusted.
+# The other hosts of each company's own service. Anybody can run a server under azurewebsites.net,
+# amazonaws.com or googleapis.com, so whole domains are not trusted.
 _OTHER_OWN_HOSTS = {
     "openai": r"[a-z]{2}\.api\.openai\.com",
     "azure": (

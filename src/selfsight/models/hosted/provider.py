@@ -161,7 +161,7 @@ class Provider:
             reply = self._with_token_counts(request, reply, usage, body)
             cost = self._cost(usage.prompt_tokens, usage.completion_tokens or 0)
         if cost is not None and self._listed_price:
-            # LiteLLM's figure allows for cached tokens and price tiers.
+            # LiteLLM's cost accounts for cached tokens and price tiers.
             cost = response.hidden_params.get("response_cost") or cost
         if self.card.thinks:
             reply = _as_truncated_reasoning(reply)

@@ -23,7 +23,7 @@ from selfsight.models.token_limits import (
 from selfsight.models.unusable import format_examples, is_empty
 from selfsight.study.params import ModelSettings
 
-# Hard enough that a model which chooses when to think will do so.
+# This is hard enough that a model which decides when to think will think.
 PUZZLE = (
     "A ferry carries 14 cars or 6 lorries, or any mix in that proportion. 53 cars and 17 lorries "
     "are waiting. What is the least number of crossings that takes them all?\n"

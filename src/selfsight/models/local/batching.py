@@ -17,12 +17,12 @@ Result = TypeVar("Result")
 # When a GPU runs out of memory, torch raises and the batch is retried. On a CPU the process is
 # killed, and other programs share the memory, so the margin is larger.
 _SHARE_OF_MEMORY = {"cuda": 0.8, "other": 0.6}
-# Attention over a packed row grows with its square, so beyond these sizes scoring gets slower.
+# Attention is quadratic in a packed row's length, so beyond these sizes scoring gets slower.
 _MAX_SCORING_TOKENS = {"cpu": 512, "other": 2048}
 _MAX_ROWS = {"cpu": 128, "other": 1024}
 # In float32: the logits, and the copies that normalising, sorting and sampling them make.
 _BYTES_PER_LOGIT = {"scoring": 8, "generation": 32}
-# Values alive at once within a layer, for each token and hidden unit.
+# The number of activations that a layer holds at once, per token and hidden unit.
 _ACTIVATIONS = 24
 
 

@@ -20,7 +20,7 @@ from selfsight.study.params import LOCAL_PREFIX
 from selfsight.study.study import Study
 from selfsight.system.tuning import reuse_freed_memory
 
-# transformers names only the first package that it misses.
+# The packages that each method needs. transformers' error names only the first one missing.
 _QUANTIZATION_PACKAGES = {"awq": "gptqmodel", "gptq": "gptqmodel optimum"}
 
 
@@ -185,8 +185,8 @@ def _tokenizer(config: Any, source: str, revision: str | None) -> Any:
 
     tokenizer = _from_disk_first(checked)
     if _has_other_parts(config) and not tokenizer.chat_template:
-        # Many vision-language checkpoints keep their chat template with their processor. This
-        # asks the hub, because a file that is not on disk may only not have been fetched yet.
+        # Many vision-language checkpoints store their chat template with their processor. Ask the
+        # hub, because that file may not have been downloaded yet.
         stored, _ = transformers.ProcessorMixin.get_processor_dict(source, revision=revision)
         tokenizer.chat_template = stored.get("chat_template")
     return tokenizer

@@ -13,7 +13,7 @@ _HALF_PRECISION = (torch.bfloat16, torch.float16)
 class _Float32Output(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        # A copy, so input embeddings that were tied to this layer keep their precision.
+        # Copy the weight, so that input embeddings tied to this layer keep their own dtype.
         self.weight = _frozen_float32(layer.weight)
         self.bias = None if layer.bias is None else _frozen_float32(layer.bias)
 
@@ -74,7 +74,7 @@ def merge_adapter(adapted: Any) -> Any:
 
 
 def _round_stochastically(exact: torch.Tensor, dtype: torch.dtype, seed: int) -> torch.Tensor:
-    """Round each value up or down, with the chances that make its mean the exact value."""
+    """Round each value up or down at random, so that its expected value is the exact one."""
     nearest = exact.to(dtype)
     error = exact - nearest
     other = nearest.nextafter(torch.full_like(nearest, torch.inf).copysign(error.to(dtype)))

@@ -65,7 +65,7 @@ def _draw(logits: torch.Tensor, seeds: Integers) -> torch.Tensor:
 
 def _gumbel(seeds: Integers, count: int) -> NDArray[np.float32]:
     bits = _hash(seeds[:, None], np.arange(count, dtype=np.uint64)) >> np.uint64(12)
-    # The half keeps every number strictly between 0 and 1.
+    # Adding 0.5 keeps every number strictly between 0 and 1.
     uniform = (bits.astype(np.float64) + 0.5) / 2.0**52
     noise: NDArray[np.float32] = (-np.log(-np.log(uniform))).astype(np.float32)
     return noise

@@ -51,7 +51,7 @@ class Scorer:
         def run(batch: Sequence[Tokens]) -> list[Logprobs]:
             rows = [row for row, prompt in enumerate(batch) for _ in wanted[prompt]]
             tokens = [token for prompt in batch for token in wanted[prompt]]
-            # Only the numbers wanted leave the device.
+            # Copy only the wanted log-probabilities from the device.
             found = iter(forward(batch).float().log_softmax(-1)[rows, tokens].tolist())
             return [{token: next(found) for token in wanted[prompt]} for prompt in batch]
 

@@ -13,14 +13,14 @@ from selfsight.models.agents import tool
 
 Message = dict[str, Any]
 
-# Words that no template holds, so that each can be found in what a template renders.
+# Placeholder words that no template contains, so that each can be found in the rendered text.
 QUESTION, ANSWER, THOUGHT, RESULT = "zqquestion", "zqanswer", "zqthought", "zqresult"
 NAME, KEY, VALUE = "zqname", "zqkey", "zqvalue"
 SAMPLE_TOOL = tool(NAME, "zqpurpose", [KEY])
 # What a template raises on messages of a form that it does not expect.
 REJECTED = (TemplateError, TypeError, ValueError, LookupError, AttributeError)
 
-# transformers passes a template only plain data, so the clock is replaced from inside it.
+# transformers passes only plain data to a template, so this macro overrides `strftime_now`.
 _PINNED_CLOCK = (
     "{% macro strftime_now(format) %}{% set day = namespace(text=format) %}"
     "{% for code, value in pinned_day.items() %}"
