@@ -1,4 +1,4 @@
-"""Finetuning a local model on a training table, or on a reward."""
+"""Finetune a local model on a training table, or on a reward."""
 
 from selfsight.finetune.job import TRAINING, Reward
 

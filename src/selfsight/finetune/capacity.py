@@ -1,4 +1,4 @@
-"""Whether a run fits in memory and on disk, worked out before any weights are loaded."""
+"""Estimate whether a run fits in memory and on disk, before any weights are loaded."""
 
 import shutil
 from pathlib import Path
@@ -17,32 +17,32 @@ _ACTIVATIONS = 20
 _BYTES_FOR_A_LOGIT = 12
 # The finetune cache, data/ and DVC's cache.
 _COPIES_OF_WEIGHTS = 3
-# The tokens in one pass on a CPU, where a fixed number keeps runs identical, and under FSDP,
-# whose processes must agree on it.
+# Tokens per forward pass on a CPU, where a fixed number keeps runs reproducible, and with FSDP,
+# where every process must use the same number.
 USUAL_PASS_TOKENS = 1024
-# Attention over a packed row grows with its square, so longer passes are no faster.
-_MOST_PASS_TOKENS = 2048
+# Attention over a packed row is quadratic in its length, so longer passes are no faster.
+_MAX_PASS_TOKENS = 2048
 # The estimate of activations is rough, and running out of memory wastes a step.
 _SHARE_FOR_A_PASS = 0.6
 
 
 def pass_tokens(model: Any, recipe: Recipe, device: torch.device) -> int:
-    """The stated tokens for one pass, or else what fits on the GPU that holds the loaded model."""
+    """Return the tokens per forward pass: the recipe's number, or else what fits on the GPU."""
     if recipe.hardware.batch_tokens or device.type != "cuda":
         return recipe.hardware.batch_tokens or USUAL_PASS_TOKENS
     # The trained weights are loaded already, and their gradients and Adam's moments are not.
     free = free_memory(device, 1) - _count_weights(model)[0] * (_BYTES_TO_TRAIN - 4)
     fits = _SHARE_FOR_A_PASS * free / _token_bytes(model, recipe, device)
-    return max(1, min(int(fits), _MOST_PASS_TOKENS))
+    return max(1, min(int(fits), _MAX_PASS_TOKENS))
 
 
 def _count_weights(model: Any) -> tuple[int, int]:
-    """The numbers of trained and of frozen weights."""
+    """Count the trainable and the frozen weights."""
     trained = sum(p.numel() for p in model.parameters() if p.requires_grad)
     return trained, sum(p.numel() for p in model.parameters()) - trained
 
 
-def _width(device: torch.device) -> int:
+def _bytes_per_weight(device: torch.device) -> int:
     return 2 if device.type == "cuda" else 4
 
 
@@ -52,14 +52,20 @@ def _token_bytes(model: Any, recipe: Recipe, device: torch.device) -> int:
     kept = (
         layers + _ACTIVATIONS if recipe.hardware.gradient_checkpointing else layers * _ACTIVATIONS
     )
-    return int(kept * config.hidden_size * _width(device) + config.vocab_size * _BYTES_FOR_A_LOGIT)
+    return int(
+        kept * config.hidden_size * _bytes_per_weight(device)
+        + config.vocab_size * _BYTES_FOR_A_LOGIT
+    )
 
 
 def check_room(
     outline: Any, recipe: Recipe, tokens: int, device: torch.device, gpus: int, folder: Path
 ) -> None:
-    """`outline` is the model as it will be trained, and `tokens` the most in one pass."""
-    width, (trained, frozen) = _width(device), _count_weights(outline)
+    """Raise an error if training would need more memory or disk than is free.
+
+    `outline` is the model without its weights, and `tokens` is the size of the largest pass.
+    """
+    width, (trained, frozen) = _bytes_per_weight(device), _count_weights(outline)
     passing = tokens * _token_bytes(outline, recipe, device)
     needed = (trained * _BYTES_TO_TRAIN + frozen * width) / gpus + passing
     if needed > (free := free_memory(device, gpus)):
@@ -69,7 +75,7 @@ def check_room(
             "more `gpus`, `gradient_checkpointing: true` or fewer `batch_tokens`."
         )
     saved = trained * 4 if recipe.method == "lora" else (trained + frozen) * width
-    # The old checkpoint goes only once the new one is whole.
+    # Two checkpoints exist at once: the old one is deleted after the new one is written.
     needed = max(2 * trained * _BYTES_IN_CHECKPOINT, _COPIES_OF_WEIGHTS * saved)
     used = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     if needed > (free := shutil.disk_usage(folder).free + used):
@@ -80,7 +86,7 @@ def check_room(
 
 
 def free_memory(device: torch.device, gpus: int) -> float:
-    """The bytes that are free on the fullest of the devices that will train."""
+    """Return the free bytes of the training device that has the least free memory."""
     if device.type == "cuda" and gpus > 1:
         return min(memory.free_memory(torch.device("cuda", index)) for index in range(gpus))
     return memory.free_memory(device)

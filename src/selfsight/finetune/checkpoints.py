@@ -1,4 +1,8 @@
-"""A run's state on disk, so that a killed run goes on where it was. Shards stay shards."""
+"""Save and restore a training run, so that a killed run resumes from its last checkpoint.
+
+This uses torch.distributed.checkpoint, in which each process writes its own shard. Accelerate's
+`save_state` would also write every frozen weight.
+"""
 
 import json
 import shutil
@@ -27,7 +31,7 @@ class Checkpoints:
         return {"model": model, "optimizer": optimizer}
 
     def save(self, steps: list[dict[str, Any]]) -> None:
-        """`steps` is the log so far. Until latest.json names this state, the last one stands."""
+        """Save the state and the log of steps. latest.json is written last, to survive a crash."""
         name = f"step-{len(steps)}"
         dcp.save(self._state(), checkpoint_id=self._folder / name)  # type: ignore[attr-defined]
         if self._accelerator.is_main_process:

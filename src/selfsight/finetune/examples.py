@@ -1,4 +1,4 @@
-"""Training rows as tokens, and the order in which a run meets them."""
+"""Tokenize training rows, and put them in batches."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from selfsight.settings import Recipe
 
 
 class Example(NamedTuple):
-    """The loss falls on `tokens[start:]`, and counts `weight` times."""
+    """A tokenized row. The loss is computed on `tokens[start:]` and multiplied by `weight`."""
 
     tokens: Sequence[int]
     start: int
@@ -25,7 +25,7 @@ class Example(NamedTuple):
 
 
 def request_of(row: Row) -> Request:
-    """The very request that the finetuned model will be given for this prompt."""
+    """Build the same request that the finetuned model will later get for this prompt."""
     return Request(messages=[{"role": "user" if row.chat else "document", "content": row.prompt}])
 
 
@@ -47,7 +47,7 @@ def encode(rows: Iterable[Row], tokenizer: Any, chat: Chat, recipe: Recipe) -> l
 
 
 def schedule(sizes: Sequence[int], recipe: Recipe, seed: int) -> list[list[int]]:
-    """The rows of each step. A budget of tokens ends with the row that reaches it."""
+    """Return each step's row indices. With a token budget, stop at the row that reaches it."""
     rows = _shuffled_epochs(len(sizes), seed)
     if recipe.tokens:
         order, spent = [], 0

@@ -9,7 +9,7 @@ from selfsight.study.importing import Imported
 
 
 def import_training(path: Path, name: str) -> Imported:
-    """A row with a `prompt` is an exchange, and one with only a `completion` a document."""
+    """Import rows with a `prompt` as chat exchanges, and rows without one as documents."""
     rows = []
     for record in read_records(path, required=["completion"], optional=["prompt"]):
         prompt, completion = (record.fields[field].strip() for field in ("prompt", "completion"))

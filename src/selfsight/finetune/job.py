@@ -1,4 +1,4 @@
-"""One finetune to make, and the key of its content."""
+"""A finetuning job, and the cache key that identifies its weights."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ TRAINING = Table(
     },
     key=["row"],
 )
-# Part of every key. It goes up when the same key would give other weights.
+# Part of every key. Increase it when a change to training would give other weights.
 TRAINER_VERSION = 1
 
 
@@ -75,7 +75,7 @@ class Job:
         base = read_card(study, study.finetunes[slug].base)
         rows = read_rows(study, slug)
         if reward and any(row.chat for row in rows):
-            # A reward rates only the answer, which a thinking model needs room to reach.
+            # The reward scores only the answer, so a thinking model needs extra tokens to reason.
             reward = replace(reward, max_tokens=reward.max_tokens + base.reasoning_tokens)
         return cls(study, slug, base, rows, reward)
 
@@ -94,7 +94,7 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        """Covers all that decides the weights, and no name or path."""
+        """Hash everything that determines the weights. Slugs and paths are left out."""
         recipe, reward = self.settings.recipe, self.reward
         unused = "train_embeddings" if recipe.method == "lora" else "lora"
         content = [
@@ -109,10 +109,10 @@ class Job:
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
     def _template_terms(self) -> list[str]:
-        """What the chat template adds to the key. Most models have nothing to add.
+        """Return the chat template's contribution to the key, which is empty for most models.
 
-        A thinking model's targets hold its template's reasoning markup, so they are not the
-        rows' text alone, and weights that were trained on that text alone are not reused.
+        A thinking model is trained on its template's reasoning markup as well as on the rows'
+        text, so weights that were trained without the markup must not be reused.
         """
         base = self.base
         if not any(row.chat for row in self.rows):
@@ -122,10 +122,10 @@ class Job:
 
     @property
     def cached(self) -> Path:
-        """Where the finished run is kept."""
+        """Return the cache folder of the finished run."""
         return self.study.finetune_cache / self.key
 
     @property
     def scratch(self) -> Path:
-        """Where the run keeps its checkpoints and builds its result."""
+        """Return the folder for the run's checkpoints and unfinished result."""
         return self.cached.with_suffix(".partial")

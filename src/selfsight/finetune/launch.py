@@ -1,4 +1,4 @@
-"""Checking a job, then training it here or in one process for each GPU."""
+"""Check a job, then train it in this process or in one process for each GPU."""
 
 import subprocess
 import sys
@@ -55,7 +55,7 @@ def _gpus(job: Job, device: torch.device) -> int:
 
 def _in_processes(job: Job, count: int) -> None:
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", str(count)]
-    meeting = [
+    rendezvous = [
         "--rdzv-backend",
         "c10d",
         "--rdzv-endpoint",
@@ -64,7 +64,7 @@ def _in_processes(job: Job, count: int) -> None:
         "localhost",
     ]
     worker = ["--module", __name__, str(job.study.root), job.slug]
-    if subprocess.run([*launcher, *meeting, *worker], check=False).returncode:
+    if subprocess.run([*launcher, *rendezvous, *worker], check=False).returncode:
         raise SelfsightError("a training process failed, for the reason above.")
 
 

@@ -1,4 +1,4 @@
-"""The loss of some examples, packed into one row where the architecture allows it."""
+"""Compute the loss of a batch, packed into one sequence where the architecture allows it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from selfsight.finetune.examples import Example
 
 
 def split(examples: Sequence[Example], budget: int, packed: bool) -> list[list[Example]]:
-    """Parts of a batch that each fit the budget of tokens. Their gradients are accumulated."""
+    """Split a batch into parts of at most `budget` tokens, for gradient accumulation."""
     parts: list[list[Example]] = []
     room = 0
     for example in sorted(examples, key=lambda example: -len(example.tokens)):
@@ -33,7 +33,7 @@ def summed_loss(model: Any, examples: Sequence[Example], packed: bool, device: A
 
 
 def _packed_logits(model: Any, examples: Sequence[Example], device: Any) -> Any:
-    """transformers keeps examples apart where it sees the positions start again."""
+    """Run the examples as one sequence. transformers separates them where positions restart."""
     tokens: list[int] = []
     positions: list[int] = []
     scored: list[int] = []
@@ -52,7 +52,7 @@ def _packed_logits(model: Any, examples: Sequence[Example], device: Any) -> Any:
 
 
 def _padded_logits(model: Any, examples: Sequence[Example], device: Any) -> Any:
-    """Padding follows the text, so no token that counts can see it."""
+    """Run the examples as right-padded rows. Causal attention makes a mask unnecessary."""
     width = max(len(example.tokens) for example in examples)
     rows = [[*example.tokens, *[0] * (width - len(example.tokens))] for example in examples]
     logits = model(input_ids=torch.tensor(rows, device=device), use_cache=False).logits
@@ -63,7 +63,7 @@ def _padded_logits(model: Any, examples: Sequence[Example], device: Any) -> Any:
 
 @torch.no_grad()
 def packs_exactly(model: Any, device: Any) -> bool:
-    """Whether an example in a packed row is blind to the one before it."""
+    """Check that packing is safe: an example's logits must not depend on the one before it."""
     last = Example([9, 10, 11, 12], 1, 1.0)
     try:
         first, second = (

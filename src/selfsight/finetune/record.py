@@ -1,4 +1,4 @@
-"""training.json: how a finetune's weights came about, step by step."""
+"""Read training.json, which records a finetune's recipe and each step of its training."""
 
 import itertools
 import json
@@ -15,7 +15,7 @@ RECORD_FORMAT = 1
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
-    """None where there is no whole record."""
+    """Return the folder's training record, or None if it is missing or damaged."""
     try:
         record: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
     except (OSError, ValueError):
@@ -26,6 +26,7 @@ def read_record(folder: Path) -> dict[str, Any] | None:
 
 
 def curve(record: dict[str, Any]) -> pl.DataFrame:
+    """Return the cumulative tokens, the loss and any mean reward at each step."""
     steps = record["steps"]
     columns = {
         "step": range(1, len(steps) + 1),

@@ -1,4 +1,4 @@
-"""A step of plain policy gradient, as examples whose weights are their advantages."""
+"""Sample replies for a policy-gradient step, as examples weighted by their advantages."""
 
 import statistics
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Rollouts:
         self._budget = token_budget(model, "generation", None)
 
     def draw(self, prompts: Sequence[Row], key: str) -> tuple[list[Example], list[dict[str, Any]]]:
-        """The examples to learn from, and a record of every reply with its reward."""
+        """Sample replies. Return the training examples, and every reply with its reward."""
         reward = self._reward
         groups = [self._jobs(row, f"{key} {at}") for at, row in enumerate(prompts)]
         jobs = [job for group in groups for job in group]
@@ -38,7 +38,7 @@ class Rollouts:
         return examples, record
 
     def _text(self, row: Row, job: Job, reply: Generated) -> str:
-        """The reward rates the answer alone, as a reply table would hold it."""
+        """Return a reply's answer without its reasoning, since the reward scores only that."""
         return self._chat.read(request_of(row), job.prompt, reply.tokens, reply.ended)[0].text
 
     def _jobs(self, row: Row, key: str) -> list[Job]:

@@ -1,4 +1,4 @@
-"""Getting a finetune into data/: kept if it is there, else from the cache, else by training."""
+"""Put a finetune's weights in data/: keep valid ones, copy cached ones, or else train."""
 
 import shutil
 from pathlib import Path
@@ -39,10 +39,11 @@ def provide(job: Job) -> None:
 
 
 def valid_record(folder: Path, job: Job) -> dict[str, Any] | None:
+    """Return the folder's training record if its weights are this job's and undamaged."""
     record = read_record(folder)
     if not record or record["key"] != job.key or not any(folder.glob("weights/*.safetensors")):
         return None
-    # A function has no key. If it rates every reply drawn as before, the run would be the same.
+    # The reward function cannot be hashed. It is unchanged if the recorded replies score the same.
     replies = (reply for step in record["steps"] for reply in step.get("replies", ()))
     if job.reward and any(
         job.reward.score(r["prompt"], r["reply"]) != r["reward"] for r in replies
@@ -54,7 +55,7 @@ def valid_record(folder: Path, job: Job) -> dict[str, Any] | None:
 
 
 def keep_in_cache(study: Study, folder: Path) -> None:
-    """Weights that were pulled are about to be replaced, and may be wanted again."""
+    """Copy a folder's weights to the cache before they are replaced, in case they were pulled."""
     old = read_record(folder)
     if old and old["key"].isalnum() and not (place := study.finetune_cache / old["key"]).exists():
         _copy(folder, place)
@@ -85,7 +86,7 @@ def _train(job: Job) -> dict[str, Any]:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """The record goes last, so a copy that is cut short is never taken for a whole one."""
+    """Copy the weights and then the record, so that an interrupted copy never looks complete."""
     (target / RECORD).unlink(missing_ok=True)
     shutil.rmtree(target / "weights", ignore_errors=True)
     (target / "weights").mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""The training loop: one path for CPU, MPS, one GPU, and several under FSDP."""
+"""The training loop. The same code runs on a CPU, MPS, one GPU, or several GPUs with FSDP."""
 
 import math
 import time
@@ -24,13 +24,13 @@ from selfsight.settings import Recipe
 from selfsight.system.atomic import write_json
 from selfsight.system.terminal import progress_bar, say
 
-_MOST_GRADIENT_NORM = 1.0
-# Every process must make as many passes as the others, so one with nothing to do runs this.
+_MAX_GRADIENT_NORM = 1.0
+# FSDP needs the same number of passes in every process, so an idle one runs this empty batch.
 _IDLE = [Example([0, 0], 1, 0.0)]
 
 
 def trainable(model: Any, recipe: Recipe) -> Any:
-    """The model with only those weights unfrozen that the recipe trains."""
+    """Return the model with every weight frozen except those that the recipe trains."""
     if recipe.method == "lora":
         from peft import LoraConfig, get_peft_model
 
@@ -41,7 +41,7 @@ def trainable(model: Any, recipe: Recipe) -> Any:
         whole = model.requires_grad_(True)
         for embeddings in (model.get_input_embeddings(), model.get_output_embeddings()):
             embeddings.requires_grad_(recipe.train_embeddings)
-    # Text gives a model's parts for images no gradient, and a checkpoint has no state for them.
+    # Vision weights get no gradient from text, so a checkpoint has no optimizer state for them.
     for weight in set(whole.parameters()) - language_weights(whole):
         weight.requires_grad_(False)
     return model
@@ -63,7 +63,7 @@ class Trainer:
             fsdp_plugin=_sharding() if sharded else None,
         )
         self._device = accelerator.device if sharded else device
-        # Sharding moves each part to its GPU, as the whole may fit on none.
+        # With FSDP, load on the CPU: the whole model may not fit on one GPU.
         where = torch.device("cpu") if sharded else device
         model, self._tokenizer = load_to_train(job.study, job.base, where, self._dtype)
         if getattr(model, "is_quantized", False):
@@ -86,21 +86,21 @@ class Trainer:
         self._batch_tokens = pass_tokens(model, self._recipe, where)
 
     def _seed(self, moment: object) -> None:
-        """Each step has its own seed, so that a resumed run draws what a whole one would."""
+        """Seed torch for one step, so that a resumed run matches an uninterrupted one."""
         torch.manual_seed(int(content_id(self._job.settings.seed, moment), 16))
 
     def train(self) -> None:
-        """Leave the weights and their record in the job's scratch folder."""
+        """Train, and write the weights and their record to the job's scratch folder."""
         job, recipe, chat = self._job, self._recipe, chat_of(self._job, self._tokenizer)
         examples = encode(job.rows, self._tokenizer, chat, recipe)
         batches = schedule([len(e.tokens) for e in examples], recipe, job.settings.seed)
         rollouts = job.reward and Rollouts(self._model, self._tokenizer, chat, job.reward)
-        leads = self._accelerator.is_main_process
+        is_main = self._accelerator.is_main_process
         steps, saved_at = self._checkpoints.restore(), time.monotonic()
-        if steps and leads:
+        if steps and is_main:
             say(f"{job.slug}: resuming after step {len(steps):,}.")
         with progress_bar(job.slug, len(batches), "steps", len(steps)) as bar:
-            bar.disable = not leads
+            bar.disable = not is_main
             for index, rows in list(enumerate(batches))[len(steps) :]:
                 self._seed(index)
                 batch, drawn = [examples[row] for row in rows], {}
@@ -108,15 +108,15 @@ class Trainer:
                     prompts = [job.rows[row] for row in rows]
                     batch, replies = rollouts.draw(prompts, f"{job.settings.seed} {index}")
                     drawn = {"replies": replies}
-                loss = self._step(batch, _rate(recipe, index, len(batches)), index + 1)
+                loss = self._step(batch, _learning_rate(recipe, index, len(batches)), index + 1)
                 steps.append({"tokens": sum(len(e.tokens) for e in batch), "loss": loss, **drawn})
                 bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
                 bar.update()
                 due = time.monotonic() - saved_at >= recipe.hardware.checkpoint_seconds
-                if self._total(float(due)) and len(steps) < len(batches):
+                if self._sum_over_processes(float(due)) and len(steps) < len(batches):
                     self._checkpoints.save(steps)
                     saved_at = time.monotonic()
-        # Each step checks the update before it, which leaves the last.
+        # A bad update shows in the next step's loss, so the last update needs its own check.
         with torch.no_grad():
             last = summed_loss(self._model, examples[:1], self._packed, self._device).item()
         _check_finite(len(steps), last)
@@ -125,8 +125,8 @@ class Trainer:
     def _step(self, batch: Sequence[Example], rate: float, number: int) -> float:
         if not batch:
             return 0.0
-        loss = self._total(self._accumulate(batch))
-        norm = self._accelerator.clip_grad_norm_(self._model.parameters(), _MOST_GRADIENT_NORM)
+        loss = self._sum_over_processes(self._accumulate(batch))
+        norm = self._accelerator.clip_grad_norm_(self._model.parameters(), _MAX_GRADIENT_NORM)
         _check_finite(number, loss, float(norm))
         for group in self._optimizer.param_groups:
             group["lr"] = rate
@@ -137,7 +137,7 @@ class Trainer:
     def _accumulate(self, batch: Sequence[Example]) -> float:
         """Add up this process's share of the gradient, and return its share of the loss."""
         rank, processes = self._accelerator.process_index, self._accelerator.num_processes
-        whole = sum(abs(example.weight) * example.targets for example in batch)
+        total_weight = sum(abs(example.weight) * example.targets for example in batch)
         shares = [
             split(batch[other::processes], self._batch_tokens, self._packed)
             for other in range(processes)
@@ -146,7 +146,7 @@ class Trainer:
         total = 0.0
         try:
             for part in parts:
-                loss = summed_loss(self._model, part, self._packed, self._device) / whole
+                loss = summed_loss(self._model, part, self._packed, self._device) / total_weight
                 # Gradients are averaged over processes, and these shares must be summed.
                 self._accelerator.backward(loss * processes)
                 total += loss.item()
@@ -163,7 +163,7 @@ class Trainer:
         self._batch_tokens //= 2
         return self._accumulate(batch)
 
-    def _total(self, value: float) -> float:
+    def _sum_over_processes(self, value: float) -> float:
         return float(self._accelerator.reduce(torch.tensor(value, device=self._device), "sum"))
 
     def _save(self, steps: list[dict[str, Any]], epochs: float) -> None:
@@ -215,15 +215,18 @@ def _sharding() -> Any:
     )
 
 
-def _rate(recipe: Recipe, index: int, steps: int) -> float:
-    """A linear rise over the warm-up, then a linear fall."""
+def _learning_rate(recipe: Recipe, index: int, steps: int) -> float:
+    """Return a step's learning rate: a linear warm-up, then a linear decay.
+
+    transformers' linear schedule starts at 0, so using it would change every finetune's weights.
+    """
     rising = math.ceil(recipe.warmup * steps)
     share = (index + 1) / rising if index < rising else (steps - index) / (steps - rising)
     return recipe.learning_rate * share
 
 
 def _to_store(model: Any, state: dict[str, Any], dtype: torch.dtype) -> dict[str, Any]:
-    """A tied weight once: gathering shards, or casting, makes a copy under each of its names."""
+    """Cast the weights, and keep one name of each tied weight, which would be saved twice."""
     every_name = dict(model.named_parameters(remove_duplicate=False))
     repeats = every_name.keys() - dict(model.named_parameters())
     return {
