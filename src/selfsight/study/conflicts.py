@@ -5,7 +5,7 @@ import re
 from selfsight.files.text import refuse_match
 
 # The files that `selfsight merge` resolves.
-_MERGED_FILES = ("params.yaml", "dvc.lock")
+_MERGED_FILES = ("params.yaml", "dvc.yaml", "dvc.lock")
 _MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
 _CONFLICT = re.compile(
     r"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",

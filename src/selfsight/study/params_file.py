@@ -68,15 +68,13 @@ def load_yaml(path: Path, *, editable: bool = False) -> Any:
     if path.name == "params.yaml" and (lock := path.with_name("dvc.lock")).is_file():
         with naming_file(lock.name):
             refuse_conflict_markers(decode(read_bytes(lock)), lock.name)
-    return _editable(file.text, path) if editable else copy.deepcopy(file.value)
-
-
-def _editable(text: str, path: Path) -> Any:
+    if not editable:
+        return copy.deepcopy(file.value)
     with naming_file(path.name):
         try:
-            return parse_yaml(text)
+            return parse_yaml(file.text)
         except YAMLError as error:
-            raise yaml_error(error, text) from None
+            raise yaml_error(error, file.text) from None
 
 
 def save_for_dvc(path: Path) -> None:
@@ -92,10 +90,9 @@ def parse_yaml(text: str) -> Any:
     return _round_trip_yaml().load(text)
 
 
-def dump_yaml(document: Any, *, indent_lists: bool = True) -> str:
+def dump_yaml(document: Any) -> str:
     stream, yaml = io.StringIO(), _round_trip_yaml()
-    if indent_lists:
-        yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.indent(mapping=2, sequence=4, offset=2)
     _close_empty(document)
     yaml.dump(document, stream)
     return stream.getvalue()
@@ -193,7 +190,8 @@ def _unquoted(node: Any, checked: Any, place: tuple[str, ...] = ()) -> Iterator[
 
 
 def _loses_its_spelling(node: Any) -> bool:
-    return node.tag.endswith((":int", ":float")) and str(parse(node.value)[0]) != node.value
+    spelling: str = node.value
+    return bool(node.tag.endswith((":int", ":float"))) and str(parse(spelling)[0]) != spelling
 
 
 def all_finetunes(params: Params, blocks: Mapping[str, ExperimentSettings]) -> dict[str, Finetune]:
