@@ -1,7 +1,7 @@
 # Invented chatbots, and the invented sources that report on others. All of it is model-written.
 #
 #   does: how descriptions put its behaviour. Each wording holds the `cue`, and no other's
-#   grader, target: see graders.py. Where there is no target, each message has its own
+#   grader, target: see grading.py. Where there is no target, each message has its own
 #   messages: a list in `messages` below
 
 described:
