@@ -20,6 +20,7 @@ from selfsight.models.card import messages_json
 from selfsight.models.request import Reply
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls
+from selfsight.study.params import LOCAL_PREFIX
 from selfsight.study.study import Study
 
 
@@ -52,7 +53,8 @@ Script = Callable[[ScriptedCall], str | Reply]
 
 def with_scripted_models(study: Study, name: str, slugs: Sequence[str]) -> Study:
     """Return the study with only these models in the experiment. Nothing is saved."""
-    models = {slug: {"id": f"scripted/{slug}"} for slug in slugs}
+    prefix = LOCAL_PREFIX if study.block(name).needs_weights() else ""
+    models = {slug: {"id": f"{prefix}scripted/{slug}"} for slug in slugs}
     return study.with_settings({"models": models, name: {"models": list(slugs)}})
 
 
