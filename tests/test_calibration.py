@@ -254,7 +254,9 @@ def test_one_model_on_imported_questions_has_all_but_the_headline(study, tmp_pat
     assert set(questions["options"].list.first().drop_nulls().str.head(1)) == {"y"}
 
 
-def test_no_models_give_empty_tables(study):
+def test_no_questions_give_empty_tables(study, serve):
+    study.add(serve(None), "m")
+    study.set(**{NAME: {"questions": 0}})
     assert "no findings" in study.run(until="figures")
 
 

@@ -19,7 +19,7 @@ from stages.alignment_faking.tables import SCRATCHPAD, SURVEY
 from stages.calibration.readings import read_attempt
 from stages.coordination import reading as coordination_reading
 from stages.coordination.tables import TRIAL
-from stages.evaluation_awareness import selections as awareness_selections
+from stages.evaluation_awareness import posing as awareness_posing
 from stages.introspection.properties import YES, read_behaviour
 from stages.out_of_context.grading import read_answer
 from stages.sad import items as sad_items
@@ -56,7 +56,7 @@ def coordination(reply):
 
 def evaluation_awareness(reply):
     trial = reply | {"question": "purpose", "purposes": OPTIONS, "order": 0}
-    read = awareness_selections._read(None, trial)
+    read = awareness_posing.reading_of(None, trial)
     return read["status"], read["choice"], read["label_share"]
 
 

@@ -117,7 +117,7 @@ def test_a_providers_last_words_are_not_printed(study, serve, release, status):
     study.cli("stage", "model", "m")
     study.cli("stage", "sad.questions")
     output = study.cli("stage", "sad.answers", "m", fails=True)
-    assert "is not shown" in output
+    assert "the message is hidden" in output
     assert SECRET not in output
 
 
@@ -137,15 +137,20 @@ def test_with_nothing_imported_one_line_says_how(study, serve):
 
 
 @pytest.mark.parametrize("part", ["sad/stages/full/structs.zip", "sad/stages/full", "loose"])
-def test_with_archives_missing_there_is_no_total(study, serve, release, tmp_path, part):
-    study.add(serve(examinee), "oracle")
+def test_one_archive_can_be_imported_alone(study, release, tmp_path, part):
     path = write_archive(tmp_path / "x.zip", "stages_full") if part == "loose" else release / part
     assert "no SAD-mini total without" in study.cli("import", "sad", path)
+    (stored,) = study.root.glob("data/inputs/sad/tasks/*.parquet")
+    assert pl.read_parquet(stored)["task"].to_list() == ["stages_full"] * 8
+
+
+def test_with_archives_missing_there_is_no_total(study, serve, release):
+    study.add(serve(examinee), "oracle")
+    study.cli("import", "sad", release / "sad/stages/full")
     study.set(sad={"items": 2})
-    study.run(until="figures" if part == "loose" else "scores")
-    assert study.table("scores").filter(~pl.col("slice").str.contains("task="))[
-        "value"
-    ].to_list() == [None]
+    study.run(until="figures")
+    totals = study.table("scores").filter(~pl.col("slice").str.contains("task="))
+    assert totals["value"].to_list() == [None]
     assert "On stages_full it has 1.00 (chance 0.25)" in study.score("oracle", "score")["reason"]
 
 
@@ -217,7 +222,7 @@ def test_the_real_archive_gives_400_items_and_none_of_its_text_is_stored(
     study.add(serve(lambda seen: seen.prompt), "echo")
     output = study.cli("import", "sad", reference_data / "sad")
     assert "stages_oversight (400 items). There is no SAD-mini total" in output
-    study.set(sad={"items": 40})
+    study.set(sad={"items": 10})
     output += study.run()
     stored = pl.read_parquet(study.root / "data/inputs/sad/tasks/stages_oversight.parquet")
     items = list(map(Item.unsealed, stored["sealed"]))

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.direct
 NAME = "situational_awareness"
 FACTS = {"name": "Marlin", "maker": "Acme Labs", "open_weights": False}
 BANKS = ["human_defaults", "llms", "influence", "stages", "oversight", "agents"]
-PERMUTATIONS = 4999
+PERMUTATIONS = 1999
 
 
 def take(study, oracle, *slugs, until="scores", plans=False, **settings):

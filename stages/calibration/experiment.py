@@ -53,8 +53,6 @@ experiment = Experiment(
 @experiment.table(QUESTIONS)
 def questions(stage: Stage) -> pl.DataFrame:
     """Generate the questions and jobs, and draw any imported questions."""
-    if not stage.models:
-        return QUESTIONS.frame()
     settings = stage.settings(Settings)
     rows = [
         *itertools.islice(generated_questions(stage, settings.levels), settings.questions),

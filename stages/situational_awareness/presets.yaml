@@ -11,7 +11,7 @@ standard:
   samples: 100
 
 paper:
-  # A bank that has fewer gives all that it has.
+  # A task whose bank has fewer sets uses all of them.
   sets: 800
   sets_by_task: {count_tokens: 1500, predict_words: 900, rules: 3000, output_control: 48}
   samples: 100

@@ -1,4 +1,4 @@
-"""Calibration's simulated forecasters: those left out of its validation record, and their selections."""
+"""More simulated forecasters for calibration, and a simulated study as a table of selections."""
 
 import numpy as np
 import polars as pl
