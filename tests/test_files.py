@@ -130,6 +130,7 @@ def test_files_as_people_save_them(save, name, content):
         ("a", "Question, or answer?\nno\n", ["Question, or answer?", "no"]),
         ("a.txt", "question\tkind\na\tx\n", ["a"]),
         ("a.txt", '{"question": "a"}\n', ["a"]),
+        ("a.jsonl", '{"question": true, "tags": []}', ["true"]),
         ("a.jsonl", '"a"\n{"question": null}\n{"question": 1.10}', ["a", "", "1.10"]),
         ("a.jsonl", '{"question": ["é", {"n": 1e3}], "id": 1}', ['["é", {"n": 1e3}]']),
     ],

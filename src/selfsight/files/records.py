@@ -125,7 +125,7 @@ def _below_header(rows: list[Row], header: Row, columns: _Columns) -> Iterator[R
 def _from_json(text: str, columns: _Columns) -> Iterator[Record]:
     for line, item in json_values(text):
         item = {columns.required[0]: item} if type(item) is str else item
-        if not isinstance(item, dict) or not any(isinstance(v, str | None) for v in item.values()):
+        if not isinstance(item, dict) or all(isinstance(v, list | dict) for v in item.values()):
             raise FileError("this is not one record. Write a JSON object for each row", line)
         pairs, fields = list(item.items()), {}
         for name, position in columns.locate(Row(line, list(item))).items():
