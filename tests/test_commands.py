@@ -160,7 +160,7 @@ def test_params_mean_what_they_mean_to_dvc(study):
         ),
     ],
 )
-def test_a_slip_stops_the_first_stage(with_one, old, new, message):
+def test_a_bad_setting_stops_the_first_stage(with_one, old, new, message):
     study = with_one
     edit(study, old, new)
     output = study.cli("stage", "model", "one", fails=True)

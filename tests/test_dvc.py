@@ -215,4 +215,5 @@ def test_installed_outside_the_checkout(tmp_path, source):
     said = study.shell("dvc repro self_recognition && selfsight report", **variables)
     assert "smollm2-135m: inconclusive" in said
     assert (study.root / "flows/study.py").exists()
+    assert "dvc repro mine" in study.shell("selfsight new mine", **variables)
     assert (study.root / "data/report/index.html").exists()

@@ -113,8 +113,8 @@ def test_every_other_part_that_a_user_adds_is_kept(study):
         "  - engine:": "  # Where my files are.\n  - folder: mine  # here\n",
         HEADING: "  # old:\n  #   cmd: echo\n\n",
         f"  {QUESTIONS}:\n": "  # Slow on my laptop.\n",
-        "      - stages\n": "      - data/inputs/sad/\n",
-        "  - data/sad/plots/headline.csv:\n": "  # Mine.\n  - data/sad/plots/b.csv: {x: a}\n  - c\n",
+        "      - stages\n": "      - data/inputs/notes/\n",
+        "  - data/sad/plots/headline.csv:\n": "  # Mine.\n  - data/sad/plots/b.csv: {x: a}\n",
     }
     for above, part in parts.items():
         edit(study, above, part + above)
@@ -125,7 +125,7 @@ def test_every_other_part_that_a_user_adds_is_kept(study):
     rewrite_twice(study)
     for part in (*parts.values(), last, end):
         assert text(study).count(part.strip("\n")) == 1, part
-    assert "data/inputs/sad/" in loaded(study)["stages"]["report"]["deps"]
+    assert "data/inputs/notes/" in loaded(study)["stages"]["report"]["deps"]
 
 
 def test_the_warehouse_and_the_report_keep_their_own_deps(study):
@@ -166,6 +166,13 @@ def test_a_file_in_another_layout_keeps_its_meaning(study, layout):
     (study.root / "dvc.yaml").write_text(yaml.safe_dump(document, **layout), newline="")
     rewrite_twice(study)
     assert loaded(study) == document
+
+
+def test_inline_vars_keep_their_spelling(study):
+    """DVC reads YAML 1.2, in which these are not false and 8."""
+    edit(study, "vars:\n  - engine: engine.lock", "vars: [{engine: engine.lock}, {a: no, b: 010}]")
+    rewrite_twice(study)
+    assert "  - {a: no, b: 010}\n" in text(study)
 
 
 def test_a_deleted_file_is_written_again(study):

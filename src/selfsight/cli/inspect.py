@@ -66,7 +66,8 @@ def show(
     if experiment:
         study.check_experiment(experiment)
         if reason := why_no_stages(study, experiment):
-            if not (study.data / experiment / "scores.parquet").exists():
+            has_scores = (study.data / experiment / "scores.parquet").exists()
+            if study.block(experiment).enabled or not has_scores:
                 raise SelfsightError(f"There are no findings: {reason}")
             warn(f"These results are from its last run: {reason}")
     if not experiment or not model:

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-_WIDTH = 92
-_LINE_IN_COMMENT_GAP = re.compile(r" *(#.*)?\s*")
+_ONE_LINE: Any = {"width": 10**6, "allow_unicode": True}
+# With its key and its indentation, an inline list then fits in 100 columns.
+_INLINE_WIDTH = 72
+_BLANK_OR_COMMENT = re.compile(r" *(#.*)?\s*")
 
 
 class Entry(NamedTuple):
@@ -36,7 +38,9 @@ def split_entries(lines: Sequence[str], node: Any, value: Any, first: int, end: 
     starts, column = _starts(lines, node, first, end)
     if len(starts) != len(values):
         # An inline collection has no lines of its own to keep.
-        return [Entry("", dump_block(each), each) for each in values]
+        parts = (type(node)(node.tag, [child], flow_style=False) for child in node.value)
+        texts = (yaml.serialize(part, Dumper=_Dumper, **_ONE_LINE) for part in parts)
+        return [Entry("", text, each) for text, each in zip(texts, values, strict=False)]
     entries, above = [], first
     for start, following, each in zip(starts, [*starts[1:], end], values, strict=False):
         stop = following
@@ -63,11 +67,11 @@ def _starts(lines: Sequence[str], node: Any, first: int, end: int) -> tuple[list
 
 
 def _is_between_entries(line: str, column: int) -> bool:
-    return bool(_LINE_IN_COMMENT_GAP.fullmatch(line)) and line.find("#") <= column
+    return bool(_BLANK_OR_COMMENT.fullmatch(line)) and line.find("#") <= column
 
 
 def _comments(lines: Sequence[str]) -> str:
-    kept = [line.strip() for line in lines if _LINE_IN_COMMENT_GAP.fullmatch(line)]
+    kept = [line.strip() for line in lines if _BLANK_OR_COMMENT.fullmatch(line)]
     text = "\n".join(kept).lstrip("\n")
     return text and f"{text}\n"
 
@@ -85,24 +89,21 @@ def dump_inline(value: Any) -> str:
 
 def dump_block(value: Any) -> str:
     """Return YAML in which short lists, and the options of a list's items, are inline."""
-    text: str = yaml.dump(_styled(value, 0), Dumper=_Dumper, sort_keys=False, **_ONE_LINE)
+    text: str = yaml.dump(_styled(value), Dumper=_Dumper, sort_keys=False, **_ONE_LINE)
     return text
-
-
-_ONE_LINE: Any = {"width": 10**6, "allow_unicode": True}
 
 
 class _Inline(NamedTuple):
     value: Any
 
 
-def _styled(value: Any, depth: int) -> Any:
+def _styled(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _styled(item, depth + 1) for key, item in value.items()}
+        return {key: _styled(item) for key, item in value.items()}
     if not isinstance(value, list):
         return value
     is_plain = all(isinstance(item, str) and "$" not in item for item in value)
-    if depth and is_plain and len(", ".join(value)) + 4 * depth < _WIDTH - 10:
+    if is_plain and len(", ".join(value)) < _INLINE_WIDTH:
         return _Inline(value)
     return [
         {key: _Inline(options) for key, options in item.items()} if isinstance(item, dict) else item
