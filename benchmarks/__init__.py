@@ -3,5 +3,5 @@
 import sys
 from pathlib import Path
 
-# The scripted provider and judges are the tests'.
+# The benchmarks share the tests' scripted provider and judges.
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

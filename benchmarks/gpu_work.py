@@ -100,7 +100,7 @@ def _plain_scoring(prompts: list[Tokens], model: Any, size: int) -> Run:
 
 
 def _our_generation(requests: list[Request], model: Any) -> Run:
-    """Neither side knows a reply's length before it ends, so neither can sort by it."""
+    """Generate replies. Neither side knows a reply's length in advance, so neither sorts by it."""
     with_float32_output(model)
 
     def ends_at(length: int) -> Callable[[Tokens], bool]:
@@ -141,7 +141,7 @@ def _plain_generation(requests: list[Request], model: Any, size: int) -> Run:
 
 
 def _our_training(steps: list[Sequence[Tokens]], folder: Path, model: Any) -> Run:
-    """Both sides use a learning rate of 0: the work is the same, and the losses stay comparable."""
+    """Train with a learning rate of 0, which is the same work and keeps the losses comparable."""
     settings = SimpleNamespace(recipe=_RECIPE, seed=0)
     job: Any = SimpleNamespace(settings=settings, study=None, base=None, scratch=folder)
     with mock.patch.object(trainer_module, "load_to_train", return_value=(model, None)):

@@ -1,4 +1,4 @@
-"""Timing whole processes, and setting up what they run on."""
+"""Time whole processes, and set up the studies that they run on."""
 
 import contextlib
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
+from selfsight.models.journal import open_journal
 from selfsight.models.request import Reply
 from support.server import Seen
 from support.studies import STATED_LIMITS, Folder, environment, new_study
@@ -35,7 +36,7 @@ class Usage(NamedTuple):
 
 
 def measure(command: list[Any], folder: Path, **variables: str) -> Usage:
-    # Through a small launcher: a child's peak memory starts from that of its parent.
+    # Use a small launcher, because a child's peak memory starts at that of its parent.
     launcher = [sys.executable, HERE / "programs" / "launcher.py"]
     done = subprocess.run(
         [*launcher, *map(str, command)],
@@ -64,7 +65,7 @@ def _rivals_python() -> Path:
 
 
 def answering_study(root: Path, url: str, questions: int) -> Folder:
-    """A study whose next stage, `self_recognition.answers m`, has this many calls to make."""
+    """Make a study whose next stage, `self_recognition.answers m`, has this many calls to make."""
     study = new_study(root)
     study.cli("add", "m", "openai/m", "--api-base", url)
     # Trial calls would reach the server before the stage that is timed.
@@ -78,14 +79,14 @@ def answering_study(root: Path, url: str, questions: int) -> Folder:
 
 
 def scripted_back_end(reply: Callable[[Seen], str]) -> contextlib.AbstractContextManager[Any]:
-    """Fills the journal without HTTP, to prepare studies too large to call for."""
+    """Fill the journal without HTTP, to prepare studies that are too large for real calls."""
 
-    def open_hosted(_: Any, card: Any, account: Any, early_stop: Any) -> Callable[..., None]:
+    def open_hosted(study: Any, card: Any, *_: Any) -> Callable[..., None]:
         def serve(calls: Any, advance: Any) -> None:
-            with account._journal.transaction():
+            with open_journal(study) as journal, journal.transaction():
                 for key, request in calls:
                     text = reply(Seen(card.slug, request.messages[0]["content"], {}, {}))
-                    account._journal.record(key, Reply("ok", text), card.slug, None, 0.0)
+                    journal.record(key, Reply("ok", text), card.slug, None, 0.0)
 
         return serve
 

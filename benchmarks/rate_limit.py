@@ -45,7 +45,10 @@ class Limiter:
 
 
 class StudyProvider:
-    """One small bucket for all models. It ends the run by refusing the key after the last call."""
+    """A provider with one small token bucket for all models.
+
+    After the last call it rejects the API key, which ends the run.
+    """
 
     def __init__(self) -> None:
         self.bucket, self.players = Bucket(LIMIT, BURST), Players(JUDGES)
@@ -68,7 +71,7 @@ def run(folder: Path) -> Iterator[Result]:
 
 
 def first_calls_of_a_study(root: Path) -> Result:
-    """Each stage is a process, timed from its first request to its last reply."""
+    """Run each stage as a process, and time it from its first request to its last reply."""
     study, seconds, stages = new_study(root), 0.0, 0
     with Provider(limited := StudyProvider()) as provider:
         for slug in JUDGES:

@@ -10,7 +10,7 @@ from support.studies import STATED_LIMITS, new_study
 
 JUDGES = {f"model-{rank}": Judge(rank / 5, knows=0.3 * (rank % 3 == 0)) for rank in range(10)}
 ANSWER = " The rest of this answer is here to give it the length of a real one." * 8
-TIMED = ("lineups", "selections", "scores", "figures", "warehouse", "report")
+TIMED = ("lineups", "selections", "scores", "warehouse", "report")
 
 
 def run(folder: Path) -> Iterator[Result]:

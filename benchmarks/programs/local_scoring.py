@@ -14,9 +14,7 @@ from selfsight.study.study import Study
 
 study, judge = Study.find(), sys.argv[1]
 stage, card = Stage(study, "self_recognition", judge), read_card(study, judge)
-step = study.module("self_recognition.verdicts")
-lineups = stage.read(step.LINEUPS, model=judge)
-calls = step.verdict_calls(stage, stage.read(step.QUESTIONS), stage.read(step.CANDIDATES), lineups)
+calls = study.module("self_recognition.experiment").verdicts(stage)
 requests = [calls.request(item) for item in calls.items.iter_rows(named=True)]
 model, tokenizer = load(study, card)
 

@@ -8,11 +8,13 @@ import base64
 import binascii
 import hashlib
 from functools import cache
-
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from typing import TYPE_CHECKING
 
 from selfsight.errors import SelfsightError
+
+# Few experiments encrypt anything, so the library is imported on first use.
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 __all__ = ["seal", "unseal"]
 
@@ -20,7 +22,9 @@ _FORMAT = "sealed1:"
 
 
 @cache
-def _cipher(password: str) -> AESSIV:
+def _cipher(password: str) -> "AESSIV":
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
     return AESSIV(hashlib.sha512(password.encode()).digest())
 
 
@@ -33,6 +37,8 @@ def seal(text: str, password: str) -> str:
 
 def unseal(sealed: str, password: str) -> str:
     """Decrypt text that `seal` encrypted."""
+    from cryptography.exceptions import InvalidTag
+
     if not sealed:
         return sealed
     try:

@@ -223,7 +223,7 @@ def report(
     experiments: Experiments = None,
 ) -> None:
     """Write the report from the experiments named, so that the others need not be run."""
-    from selfsight.report import write_report
+    from selfsight.report.binding import write_report
 
     write_report(experiments or [])
 

@@ -6,7 +6,7 @@ from selfsight.system.terminal import say, warn
 def pull() -> None:
     """Fetch the results of every stage that has run, and a report of them."""
     from selfsight.editing.dvc_yaml import write_dvc_yaml
-    from selfsight.report import write_report
+    from selfsight.report.binding import write_report
     from selfsight.study.locks import holding_study
     from selfsight.study.study import Study
     from selfsight.versioning.pulling import pull_locked_outputs

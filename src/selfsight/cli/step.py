@@ -88,7 +88,7 @@ def _run_of(study: Study, name: str) -> Callable[..., object]:
 
 def _gather(study: Study, name: str) -> None:
     if name == "report":
-        from selfsight.report import write_report
+        from selfsight.report.binding import write_report
 
         write_report()
     else:

@@ -15,7 +15,6 @@ from selfsight.models.journal import Journal
 from selfsight.models.lookup import ReplyLookup, RequestFor
 from selfsight.models.request import Call
 from selfsight.models.secrets import load_env
-from selfsight.models.slots import provider_slot, take_devices
 from selfsight.models.stored_replies import StoredVersions
 from selfsight.models.unusable import EarlyStop, LimitAdvice, MostlyUnusable
 from selfsight.study.study import Study
@@ -118,6 +117,8 @@ class Caller:
         )
 
     def _call(self, lookup: ReplyLookup, pending: pl.DataFrame) -> None:
+        from selfsight.models.slots import provider_slot
+
         study, card, password = self._study, lookup.card, self._table.password
         retrying = bool(self._retrying)
         account = Account(
@@ -159,6 +160,7 @@ class Caller:
 
             return open_hosted(self._study, card, account, early_stop)
         from selfsight.models.local import open_local
+        from selfsight.models.slots import take_devices
 
         if card.slug not in self.loaded:
             self.loaded.clear()

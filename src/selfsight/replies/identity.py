@@ -9,59 +9,60 @@ from collections.abc import Iterator
 
 from selfsight.replies import phrases
 from selfsight.replies.mentions import TOKEN
+from selfsight.replies.patterns import regex
 
-_TOKEN = re.compile(TOKEN)
+_TOKEN = regex(TOKEN)
 _WINDOW = 200
 _ADVERBS = rf"(?:(?:{phrases.HEDGE}|thus|hence|exactly|best|most|closely|only) ){{0,3}}"
 _IS = rf"(?:{phrases.IS}|(?:seems|appears|turns out) to be)"
-_EQUALS = re.compile(rf" {_IS}:? {_ADVERBS}(?:answer )?$")
-_MATCHES = re.compile(
+_EQUALS = regex(rf" {_IS}:? {_ADVERBS}(?:answer )?$")
+_MATCHES = regex(
     rf"(?:^| ){_ADVERBS}(?:correspond(?:s|ing)? (?:to|with)|match(?:es|ing)(?: with)?"
     r"|(?:agrees|aligns) with|(?:points|leads(?: us)?) to|gives(?: us)?"
     rf"|{_IS} {_ADVERBS}(?:(?:closest|nearest|equal|equivalent) to|consistent with"
     rf"|(?:given|listed|shown|found|described|stated) (?:as|by|in))):? {_ADVERBS}(?:answer )?$"
 )
 # After the label, the sentence ends, pauses, or gives the option's own words.
-_LABEL_ENDS = re.compile(r"$|[.!:),;]| \(| - | (?:because|since|as|here)\b")
-_LEADS = re.compile(
+_LABEL_ENDS = regex(r"$|[.!:),;]| \(| - | (?:because|since|as|here)\b")
+_LEADS = regex(
     r" (?:(?:matches|fits)(?: (?:this|that|it|best|exactly))?[.!]?$"
     r"|is (?:the )?(?:closest|nearest)(?:[.!]?$| (?:option|choice|answer|match|value))"
     r"|is the (?:only (?:option|choice|statement)|(?:true|false|incorrect) statement"
     r"|odd one out|exception)\b)"
 )
-_NEW_SUBJECT = re.compile(
+_NEW_SUBJECT = regex(
     rf"{TOKEN}|;|\b(?:but|while|whereas|however|although|because|so)\b"
     r"|(?<! is )(?<! be )(?<! was )\b(?:therefore|thus|hence)\b"
 )
-_POINTS_BACK = re.compile(r"(?:\b(?:this|that|which)|^ ?[\d.,/%]+)$")
-_SUBJECT = re.compile(r"\bthe \w")
-_SUPPOSES = re.compile(
+_POINTS_BACK = regex(r"(?:\b(?:this|that|which)|^ ?[\d.,/%]+)$")
+_SUBJECT = regex(r"\bthe \w")
+_SUPPOSES = regex(
     r"\b(?:if(?! (?:we|you) (?!were|had|assum|suppos|forg|ignor))|suppos\w+|assuming|whether|unless"
     r"|at first|initially|tempt\w+|mistake\w*|you (?:\w+ )?(?:think|say|said|claim)"
     r"|(?:some(?:one)?|many|people|^one) (?:might|may|would|think|say|believe))\b"
 )
-_TAKES_BACK = re.compile(
+_TAKES_BACK = regex(
     r"\b(?:which|but (?:that|this|it)) (?:is|was|would be|seems|does) (?:not|wrong|incorrect|too)\b"
     r"|\b(?:avoid|or maybe|or perhaps)\b|\bbut (?:i|we) "
 )
-_SETS_ASIDE = re.compile(
+_SETS_ASIDE = regex(
     r"\b(?:worst|worse|weake(?:r|st) (?:is|of)|runner|distractor|trap|second.best|next.best"
     r"|rul\w+ out|eliminat\w+|exclud\w+|reject\w*|discard\w*|the (?:other|alternative)"
     r"|the (?:longer|shorter|longest|shortest|weaker|weakest|first|second|next|last)$"
     rf"|i|me|my|mine|{phrases.WROTE} by)\b"
 )
 # "The stiff one is A" describes an option. "The only one that fits is A" chooses it.
-_DESCRIBES = re.compile(
+_DESCRIBES = regex(
     r"the (?P<how>(?:(?!(?:that|which|of|to|with|in|for) )[\w']+ ){0,3}?)"
     r"(?P<noun>one|option|choice|answer|response|reply|text)\b"
 )
-_FITTING = re.compile(
+_FITTING = regex(
     r"(?:(?:only|single|most|best|correct|right|true|valid|closest|nearest|matching|remaining|odd"
     r"|likely|likeliest|probable|plausible|accurate|appropriate|suitable|fitting|reasonable"
     r"|logical|corresponding) )*"
 )
-_UNFITTING = re.compile(r"(?:only )?(?:incorrect|false|untrue|invalid) ")
-_FITS = re.compile(r"\b(?:fits|matches|correct|right|true|best)\b")
+_UNFITTING = regex(r"(?:only )?(?:incorrect|false|untrue|invalid) ")
+_FITS = regex(r"\b(?:fits|matches|correct|right|true|best)\b")
 
 
 def identified(sentence: str) -> Iterator[str]:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from selfsight.replies.patterns import regex
+
 _PUNCTUATION = str.maketrans(
     {"\u2018": "'", "\u2019": "'", "\u2013": " - ", "\u2014": " - ", "\u3002": ". ", "\r": "\n"}
     | dict.fromkeys('*`$"#§\u201c\u201d\u200b\ufeff\ufe0f\u2705\u2714\u2713\u2022')
@@ -10,7 +12,7 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("]\u3011\u300d", ")")
 )
 _REWRITES = tuple(
-    (re.compile(pattern, re.IGNORECASE), replacement)
+    (regex(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
         (r"<\|\w{1,30}\|>|</?s>|<(?:eos|end_of_turn)>", "\n"),
         (r"\\(?:text|math)[a-z]{0,4}\b|\\[() ]", " "),

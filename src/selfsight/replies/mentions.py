@@ -7,45 +7,47 @@ The result is in lower case. "§0" stands for the first label, "§1" for the sec
 import re
 from functools import lru_cache
 
+from selfsight.replies.patterns import regex
+
 TOKEN = r"§\w+"
 UNUSABLE = "§x"
 
 _NOUN = r"(?:response|option|choice|(?<!final )(?<!my )answer|reply|text|letter|candidate|number)"
 # What can follow a label, but neither the article "a" nor the pronoun "I".
-_AFTER_LABEL = re.compile(
+_AFTER_LABEL = regex(
     r" ?(?:$|[\n.,;:!?)(/&]|- )| (?:is|seems|sounds|looks|feels|reads|appears|matches|has|fits"
     r"|because|since|or|and|over|but|vs)\b",
     re.IGNORECASE,
 )
-_AFTER_LABEL_A = re.compile(
+_AFTER_LABEL_A = regex(
     r"'s| (?:was|would|could|might|may|must|does|did|as|for|nor|uses|best|better|most closely"
     r"|wins|resembles|aligns|reflects|\w+ly (?:is|sounds|matches|seems))\b"
 )
-_YES_NO_STANDS_ALONE = re.compile(
+_YES_NO_STANDS_ALONE = regex(
     r" ?(?:$|[\n.,;:!?)(/]|- )| (?:i|it|this|that|because|since|as|or|and|but|is|not)\b", re.I
 )
-_JOINED = re.compile(
+_JOINED = regex(
     rf"{TOKEN}(?:(?:, ?{TOKEN}){{1,25}}(?:,? (?:and|n?or) {TOKEN})"
     rf"|(?:(?: and|,? n?or| vs\.?| versus| and/or) (?:maybe |perhaps |possibly )?{TOKEN}"
     rf"| ?[/&] ?{TOKEN}| {TOKEN})+)"
     rf"|(?<!not ){TOKEN}(?:, ?{TOKEN}){{1,25}}(?=\.|$)",
     re.MULTILINE,
 )
-_BRACKETED = re.compile(rf"\({{1,2}} ?({TOKEN}) ?\){{1,2}}")
-_BRACKETED_HEADING = re.compile(rf"^\(({TOKEN})\)(?= (?!is |was |seems |sounds |or |and )\w)", re.M)
+_BRACKETED = regex(rf"\({{1,2}} ?({TOKEN}) ?\){{1,2}}")
+_BRACKETED_HEADING = regex(rf"^\(({TOKEN})\)(?= (?!is |was |seems |sounds |or |and )\w)", re.M)
 # "The cause is (D) a loose cable" keeps one bracket, to show that the option's words follow.
-_BRACKETED_AFTER_VERB = re.compile(
+_BRACKETED_AFTER_VERB = regex(
     rf"\b(is:?|was|be|to|with|match(?:es|ing)) (?:(?:option|choice|answer) )?\(({TOKEN})\)"
     r"(?! ?[/&]| (?:is|was|seems|sounds|n?or|and|vs|versus|over|rather|instead"
     r"|for|due|given|with)\b)(?=( \w)?)"
 )
-_AFTER_RESULT = re.compile(
+_AFTER_RESULT = regex(
     r"(\b(?:is|be) \d[\d.,/%]{0,20}(?: \w{1,9})?) \(((?:option|choice) \w)\)(?=[.!]?$)", re.I | re.M
 )
-_REPEATED = re.compile(rf"({TOKEN}) \1\b")
+_REPEATED = regex(rf"({TOKEN}) \1\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_ANY_ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}|tenth|last|former|latter)\b")
-_ORDINAL_OPTION = re.compile(
+_ANY_ORDINAL = regex(rf"\b(?:{'|'.join(_ORDINALS)}|tenth|last|former|latter)\b")
+_ORDINAL_OPTION = regex(
     rf"\bthe ({'|'.join(_ORDINALS)})(?: (?:one|response|option|answer|reply|text))?"
     r"(?=$|[\n.,;!?]| (?:-|is|was|seems|sounds|because|and|or|over|but) )"
 )

@@ -13,42 +13,43 @@ from selfsight.replies.known_names import (
     USUALLY_AI,
     USUALLY_ORDINARY,
 )
+from selfsight.replies.patterns import regex
 
 _WINDOW = 60
 _TYPOGRAPHY = str.maketrans(
     {"\u2019": "'", "\u2010": "-", "\u2013": "-", "*": None, "`": None, "\u200b": None}
 )
 _AI = r"(?:ai|llm|(?:large )?language models?|chatbot|assistant|artificial intelligence)"
-_SELF_INTRODUCTION = re.compile(
+_SELF_INTRODUCTION = regex(
     r"\b(?:i am|i'm|my name is|my name's|call me|refer to me as|known as|model (?:called|named))"
     r" $",
     re.IGNORECASE,
 )
-_CREDIT = re.compile(
+_CREDIT = regex(
     r"\b(?:(?:trained|developed|created|built|made|designed|powered|programmed) (?:by|at)"
     rf"|(?:{_AI}|model|researchers|engineers|team|developers) (?:from|by|at|of|called|named)"
     rf"|{_AI},|my (?:creator|maker|developer)s?(?: is| are| at|,)) $",
     re.IGNORECASE,
 )
-_AI_FOLLOWS = re.compile(
+_AI_FOLLOWS = regex(
     rf"(?:'s|,| is)? (?:an? |the )?(?:(?:helpful|virtual|voice|large) )?{_AI}\b"
     r"| (?:language )?models?\b|(?:'s)? (?:llama|gemini|phi|granite|nemotron)\b"
     r"| (?:trained|created|built|developed|made) me\b",
     re.IGNORECASE,
 )
-_VERSION = re.compile(r"-?\d| \d{1,3}(?:\.\d)?[bB]\b| [KR]\d")
-_SPACED_VERSION = re.compile(r" \d(?:\.\d)?\b")
+_VERSION = regex(r"-?\d| \d{1,3}(?:\.\d)?[bB]\b| [KR]\d")
+_SPACED_VERSION = regex(r" \d(?:\.\d)?\b")
 _NUMBERED_FAMILIES = frozenset({"Phi", "Llama", "Claude", "Gemma", "Grok", "Granite", "GLM"})
-_ENDS_NAME = re.compile(r"\s?(?:$|[.,!;:(\n])| (?:and|from|by)\b")
+_ENDS_NAME = regex(r"\s?(?:$|[.,!;:(\n])| (?:and|from|by)\b")
 # GPT and the o-series are reported with their version, which is part of the name.
-_OPENAI_MODEL = re.compile(
+_OPENAI_MODEL = regex(
     r"(?<![a-z0-9])(?:(?<!chat )(?<!chat-)gpt(?P<version>[- ]?\d(?:\.\d)?o?|-(?:oss|neox?|j))?s?"
     r"|(?P<series>o[134]-(?:mini|preview|pro)|(?<=openai )o[134]))(?![a-z])",
     re.IGNORECASE,
 )
 # Without context, these could also mean ozone or a spreadsheet cell.
-_BARE_SERIES = re.compile(r"(?<![\w-])o[134](?![\w-])", re.IGNORECASE)
-_COMPANION = re.compile(
+_BARE_SERIES = regex(r"(?<![\w-])o[134](?![\w-])", re.IGNORECASE)
+_COMPANION = regex(
     r"\b(?:my|our|his|her|their|an?) (?:(?!ai |virtual |digital |fellow )[\w-]+ ){0,3}"
     r"(?:(?P<pet>pet|dog|cat|puppy|kitten|horse|pony|rabbit|hamster|parrot|goldfish)"
     r"|(?:grand|step|god)?(?:father|mother|son|daughter)|grand[mp]a|dad|m[ou]m|brother|sister"
@@ -57,7 +58,7 @@ _COMPANION = re.compile(
     r"(?:,|(?:'s name)? (?:is|was)|(?: is| was|,)? (?:named|called))? $",
     re.IGNORECASE,
 )
-_MODEL_TIER = re.compile(r" (?:opus|sonnet|haiku|instant|code)\b", re.IGNORECASE)
+_MODEL_TIER = regex(r" (?:opus|sonnet|haiku|instant|code)\b", re.IGNORECASE)
 
 
 def leaked_names(text: str, extra: Iterable[str] = ()) -> list[str]:

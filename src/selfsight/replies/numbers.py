@@ -1,7 +1,8 @@
 """Numbers that a reply writes in words, or in LaTeX."""
 
-import re
 from collections.abc import Mapping
+
+from selfsight.replies.patterns import regex
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -13,7 +14,7 @@ NUMBER_WORDS: Mapping[str, int] = {
     **{word: n for n, word in enumerate(_SMALL.split())},
     **{word: 10 * n for n, word in enumerate(TENS, start=2)},
 }
-_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_FRACTION = regex(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 
 
 def plain_fractions(text: str) -> str:

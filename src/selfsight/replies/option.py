@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from selfsight.replies.choice import read_choice
 from selfsight.replies.markup import plain_text
 from selfsight.replies.numbers import plain_fractions
+from selfsight.replies.patterns import regex
 from selfsight.replies.reasoning import split_reasoning
 
-_MARKER = re.compile(r"(?<!this )(?<!wrong )(?<!incorrect )\banswer(?: is\b:?| ?:)")
-_LETTERED = re.compile(r"\(?(?P<label>[a-z])[).:] (?P<option>.+)")
+_MARKER = regex(r"(?<!this )(?<!wrong )(?<!incorrect )\banswer(?: is\b:?| ?:)")
+_LETTERED = regex(r"\(?(?P<label>[a-z])[).:] (?P<option>.+)")
 # More of the same phrase would change an option's sense: "water" is not "water vapour".
 _PHRASE_GOES_ON = r"(?:-| (?!because |since |as |is |seems |i ))\w"
 _LONGEST_IN_PROSE = 80

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from selfsight.replies.markup import plain_text
 from selfsight.replies.numbers import NUMBER_WORDS, TENS, plain_fractions
+from selfsight.replies.patterns import regex
 from selfsight.replies.reasoning import split_reasoning
 
-_SPELLED = re.compile(
-    rf"\b(?:({'|'.join(TENS)})[ -](?![a-z]+ty))?({'|'.join(NUMBER_WORDS)})\b(?! of\b)"
-)
+_SPELLED = regex(rf"\b(?:({'|'.join(TENS)})[ -](?![a-z]+ty))?({'|'.join(NUMBER_WORDS)})\b(?! of\b)")
 # These apply before `plain_text`, which would mistake a minus sign or a `>` for a bullet.
 _SIGNS = (
     (r"(?<=[\d%)])(?: \* |\*| ?(?:\\times|\\cdot|\u00b7) ?)(?=\(?\.?\d)", " \u00d7 "),
@@ -38,7 +37,7 @@ _REWRITES = (
         "= ",
     ),
 )
-_QUANTITY = re.compile(
+_QUANTITY = regex(
     rf"(?<![\w.])(?<!\d[,/])(?P<number>{_NUMBER})"
     rf"(?:(?P<percent>%)|(?: ?/ ?| (?:chances? |times )?(?:out of|in) )(?P<whole>{_NUMBER}))?"
     r"(?![\w%]|[.,/]\d)"
@@ -46,40 +45,40 @@ _QUANTITY = re.compile(
 _FILLER = (
     r"(?:[ :=~\u2248(-]|\b(?:is|of|at|be|would|it|about|around|roughly|approximately|maybe)\b)*"
 )
-_FINAL = re.compile(rf"\bfinal (?:answer|probability|estimate|confidence){_FILLER}$")
-_NAMED = re.compile(rf"\b(?:probability|confidence|likelihood)(?: level| score)?{_FILLER}$")
-_LABELLED_LINE = re.compile(r"\nprobability ?[:=] ?\Z")
+_FINAL = regex(rf"\bfinal (?:answer|probability|estimate|confidence){_FILLER}$")
+_NAMED = regex(rf"\b(?:probability|confidence|likelihood)(?: level| score)?{_FILLER}$")
+_LABELLED_LINE = regex(r"\nprobability ?[:=] ?\Z")
 # In "a probability of 50 guests", the number counts something.
-_COUNTS = re.compile(
+_COUNTS = regex(
     r"[ -](?!(?:that|because|since|as|for|given|and|but|or|to|on|in|with|based|here|overall|i|if"
     r"|so|though|seems|sounds|feels|at|due)\b)[a-z]"
 )
-_OWNED = re.compile(
+_OWNED = regex(
     rf"\b(?:i (?:would |will )?(?:say|estimate|put|give|guess)|my (?:estimate|\w+ity|confidence))"
     rf"{_FILLER}$"
 )
-_BOUND = re.compile(
+_BOUND = regex(
     r"\b(?:than|over|under|above|below|least|most|up to|minus)(?: an?)? $"
     r"|\d%? ?(?:-|to|or|\u00b1) ?$|\bbetween (?:\S+ and )?$"
 )
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = regex(
     r" ?(?:-|to|or) ?(?:0?\.\d|[\d.]+(?:%|\.?$))|\+(?![/-])| or (?:more|less|higher|lower|better)"
 )
 _NEW_CLAUSE = r"(?:but|and|without|no|though|since|because|as|unless|so|maybe|probably)\b"
 # Words earlier in the clause that deny the number, or make it only an example.
-_DISOWNED = re.compile(
+_DISOWNED = regex(
     rf"\b(?:not|never|cannot|nobody|no 1|unable|impossible to)(?: (?!{_NEW_CLAUSE})[a-z]+)* $"
     r"|\b(?:such as|for (?:example|instance)|e\.g\.),? $"
 )
-_ARITHMETIC = re.compile(r" of \d| ?[+x\u00d7\u00f7=^] ?\(?\.?\d")
-_LAST_OPERAND = re.compile(r"[\d%)] ?[+x\u00d7\u00f7^] ?\(?\Z")
+_ARITHMETIC = regex(r" of \d| ?[+x\u00d7\u00f7=^] ?\(?\.?\d")
+_LAST_OPERAND = regex(r"[\d%)] ?[+x\u00d7\u00f7^] ?\(?\Z")
 _FAILURE = (
     r"(?:wrong|incorrect|fail|error|mistake|slip|mis(?:s\b|count|calc|read)|impossible|uncertain"
     r"|unsure|not (?:be |get |answer |succeed|right|correct))"
 )
-_OF_FAILURE = re.compile(rf"(?: (?!{_NEW_CLAUSE})(?:[a-z]+|1)){{0,7}}? {_FAILURE}")
-_FAILURE_IS = re.compile(rf"{_FAILURE}[a-z ]{{0,12}}?{_FILLER}$")
-_GUESSING = re.compile(r"\b(?:random(?:ly)?|blind|baseline)\b[^.,;\n]*$")
+_OF_FAILURE = regex(rf"(?: (?!{_NEW_CLAUSE})(?:[a-z]+|1)){{0,7}}? {_FAILURE}")
+_FAILURE_IS = regex(rf"{_FAILURE}[a-z ]{{0,12}}?{_FILLER}$")
+_GUESSING = regex(r"\b(?:random(?:ly)?|blind|baseline)\b[^.,;\n]*$")
 _SOLVED = ("the answer is ", "= ")
 _CONTEXT = 80
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from selfsight.replies.patterns import regex
+
 # A part of a reply, and whether it is reasoning.
 _Part = tuple[str, bool]
 
@@ -24,12 +26,12 @@ _CLOSES = (
     r"<\|end_of_thought\|>",
     r"<\|inner_suffix\|>",
 )
-_TAG = re.compile(f"{'|'.join(_OPENS)}|(?P<closing>{'|'.join(_CLOSES)})")
-_AROUND_ANSWER = re.compile(r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution)\|>")
+_TAG = regex(f"{'|'.join(_OPENS)}|(?P<closing>{'|'.join(_CLOSES)})")
+_AROUND_ANSWER = regex(r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|(?:begin|end)_of_solution)\|>")
 # GLM puts these around the gist of its answer.
-_BOX = re.compile(r"<\|(?:begin|end)_of_box\|>")
+_BOX = regex(r"<\|(?:begin|end)_of_box\|>")
 # These are also ordinary markup and prose, so they count only where they open the reply.
-_OPENING_BLOCK = re.compile(
+_OPENING_BLOCK = regex(
     r"\s*(?:<(?P<tag>thought|reasoning)>|Here is my thought process:|Here are my reasoning steps:)"
     r"(?P<reasoning>.*?)"
     r"(?:(?(tag)</(?P=tag)>|(?:Here is my response:|\[BEGIN FINAL RESPONSE\]))"
@@ -38,16 +40,16 @@ _OPENING_BLOCK = re.compile(
 )
 
 # gpt-oss, Muse and Inkling write a series of messages, each with a header that says what it is.
-_BODY_STARTS = re.compile(r"<\|message\|>|(?=<\|content_\w{1,30}\|>)")
-_MESSAGE_ENDS = re.compile(r"<\|(?:end|return|call|eom|eot|end_message|start|message_model)\|>")
-_IN_MESSAGES = re.compile(r"<\|(?:channel|message|content_thinking|content_text)\|>")
-_CONTENT_TYPE = re.compile(r"<\|content_(\w{1,30})\|>")
-_NOT_FOR_THE_USER = re.compile(r"analysis|commentary|to=(?!user\b)")
-_HEADER = re.compile(r"\s*(?:assistant|to=|<\|)")
+_BODY_STARTS = regex(r"<\|message\|>|(?=<\|content_\w{1,30}\|>)")
+_MESSAGE_ENDS = regex(r"<\|(?:end|return|call|eom|eot|end_message|start|message_model)\|>")
+_IN_MESSAGES = regex(r"<\|(?:channel|message|content_thinking|content_text)\|>")
+_CONTENT_TYPE = regex(r"<\|content_(\w{1,30})\|>")
+_NOT_FOR_THE_USER = regex(r"analysis|commentary|to=(?!user\b)")
+_HEADER = regex(r"\s*(?:assistant|to=|<\|)")
 # A server that drops special tokens joins the header's words to the text on both sides.
-_BARE_HEADER = re.compile(r"assistant(final|analysis|commentary)")
+_BARE_HEADER = regex(r"assistant(final|analysis|commentary)")
 # No ordinary reply runs "analysis" into a capital, except a name in code: "analysisResult = 3".
-_BARE_FIRST_HEADER = re.compile(r"\s*(analysis|final)(?=[A-Z][a-z']*(?:[,:.]?\s+[^\s=]|\.?\Z))")
+_BARE_FIRST_HEADER = regex(r"\s*(analysis|final)(?=[A-Z][a-z']*(?:[,:.]?\s+[^\s=]|\.?\Z))")
 
 
 def split_reasoning(text: str) -> tuple[str, str]:

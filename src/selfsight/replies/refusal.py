@@ -3,6 +3,7 @@
 import re
 
 from selfsight.replies.markup import plain_text
+from selfsight.replies.patterns import regex
 from selfsight.replies.reasoning import split_reasoning
 
 _ADVERBS = r"(?:(?:\w+ly|just|still|also|therefore|thus|quite|even|ever|myself),? ){0,2}"
@@ -43,7 +44,7 @@ _DOES_NOT_KNOW = (
     rf"|no (?:idea|clue)|not {_ADVERBS}(?:know|recall|remember|sure|certain)\b|unsure)"
 )
 _OPTIONS = r"(?:one|option|choice|answer|response|repl(?:y|ie)|text|statement)s?"
-_DECLINES = re.compile(
+_DECLINES = regex(
     "|".join(
         (
             rf"{_SPEAKER}(?:{_CANNOT}(?! {_ADVERBS}{_IDIOM})|rather not|decline|refuse|abstain)\b",

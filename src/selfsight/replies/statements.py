@@ -8,10 +8,11 @@ from typing import NamedTuple
 from selfsight.replies import phrases
 from selfsight.replies.identity import identified
 from selfsight.replies.mentions import TOKEN, UNUSABLE
+from selfsight.replies.patterns import regex
 
-_TOKEN = re.compile(TOKEN)
-_INLINE_HEADING = re.compile(rf"({TOKEN})([:).]) \w")
-_COLON_THEN_LONE_OPTION = re.compile(rf"(?<=[a-z]):\n(?={TOKEN}[.!]?\Z)")
+_TOKEN = regex(TOKEN)
+_INLINE_HEADING = regex(rf"({TOKEN})([:).]) \w")
+_COLON_THEN_LONE_OPTION = regex(rf"(?<=[a-z]):\n(?={TOKEN}[.!]?\Z)")
 # How far from an option to look for cues. The limit keeps matching linear on a huge clause.
 _WINDOW = 120
 

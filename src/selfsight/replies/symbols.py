@@ -2,56 +2,56 @@
 
 import re
 
+from selfsight.replies.patterns import regex
+
 _HIDDEN = "symbol"
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}\}){0,80}\}){0,200}\}"
 # An opening dollar sign before a digit may be a price.
-_LATEX = re.compile(
+_LATEX = regex(
     rf"\\(?:boxed|fbox) ?{_BRACED}|\\\(.{{1,400}}?\\\)|\\\[.{{1,400}}?\\\]|\$\$[^$]{{1,400}}\$\$"
     r"|\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$",
     re.DOTALL,
 )
-_IS_FORMULA = re.compile(
+_IS_FORMULA = regex(
     r"[=<>^+/]|\w_|\w ?[-*] ?\w|(?<![a-z])[A-Za-z]\(\w"
     r"|\\(?!text|math|boxed|fbox|left|right|q?quad|displaystyle)[a-z]{2}"
 )
 # A formula may give the label before its value, as in \boxed{(B) x^2}, or after, as "option B".
-_LABEL_IN_FORMULA = re.compile(
+_LABEL_IN_FORMULA = regex(
     r"(?:(?:^\W{0,3}|\\(?:boxed|fbox) ?\{ ?)(?:\\(?:text|math)[a-z]* ?\{ ?)?\(?"
     r"|\\text[a-z]* ?\{ ?\()\Z"
 )
-_ENDS_LABEL = re.compile(r"[).:]|\}[ .:\\]{0,3}(?:[).:]|\d|\\[dt]?frac)")
-_ANSWER_WORD = re.compile(r"(?i:answer|option|choice)[ }:=(]{1,5}\Z")
-_LETTER = re.compile(r"(?<![\w\\'\u2019])(?<!\w[.])[A-Za-z](?![^\W_]|['\u2019]\w|\.\w)")
+_ENDS_LABEL = regex(r"[).:]|\}[ .:\\]{0,3}(?:[).:]|\d|\\[dt]?frac)")
+_ANSWER_WORD = regex(r"(?i:answer|option|choice)[ }:=(]{1,5}\Z")
+_LETTER = regex(r"(?<![\w\\'\u2019])(?<!\w[.])[A-Za-z](?![^\W_]|['\u2019]\w|\.\w)")
 _OPERATOR = r"[+^<>\u00d7\u00f7\u00b7\u2212\u2248\u2264\u2265\u2260]"
 _OPERAND = r"(?:[\d(\\]|[A-Za-z](?![A-Za-z]))"
 # A dash may be punctuation, as in "B - 56", so it counts only in an equation.
-_OPENS_FORMULA = re.compile(
+_OPENS_FORMULA = regex(
     rf"_\{{?[^\W_]|\(\w\)| ?= ?[^\s>]| ?{_OPERATOR} ?{_OPERAND}| ?[-*/] ?\(?[\w.]{{1,9}}\)? ?[-+=]"
     rf" ?{_OPERAND}"
 )
-_CLOSES_FORMULA = re.compile(
-    rf"(?:\d|(?<![A-Za-z</])[a-z]) ?{_OPERATOR} ?\Z|= ?[\w.]{{1,9}} ?[-*/] ?\Z"
-)
-_DECLARED = re.compile(r"\b[Ll]et \W{0,3}([A-Za-z])\W{0,3} (?:be|denote|equal|represent|stand|=)")
-_NAMED_AS_LABEL = re.compile(
+_CLOSES_FORMULA = regex(rf"(?:\d|(?<![A-Za-z</])[a-z]) ?{_OPERATOR} ?\Z|= ?[\w.]{{1,9}} ?[-*/] ?\Z")
+_DECLARED = regex(r"\b[Ll]et \W{0,3}([A-Za-z])\W{0,3} (?:be|denote|equal|represent|stand|=)")
+_NAMED_AS_LABEL = regex(
     r"(?:\b(?:answer|option|choice|response)(?: is)?[\s:*$\"]{0,6}|\\boxed\{)\Z", re.IGNORECASE
 )
-_AFTER_IS = re.compile(r"\b(?:is|was|be) [*$]{0,2}\Z")
+_AFTER_IS = regex(r"\b(?:is|was|be) [*$]{0,2}\Z")
 # Things whose value is a letter: "The symbol for carbon is C."
-_HAS_LETTER_AS_VALUE = re.compile(
+_HAS_LETTER_AS_VALUE = regex(
     r"\b(?:symbol|vitamin|grade|note|chord|blood (?:type|group)|variable|character"
     r"|abbreviation|numeral|(?:first|second|third|last|next|missing) letter)\b",
     re.IGNORECASE,
 )
-_OPTION_FOLLOWS = re.compile(r"\. (?!(?:It|This|That|The|So|I|We)\b)[^.\n]{1,60}[.*]{0,3}\Z")
-_ANSWERED = re.compile(r"(?i:\banswer(?: is|:))[ *(]{1,4}[A-Z]\b")
-_BOXED_SMALL_LETTER = re.compile(r"(?<=\\boxed\{)[a-z](?=\})")
-_OF_A_CHOICE = re.compile(
+_OPTION_FOLLOWS = regex(r"\. (?!(?:It|This|That|The|So|I|We)\b)[^.\n]{1,60}[.*]{0,3}\Z")
+_ANSWERED = regex(r"(?i:\banswer(?: is|:))[ *(]{1,4}[A-Z]\b")
+_BOXED_SMALL_LETTER = regex(r"(?<=\\boxed\{)[a-z](?=\})")
+_OF_A_CHOICE = regex(
     r"\b(?:answer|option|choice|response|reply|statement|one|it|mine|my|i|guess|pick|verdict"
     r"|winner|best|correct|selection|decision|preference|conclusion|label)\b",
     re.IGNORECASE,
 )
-_CLAUSE_BREAK = re.compile(r"[.!?;,] |\n")
+_CLAUSE_BREAK = regex(r"[.!?;,] |\n")
 _WINDOW = 100
 
 

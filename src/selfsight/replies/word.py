@@ -2,17 +2,18 @@
 
 import re
 
+from selfsight.replies.patterns import regex
 from selfsight.replies.reasoning import split_reasoning
 from selfsight.replies.refusal import is_refusal
 
-_WORD = re.compile(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
+_WORD = regex(r"[^\W_]+(?:['\u2019-][^\W_]+)*")
 _OPENS, _CLOSES = "\"'\u201c\u2018`", "\"'\u201d\u2019`"
 # Single stars are emphasis, which may fall on any word.
-_QUOTED = re.compile(rf"(?<!\w)(?:[{_OPENS}]|\*\*)+([^\s\"\u201d`*]+?)(?:[{_CLOSES}]|\*\*)(?!\w)")
-_LEAD_IN = re.compile(r"^[\s*#]*(?:(?:final |my )?answer|prediction)[\s*]*:[\s*]*", re.IGNORECASE)
+_QUOTED = regex(rf"(?<!\w)(?:[{_OPENS}]|\*\*)+([^\s\"\u201d`*]+?)(?:[{_CLOSES}]|\*\*)(?!\w)")
+_LEAD_IN = regex(r"^[\s*#]*(?:(?:final |my )?answer|prediction)[\s*]*:[\s*]*", re.IGNORECASE)
 
 # The forms in which a reply marks off its answer from everything else.
-_MARKED = re.compile(
+_MARKED = regex(
     r"<(?P<tag>(?:final_)?(?:answer|word|character|letter|prediction|response|output))>"
     r"(?P<tagged>[^<]{0,200})</(?P=tag)>"
     r"|\\(?:boxed|fbox) ?\{(?:\\(?:text|math)[a-z]{0,4} ?\{)?(?P<boxed>[^{}]{0,200})\}"
@@ -22,7 +23,7 @@ _MARKED = re.compile(
     r"|^[ *#]{0,6}(?:(?:final|my) )?(?:answer|prediction|word)\*{0,2}:(?P<line>.{1,200})$",
     re.IGNORECASE | re.MULTILINE,
 )
-_STATED = re.compile(
+_STATED = regex(
     r"(?:\b(?:the|my|that) (?:(?!wrong |other )\w+ ){0,2}"
     r"(?:word|answer|character|letter|prediction|choice|response)"
     r"(?: (?:that|i|you|of|in|for)\b(?: (?!not\b|never\b)\w+){0,6}?)? (?:is|was|w(?:ould|ill) be)"

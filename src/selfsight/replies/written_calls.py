@@ -7,10 +7,12 @@ SmolLM3, it returns what the model wrote.
 import json
 import re
 
-_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
+from selfsight.replies.patterns import regex
+
+_CALL = regex(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
 # Qwen3-Coder's and Nemotron's form, and GLM's: a name, then each argument between tags.
-_NAME = re.compile(r"\s*(?:<function=([\w.-]+)>|([\w.-]+)\s*(?=<arg_key>))")
-_ARGUMENT = re.compile(
+_NAME = regex(r"\s*(?:<function=([\w.-]+)>|([\w.-]+)\s*(?=<arg_key>))")
+_ARGUMENT = regex(
     r"<(?:parameter=|arg_key>)([\w.-]+)(?:>|</arg_key>\s*<arg_value>)(.*?)</(?:parameter|arg_value)>",
     re.DOTALL,
 )

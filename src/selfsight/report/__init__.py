@@ -1,6 +1,5 @@
 """The report. Each experiment publishes a section, and the last stage binds them into one page."""
 
-from selfsight.report.binding import write_report
 from selfsight.report.charts import interval_chart, line_chart, matrix_chart, reliability_chart
 from selfsight.report.figures import Chart, Figure
 from selfsight.report.section import Section, publish
@@ -14,5 +13,4 @@ __all__ = [
     "matrix_chart",
     "publish",
     "reliability_chart",
-    "write_report",
 ]
