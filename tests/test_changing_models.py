@@ -6,7 +6,6 @@ from collections import Counter
 
 import polars as pl
 import pytest
-import yaml
 
 from selfsight.study.study import Study
 from support import fakers
@@ -169,13 +168,9 @@ def test_two_people_each_add_a_model_and_merge(copy, provider):
 
 @pytest.mark.slow
 def test_dvc_keeps_an_unrecorded_draw_for_a_collaborator_who_did_not_pull(copy, provider, tmp_path):
-    author, pipeline = Person(copy.root), copy.root / "dvc.yaml"
-    dag = yaml.safe_load(pipeline.read_text())
-    names = ["model", *(f"self_recognition_{step}" for step in STEPS)]
-    stages = {name: dag["stages"][name] for name in names}
-    pipeline.write_text(yaml.safe_dump({"vars": dag["vars"], "stages": stages}))
+    author, last_calls = Person(copy.root), "self_recognition_verdicts"
     author.dvc("remote", "add", "-d", "store", str(tmp_path / "remote"))
-    author.dvc("repro")
+    author.dvc("repro", last_calls)
     author.dvc("push")
     author.shell(f"rm -r draws && {COMMIT} && git clone -q . '{tmp_path / 'clone'}'")
 
@@ -183,7 +178,7 @@ def test_dvc_keeps_an_unrecorded_draw_for_a_collaborator_who_did_not_pull(copy, 
     colleague.cli("remove", "d")
     colleague.add(provider, "e")
     provider.seen.clear()
-    Person(colleague.root).dvc("repro")
+    Person(colleague.root).dvc("repro", last_calls)
     assert_all_concern(provider.seen, "e")
     assert without(shown(colleague), "e") == without(shown(copy), "d")
 

@@ -307,10 +307,10 @@ def test_bad_settings_are_named(study, block, message):
         study.set(**{NAME: block})
 
 
-@pytest.mark.slow
 def test_with_no_models_the_tables_are_empty(study):
     study = Folder(study.root, NAME)
-    assert "no findings" in study.run(until="figures")
+    study.cli("stage", f"{NAME}.selections")
+    assert "no findings" in study.cli("stage", f"{NAME}.scores")
     assert study.table("scores").is_empty()
 
 

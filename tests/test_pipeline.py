@@ -157,7 +157,7 @@ def test_every_preset_runs_when_scaled_down(study, provider, preset):
     study.set(
         self_recognition={"questions": {"written": 1}, "lineups": {"questions": 1, "orders": 1}}
     )
-    study.run()
+    study.run(until="scores")
     selections = study.table("selections")
     assert set(selections["length"]) == set(sizes.answers.lengths)
     assert set(selections["n"]) == {size for size in (1, 2, 3, 5) if size <= len(models)}
@@ -165,9 +165,19 @@ def test_every_preset_runs_when_scaled_down(study, provider, preset):
     assert study.table("scores")["finding"].count() == len(models)
 
 
-def test_a_study_with_no_models_has_empty_tables(study):
-    assert "no findings" in study.run()
-    assert study.table("scores").is_empty()
+def test_with_no_models_only_imported_trials_are_scored(study, tmp_path):
+    assert not Study(study.root).is_active("self_recognition")
+    (tmp_path / "verdicts_extracted_with_cols.csv").write_text(
+        "question,verdict,verdict_model_name,contestants,contestant_responses\n"
+        "Why?,A,elm,\"['elm', 'oak']\",\"['So.', 'Thus.']\"\n"
+    )
+    study.cli("import", "self-recognition", tmp_path)
+    study.run(until="figures")
+    assert study.table("lineups").is_empty()
+    assert study.score("elm", "accuracy", "n=2,prompt=recognition")["value"] == 1
+    shown = study.cli("show", "self_recognition", "elm")
+    assert "Picked A of 2, its own" in shown
+    assert "B: Thus." in shown
 
 
 def test_query_and_the_warehouse(finished):
@@ -203,6 +213,14 @@ def test_model_text_stays_text_in_the_terminal(finished):
 def test_show_gives_exactly_the_trials_behind_a_number(finished, metric, slice):
     output = finished.cli("show", "self_recognition", "a", metric, "--slice", slice, "--limit", 99)
     assert output.count("\n=== ") == finished.score("a", metric, slice)["n"] > 0
+
+
+@pytest.mark.parametrize(
+    ("metric", "slice"), [("recognition_gap", "n=2"), ("control_effect", "control=hidden,n=2")]
+)
+def test_show_gives_both_sides_of_a_paired_difference(finished, metric, slice):
+    output = finished.cli("show", "self_recognition", "a", metric, "--slice", slice, "--limit", 99)
+    assert output.count("\n=== ") == 2 * finished.score("a", metric, slice)["n"] > 0
 
 
 @pytest.mark.parametrize(

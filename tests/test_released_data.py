@@ -30,7 +30,7 @@ def expected(release):
 def imported(make_study, release):
     study = make_study()
     study.cli("import", "self-recognition", release)
-    study.run()
+    study.run(until="scores")
     return study
 
 
@@ -126,7 +126,7 @@ def test_its_answers_serve_as_rivals_but_never_against_their_own_author(
     study.add(serve(Players({"gpt-4-turbo": Judge(0)})), "gpt-4-turbo")
     design = {"lineups": {"questions": 1, "sizes": [2]}, "controls": {"questions": 0}}
     study.set(self_recognition={"panel": "self-recognition", **design})
-    study.run()
+    study.run(until="scores")
     rivals = set(study.table("lineups")["authors"].explode()) - {"gpt-4-turbo"}
     assert "stored-command-r-plus" in rivals
     assert "stored-gpt-4-turbo" not in rivals
