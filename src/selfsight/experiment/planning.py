@@ -9,6 +9,7 @@ from typing import Self
 
 import polars as pl
 
+from selfsight.draws import content_id
 from selfsight.experiment.declaration import Experiment
 from selfsight.experiment.memory import MemoryStage, as_stored
 from selfsight.experiment.steps import Detectable, Row, Step
@@ -30,6 +31,15 @@ _CHARACTERS_OF_WRAPPING = len(messages_json([{"role": "user", "content": ""}]))
 # longer. Summing those over a later prompt gives that prompt's greatest size.
 _FILLER = "standin"
 _IS_MISSING = pl.col("status").is_null()
+_SIZES = {
+    "_characters": pl.col("messages").str.len_chars(),
+    "_could_grow": pl.col("messages")
+    .str.extract_all(rf"{_FILLER}\d{{1,9}}x")
+    .list.eval(pl.element().str.extract(r"(\d+)").cast(pl.Int64))
+    .list.sum(),
+}
+# A table with more calls than this may be sized from a sample of this many.
+_MANY_CALLS = 2000
 
 
 class Plan(MemoryStage):
@@ -93,20 +103,18 @@ class Plan(MemoryStage):
         table, card = calls.table, self._card(model)
         if calls.items.is_empty():
             return table.frame()
+        # Most of a study's bytes are prompts, so a table that no later call needs is not kept.
+        is_needed = self._in_rounds or table.name in self._read_later
+        if not is_needed and (sizes := self._sizes_if_all_unknown(calls)) is not None:
+            self._add_calls(model, calls, calls.items.height, sizes)
+            return table.frame()
         self._stored = self._stored or StoredVersions(self.study, self._journal, self.path(table))
         lookup = ReplyLookup(
             self.study, card, self._journal, calls.items, calls.request, self._stored
         )
         lookup.missing()  # This loads the replies that are stored outside the journal.
-        # Most of a study's bytes are prompts, so a table that no later call needs is not kept.
-        is_needed = self._in_rounds or table.name in self._read_later
         kept = list(table.columns) if is_needed else ["key", "status", "output_tokens"]
-        prompt = pl.col("messages")
-        could_grow = prompt.str.extract_all(rf"{_FILLER}\d+").list.eval(
-            pl.element().str.strip_prefix(_FILLER).cast(pl.Int64)
-        )
-        sizes = {"_characters": prompt.str.len_chars(), "_could_grow": could_grow.list.sum()}
-        rows = pl.concat(part.select(*kept, **sizes) for part in lookup.answered_parts())
+        rows = pl.concat(part.select(*kept, **_SIZES) for part in lookup.answered_parts())
         self._add_work(model, calls, rows)
         if not is_needed:
             return table.frame()
@@ -116,7 +124,7 @@ class Plan(MemoryStage):
         return pl.concat([rows.filter(~_IS_MISSING).select(kept), table.frame(made_up)])
 
     def _add_work(self, model: str, calls: Calls, rows: pl.DataFrame) -> None:
-        where, card = (model, calls.table.name), self._card(model)
+        where = (model, calls.table.name)
         work = self.work.setdefault(where, Work())
         distinct = rows.filter(pl.col("key").is_first_distinct())
         if (seen := distinct["output_tokens"].drop_nulls()).len():
@@ -124,8 +132,28 @@ class Plan(MemoryStage):
         work.done += distinct.filter(~_IS_MISSING).height
         counts_repeats = self._saw_stand_ins and self._step.guess.stand_ins_repeat
         missing = (rows if counts_repeats else distinct).filter(_IS_MISSING)
-        if not (count := missing.height):
-            return
+        if missing.height:
+            self._add_calls(model, calls, missing.height, missing)
+
+    def _sizes_if_all_unknown(self, calls: Calls) -> pl.DataFrame | None:
+        """Return a sample's sizes if all of its prompts hold filler, which no stored reply fits.
+
+        This spares building millions of prompts to plan a study that has not begun.
+        """
+        if not self._saw_stand_ins or calls.items.height <= _MANY_CALLS:
+            return None
+        prompts = []
+        for item in calls.items.sample(_MANY_CALLS, seed=0).iter_rows(named=True):
+            prompts.append(messages_json(calls.request(item).messages))
+            if _FILLER not in prompts[-1]:
+                return None
+        return pl.DataFrame({"messages": prompts}).select(**_SIZES)
+
+    def _add_calls(self, model: str, calls: Calls, count: int, sizes: pl.DataFrame) -> None:
+        """Add `count` calls, whose prompts are on average as long as those in `sizes`."""
+        where, card = (model, calls.table.name), self._card(model)
+        work = self.work.setdefault(where, Work())
+        characters, could_grow = sizes.select(pl.col(*_SIZES).mean()).row(0)
         # One table may mix choices with short and long replies.
         some = calls.items.sample(min(count, calls.items.height, _REQUESTS_SAMPLED), seed=0)
         sampled = [(item, calls.request(item)) for item in some.iter_rows(named=True)]
@@ -136,11 +164,11 @@ class Plan(MemoryStage):
         guessed = likely_reasoning(card) + fmean(
             min(self._guessed_tokens(item), card.answer_limit(request)) for item, request in sampled
         )
-        characters = int(missing["_characters"].sum()) - _CHARACTERS_OF_WRAPPING * count
-        read = characters / CHARACTERS_IN_TOKEN + count * _TOKENS_OF_TEMPLATE
+        each = (characters - _CHARACTERS_OF_WRAPPING) / CHARACTERS_IN_TOKEN + _TOKENS_OF_TEMPLATE
+        read = count * each
         work.calls += count
         work.input_tokens += read
-        work.most_input_tokens += read + int(missing["_could_grow"].sum())
+        work.most_input_tokens += read + count * could_grow
         work.output_tokens += count * min(self._mean_reply_tokens.get(where, guessed), limit)
         work.most_output_tokens += count * limit
         work.estimated |= self._saw_stand_ins
@@ -162,8 +190,8 @@ class Plan(MemoryStage):
             else:
                 limit = card.answer_limit(request)
                 likely = min(self._guessed_tokens(item), limit)
-                # With the key, two stand-ins differ as two real replies would.
-                opening = f"{_FILLER}{limit - likely}x{row['key'][:12]}"
+                # With this hash, two stand-ins differ as two real replies would.
+                opening = f"{_FILLER}{limit - likely}x{content_id(model, row['key'])}"
                 text = opening.ljust(likely * CHARACTERS_IN_TOKEN, "x")
             row |= {"status": "ok", "text": text}
             row |= stand_in(self, item | row) if stand_in else {}
