@@ -90,6 +90,8 @@ def _read(folder: Path) -> Iterator[Result]:
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in settings.items():
+        if name == "hardware":  # It changes only rounding.
+            continue
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{name}.")
         else:
