@@ -1,6 +1,7 @@
 """`selfsight new`, and experiments that people write themselves."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -54,6 +55,7 @@ def test_a_new_experiment_works_with_no_edit(study, serve):
     assert planned == len(provider.seen) == 72
     assert "It takes a body." in study.cli("show", "my_idea", "007")
     said = study.cli("validate", "my_idea", "--studies", "4", "--workers", "1", fails=None)
+    assert re.findall(r"my_idea, (\w+) \(", said) == ["current"]
     assert "guesses" in said
 
 

@@ -176,7 +176,8 @@ def validate(
         typer.Option(
             "--preset",
             metavar="quick|standard|paper|current",
-            help="May be repeated. `current` is params.yaml as it is. [default: the first three]",
+            help="May be repeated. `current` is params.yaml as it is. [default: the first three, "
+            "or current for a new experiment with no presets.yaml]",
         ),
     ] = None,
     studies: Annotated[int, typer.Option(min=1, help="Of each simulated model.")] = 2000,

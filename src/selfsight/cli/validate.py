@@ -33,11 +33,11 @@ def validate(
         if name not in simulated:
             raise SelfsightError(f"There is no stages/{name}/simulation.py, so nothing to run.")
     names, misses = list(dict.fromkeys(experiments)) or simulated, []
-    for name in names:
-        stored_records(study, name)  # A damaged file is better found before the work than after.
+    # This also reads the stored records, so a damaged file is found before the work.
+    defaults = {name: _default_presets(study, name) for name in names}
     with simulating(workers) as simulate:
         for name in names:
-            for preset in dict.fromkeys(presets or PRESETS):
+            for preset in dict.fromkeys(presets or defaults[name]):
                 design = Design(study, name, preset, trial)
                 record = _measure(design, studies, simulate)
                 if not trial:
@@ -56,6 +56,13 @@ def validate(
         )
         raise SelfsightError("\n  ".join([said, *misses]))
     say(f"No target is missed. Power is a target for `{_POWERED}` alone.")
+
+
+def _default_presets(study: Study, experiment: str) -> Sequence[str]:
+    """Return the three presets, unless the experiment has neither sizes nor records for them."""
+    has_records = stored_records(study, experiment).keys() & PRESETS
+    has_sizes = (study.root / "stages" / experiment / "presets.yaml").exists()
+    return PRESETS if has_records or has_sizes else [CURRENT]
 
 
 def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationRecord:

@@ -156,7 +156,7 @@ def _move_lock_entries(study: Study, shipped: Collection[str]) -> None:
     """
     if not shipped:
         return
-    stages = {}
+    stages: dict[str, Any] = {}
     for name in study.experiments:
         stages |= experiment_stages(study, name) if is_declared(study, name) else {}
     writers = {

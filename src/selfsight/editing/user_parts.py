@@ -211,8 +211,8 @@ def _parse(text: str) -> tuple[Any, dict[str, Any]]:
         if (root := loader.get_single_node()) is None:
             return None, {}
         for node in (root, _keys(root).get("stages", (None,))[0]):
-            keys = [key.value for key, _ in node.value] if _keys(node) else []
-            for key, count in Counter(map(str, keys)).items():
+            pairs = node.value if isinstance(node, yaml.MappingNode) else ()
+            for key, count in Counter(str(key.value) for key, _ in pairs).items():
                 if count > 1:
                     raise ValueError(f"it has `{key}` {count} times")
         document = loader.construct_document(root)

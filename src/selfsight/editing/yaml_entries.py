@@ -29,6 +29,7 @@ class Entry(NamedTuple):
 
 def split_entries(lines: Sequence[str], node: Any, value: Any, first: int, end: int) -> list[Entry]:
     """Split the collection that fills `lines[first:end]`. Comments below it make a last entry."""
+    values: list[Any]
     if not value:
         values = []
     elif isinstance(value, dict):
