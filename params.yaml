@@ -37,9 +37,9 @@ findings:
   max_invalid: 0.20  # and likewise with a larger share of unreadable replies
 
 run:  # for `selfsight run` and `serve`; none of it changes a result
-  stages_per_provider: 1  # that call it at once. Each model is called by one at a time
+  stages_per_provider: 1  # how many stages call a provider at once; a model gets one at a time
   devices: auto  # or a list of GPUs, such as [0, 1]
-  retries: 2  # of a stage that meets a passing fault
+  retries: 2  # of a stage that fails with a transient error
   cluster: null  # a Dask scheduler for finetunes, as tcp://HOST:8786
 
 watch:
