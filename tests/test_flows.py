@@ -11,6 +11,7 @@ from selfsight.runner.watching import save_undelivered, undelivered
 from selfsight.study.study import Study
 from support.candidates import examinee
 from support.judges import Judge
+from support.people import Person
 from support.players import Players
 from support.running import answers_at, free_port, sitting, stage_processes, started, until
 from support.server import failure
@@ -60,7 +61,7 @@ def test_it_leaves_what_dvc_repro_leaves(small_study, make_study, serve, tiny_mo
     (serial.root / "mine.txt").write_text("What is rain?\nWhat is snow?\n")
     serial.cli("import", "questions", "mine.txt")
     flowed = make_study(serial)
-    serial.shell("dvc repro")
+    Person(serial.root).dvc("repro")
     calls = len(providers["a"].seen)
     said = flowed.shell("selfsight run")
     assert "tiny: inconclusive" in said

@@ -186,7 +186,8 @@ def test_rows_that_outgrow_the_budget_wait_and_come_out_the_same(model, monkeypa
 
     with model.register_forward_hook(measure):
         assert generate(model, sampled(80), TokenBudget(200), share=False) == expected
-    assert held[0][0] == 5
+    _probe_of_the_cache, (rows, _), *_ = held
+    assert rows == 5
     assert max(tokens for _, tokens in held) <= 200
 
 

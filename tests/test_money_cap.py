@@ -9,8 +9,6 @@ from selfsight.study.study import Study
 from support.candidates import examinee
 from support.people import ONE_QUESTION
 from support.server import completion
-from support.small import small_study as small_study
-from support.small import study as study
 from support.studies import Folder
 from support.vendors import OpenRouter, add_vendor
 

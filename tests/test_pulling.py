@@ -43,9 +43,11 @@ def test_what_was_run_arrives_with_a_report(author, provider, tmp_path, caplog):
     assert "only-one" in (clone.root / REPORT).read_text()
     assert "only-one" in clone.cli("query", "SELECT DISTINCT model FROM scores")
     assert (clone.dvc("repro", EXPERIMENT), clone.shell("git status --porcelain")) == ("", "")
+    assert provider.seen == []
 
     author.dvc("repro")
     author.share()
+    provider.seen.clear()
     clone.shell("git pull -q")
     assert "older" not in clone.cli("pull")
     assert (clone.root / REPORT).read_bytes() == (author.root / REPORT).read_bytes()

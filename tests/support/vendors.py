@@ -409,10 +409,8 @@ VENDORS = (OpenAIChat, OpenAIResponses, Anthropic, Gemini, DeepSeek, OpenRouter,
 
 
 def add_vendor(study, serve, vendor, slug="m", **settings):
-    """Add the vendor's model as a user would, with no limit stated. Returns its server."""
+    """Add the vendor's model with no limit stated, and return its server."""
     provider = serve(vendor)
-    study.cli("add", slug, vendor.id, "--api-base", provider.root + vendor.path)
-    usual = {"limits": {"backoff_seconds": 0.01}, "reasoning_effort": vendor.effort}
-    study.set(models={slug: usual | settings})
-    study.keep_to_experiment(slug)
+    own = {"id": vendor.id, "api_base": provider.root + vendor.path}
+    study.add(provider, slug, trials=True, **own | {"reasoning_effort": vendor.effort} | settings)
     return provider
