@@ -2,11 +2,14 @@
 
 import contextlib
 import shutil
+from functools import partial
 
 import psutil
 import pytest
+import torch
 import yaml
 
+from support.people import Person
 from support.running import free_port, s3_server, started, until
 from support.small import small_study as small_study
 from support.studies import BRIEF
@@ -21,14 +24,17 @@ def training_in(worker):
         return [process for process in below if "finetune" in process.cmdline()]
 
 
-def test_a_sweep_survives_the_loss_of_a_worker(small_study, make_study, tmp_path):
+def test_a_sweep_survives_the_loss_of_a_worker(small_study, make_study, tmp_path, request):
     serial = small_study("out_of_context")
     save_model(serial.root / "my base")
     # A path within the study, which means nothing in a worker's own folder.
     serial.cli("add", "tiny", "hf/my base")
     serial.set(out_of_context=BRIEF | {"seeds": [1, 2, 3]})
     swept = make_study(serial)
-    serial.shell("dvc repro out_of_context", OMP_NUM_THREADS="1")
+    # The number of threads changes how sums are rounded, and the workers have one each.
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(1)
+    Person(serial.root).dvc("repro", "out_of_context")
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     swept.set(run={"cluster": address})
     with contextlib.ExitStack() as stack:
