@@ -1,7 +1,9 @@
+import compileall
 import contextlib
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,11 @@ import pytest
 from support.direct import answering_directly
 from support.server import Provider
 from support.studies import Folder, new_study
+
+# Every test's study has its own copy of stages/, and many start processes. Compiling all of that
+# afresh each time would take longer than the tests.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +60,7 @@ def _direct(request):
 def make_study(tmp_path_factory):
     """Makes an empty study, by copying one: `init` takes a second."""
     template = new_study(tmp_path_factory.mktemp("template") / "study")
+    compileall.compile_dir(template.root / "stages", quiet=1)
 
     def make(source=template):
         root = tmp_path_factory.mktemp("study") / "my study"

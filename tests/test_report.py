@@ -12,7 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from selfsight.report.packing import packed
-from selfsight.scores import Headline, Score, scores_frame
+from selfsight.scores import Headline, Score
+from selfsight.scores.findings import scores_frame
 from selfsight.stats import clustered_mean
 from selfsight.study.params import FindingRules
 from support.judges import Judge

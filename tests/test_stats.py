@@ -7,7 +7,8 @@ from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
-from selfsight.scores import Headline, Score, holm, scores_frame
+from selfsight.scores import Headline, Score
+from selfsight.scores.findings import holm, scores_frame
 from selfsight.stats import (
     Estimate,
     auroc,
