@@ -4,7 +4,9 @@ import polars as pl
 import pytest
 
 from selfsight.errors import SelfsightError
-from selfsight.experiment.planning import Plan, _Cards
+from selfsight.experiment import Experiment
+from selfsight.experiment.planning import Plan
+from selfsight.experiment.work import PlannedCards
 from selfsight.models.journal import open_journal
 from selfsight.stage import Calls, Stage
 from selfsight.study.study import Study
@@ -33,12 +35,12 @@ def stage_of(study):
 
 def planned(folder):
     study = Study(folder.root)
+    experiment = Experiment(title="Relay", question="", method="", headline="", protocol=1)
+    experiment.converse(REPLIES, each={"model": ["a"]})(lambda stage: relay)
     with open_journal(study) as journal:
-        plan = Plan(study, "self_recognition", _Cards(study), journal)
-        plan.converse(
-            "a", REPLIES, relay, stand_in=lambda row: {"text": str(row["item"])}, reply_tokens=5
-        )
-    return {model: (work.done, work.calls) for (model, _), work in plan._work.items()}
+        plan = Plan(study, "self_recognition", PlannedCards(study), journal)
+        plan.count(experiment)
+    return {model: (work.done, work.calls) for (model, _), work in plan.work.items()}
 
 
 def test_each_round_sees_the_last_and_one_file_holds_both_models(study, provider):
