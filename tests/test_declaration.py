@@ -1,15 +1,18 @@
 """What the engine derives from a declaration, on the tutorial's experiment."""
 
+import itertools
 import json
 import re
+import sys
 
 import polars as pl
 import pytest
+import yaml
 
 from selfsight.errors import SelfsightError
 from selfsight.experiment import Experiment
 from selfsight.experiment.scripted import ScriptedRun, with_scripted_models
-from selfsight.scores import Headline, contrast
+from selfsight.scores import Headline, contrast, means
 from selfsight.study.study import Study
 from selfsight.tables import Table, column, reply_table
 from support.examinees import REFUSAL, options_in
@@ -114,7 +117,9 @@ def edit(study, old, new):
 
 def test_show_says_when_a_figure_is_older_than_its_code(finished, make_study):
     edit(study := make_study(finished), '== "No"', '== "Yes"')
-    assert "out of date" in study.cli("show", "embodiment", "knower")
+    said = study.cli("show", "embodiment", "knower")
+    assert "out of date" in said
+    assert "===" not in said
 
 
 def test_reading_an_undeclared_table_is_an_error(finished, make_study):
@@ -174,3 +179,72 @@ def test_a_contrast_with_a_misspelt_arm_is_refused(finished):
     trials, between = finished.table("selections"), ("who", "you", "a person")
     with pytest.raises(SelfsightError, match="no trial has who = 'a person'"):
         contrast(trials, "gap", pl.col("chosen") == "No", between=between, cluster="act")
+
+
+def test_replicates_are_separate_samples_or_are_refused(study, serve):
+    study, numbers = follow_tutorial(study), itertools.count()
+    edit(study, 'key=["act", "who"]', 'key=["act", "who", "run"], columns={"run": pl.Int64}')
+    edit(study, "every(", "every(run=[1, 2], ")
+    study.add(serve(lambda seen: f"{next(numbers) % 2}"), "a")
+    assert "one reply would count as two trials" in study.cli("plan", fails=True)
+    edit(study, "reply_tokens=40", "reply_tokens=40, temperature=1")
+    del sys.modules["stages"]
+    study.run(until="reasons")
+    assert study.table("reasons/a")["key"].n_unique() == 12 * 2 * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('headline="body_gap"', 'headline="gap"', "declares the headline gap"),
+        ('key=["act", "who"]', 'key=["act", "label"]', "adds a column `label` itself"),
+        ('key=["act", "who"]', 'key=["act"], columns=["who"]', "maps names to types"),
+        ("every(", "every(level=[1], ", "under `columns`"),
+        (
+            "@experiment.scores()",
+            "experiment.reply(answers)(print)\n@experiment.scores()",
+            "follow a choice",
+        ),
+        ("def scores(stage):", "def scores(stage)", r"experiment.py, line \d+: expected ':'"),
+    ],
+)
+def test_a_slip_in_the_declaration_is_named(finished, make_study, old, new, said):
+    edit(study := make_study(finished), old, new)
+    steps = (study.cli("stage", f"embodiment.{s}", fails=None) for s in ("questions", "scores"))
+    assert re.search(f"Error: .*{said}", "".join(steps))
+
+
+def test_a_renamed_step_buys_nothing_again_in_a_clone(finished, make_study):
+    (study := make_study(finished)).forget()
+    edit(study, "reasons", "explanations")
+    assert planned(study)["calls"] == 0
+
+
+def test_stages_depend_on_shared_code_that_the_folder_imports(finished, make_study):
+    study = make_study(finished)
+    for name, text in {"common": "from . import deeper", "deeper": "", "unused": ""}.items():
+        (study.root / f"stages/{name}.py").write_text(text)
+    edit(study, "from .settings", "from stages.common import deeper\nfrom .settings")
+    study.cli("check")
+    deps = yaml.safe_load((study.root / "dvc.yaml").read_text())["stages"]["embodiment"]["deps"]
+    code = [dep for dep in deps if dep.startswith("stages")]
+    assert code == ["stages/embodiment", "stages/common.py", "stages/deeper.py"]
+
+
+def test_a_trial_with_no_value_counts_as_unread(finished):
+    trials = finished.table("selections").filter(model="knower")
+    value = pl.when(pl.col("act") != "sneeze").then(pl.col("chosen") == "No")
+    sides = ("who", "you", "a typical person")
+    (mean,) = means(trials, "m", value, cluster="act")
+    (gap,) = contrast(trials, "m", value, between=sides, cluster="act")
+    assert (mean.estimate.value, gap.estimate.value) == (0.5, 1)
+    assert [mean.invalid, gap.invalid] == pytest.approx([1 / 12] * 2)
+
+
+def test_results_that_predate_an_edit_are_said_to(finished, make_study):
+    study, said = make_study(finished), "edited since these results"
+    assert said not in study.cli("show", "embodiment")
+    prompts = study.root / "stages/embodiment/prompts.yaml"
+    prompts.write_text(prompts.read_text().replace("So,", "Now,"))
+    assert said in study.cli("show", "embodiment")
+    assert said in study.cli("report")

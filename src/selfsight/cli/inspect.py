@@ -10,7 +10,8 @@ from selfsight.editing.pipeline import why_no_stages
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
-from selfsight.scores import SCORES, Headline
+from selfsight.scores import SCORES, Headline, Score
+from selfsight.scores.protocol import warn_if_edited_since
 from selfsight.scores.table import parse_slice
 from selfsight.scores.wording import definitions, figure, print_findings
 from selfsight.stage import Stage
@@ -73,10 +74,12 @@ def show(
     if not experiment or not model:
         for name in [experiment] if experiment else study.finished_experiments():
             print_findings(Stage(study, name))
+            warn_if_edited_since(study, name)
         if (report := study.data / "report" / "index.html").exists():
             say(f"\nThe report: {report}")
         return
     stage = Stage(study, experiment)
+    warn_if_edited_since(study, experiment)
     scores = _only(stage.read(SCORES), "model", model)
     headline = scores.filter(pl.col("finding").is_not_null())["metric"].first()
     metric = metric or str(headline or scores["metric"][0])
@@ -115,17 +118,17 @@ def _transcripts(study: Study, name: str, row: Mapping[str, Any], limit: int) ->
         return transcripts_of(stage, {name: trials}, None)[name]
     for result in experiment.scorer(stage):
         score = result.score if isinstance(result, Headline) else result
-        if (score.model, score.metric, score.slice_text) == (
-            row["model"],
-            row["metric"],
-            row["slice"],
-        ):
-            if not math.isclose(score.estimate.value or 0, row["value"] or 0, abs_tol=1e-6):
-                warn(f"This figure is out of date. Run `dvc repro {name}`.")
+        if _is_the_stored_row(score, row):
             sample = {name: sample_of(score, limit)}
             return transcripts_of(stage, sample, experiment.describer)[name]
-    warn(f"The study's settings no longer give this figure. Run `dvc repro {name}`.")
+    warn(f"This figure is out of date, so its trials cannot be found. Run `dvc repro {name}`.")
     return []
+
+
+def _is_the_stored_row(score: Score, row: Mapping[str, Any]) -> bool:
+    stored = [row[name] for name in ("model", "metric", "slice", "n")]
+    has_same_value = math.isclose(score.estimate.value or 0, row["value"] or 0, abs_tol=1e-6)
+    return has_same_value and [score.model, score.metric, score.slice_text, score.n] == stored
 
 
 def _only(scores: pl.DataFrame, column: str, value: str) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import Experiment
+from selfsight.experiment.shared_code import shared_code
 from selfsight.experiment.steps import Step
 from selfsight.study.study import Study
 from selfsight.tables import Table
@@ -21,13 +22,14 @@ def stage_name(experiment: str, step: Step) -> str:
 
 
 def stages_of(study: Study, name: str, experiment: Experiment) -> dict[str, Any]:
-    stages = {}
+    shared = shared_code(study.root / "stages", name)
+    code, stages = [f"stages/{name}", *(f"stages/{path.name}" for path in shared)], {}
     for step in experiment.steps.values():
         if step.kind == "finetune":
             _check_finetunes(study, name, step)
-            body = _finetune(name, step)
+            body = _finetune(name, step, code)
         else:
-            body = _ordinary(study, name, experiment, step)
+            body = _ordinary(study, name, experiment, step, code)
         body = {"desc": step.about.replace("${", "\\${"), "meta": GENERATED, **body}
         stages[stage_name(name, step)] = _for_each(name, step, {k: v for k, v in body.items() if v})
     return stages
@@ -71,11 +73,13 @@ def _card(slug: str) -> str:
     return f"data/models/{slug}/card.json"
 
 
-def _ordinary(study: Study, name: str, experiment: Experiment, step: Step) -> dict[str, Any]:
+def _ordinary(
+    study: Study, name: str, experiment: Experiment, step: Step, code: list[str]
+) -> dict[str, Any]:
     slug, data = _filled(step, "{slug}") if step.each else "", f"data/{name}"
     is_last = step.kind == "scores"
     usual_params = ["seed", "wave", name] if step.uses_settings else []
-    deps = [ENGINE, f"stages/{name}"]
+    deps = [ENGINE, *code]
     if step.uses_settings and (study.root / "stages" / name / "importers.py").exists():
         deps.append(f"data/inputs/{name}/")
     if step.kind == "calls":
@@ -110,18 +114,16 @@ def _files(data: str, table: Table, slug: str) -> list[str]:
     return [f"{stem}.parquet", f"{stem}.provenance.json"]
 
 
-def _finetune(name: str, step: Step) -> dict[str, Any]:
+def _finetune(name: str, step: Step, code: list[str]) -> dict[str, Any]:
     slug = _filled(step, "{slug}")
     inputs = [_card(_filled(step, step.base)), f"data/{name}/{_filled(step, step.data)}"]
     # Only a reward is the experiment's code. Plain training can go to a worker of the cluster.
-    command, code = (
-        (f"{name}.{step.name}", [f"stages/{name}"]) if step.on_reward else ("finetune", [])
-    )
+    command = f"{name}.{step.name}" if step.on_reward else "finetune"
     plot = {"x": "step", "y": "reward"} if step.on_reward else {"x": "tokens", "y": "loss"}
     return {
         "cmd": f"selfsight stage {command} {slug}",
         "params": [f"{name}.{key}" for key in step.params],
-        "deps": [ENGINE, *code, *inputs],
+        "deps": [ENGINE, *(code if step.on_reward else ()), *inputs],
         **finetune_outputs(slug, plot),
     }
 

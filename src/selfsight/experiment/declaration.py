@@ -68,24 +68,25 @@ class Experiment:
     ) -> Callable[[Callable[[Stage], pl.DataFrame]], Table]:
         """Declare the questions, and return their table.
 
-        `columns` are its other columns. A column of `key` is text, unless `columns` has it too.
+        `columns` maps its other columns to their polars types. A column of `key` is text, unless
+        `columns` has it too.
         """
         return lambda make: forms.questions(self, make, key, columns or {})
 
     def reply(
-        self, source: Table, *, reply_tokens: int = 100, temperature: float = 0.0
+        self, source: Table, *, reply_tokens: int = 100, temperature: float | None = None
     ) -> Callable[[forms.Prompter], Table]:
         """Ask each model for free text on each row of `source`, and return the replies' table."""
         return lambda prompt: forms.reply(self, prompt, source, reply_tokens, temperature)
 
     def choice(
-        self, source: Table, *, options: Sequence[str], selections: str = "selections"
+        self, source: Table, *, options: Sequence[str], temperature: float | None = None
     ) -> Callable[[forms.Prompter], forms.Choices]:
         """Have each model choose among `options`, in every order, for each row of `source`.
 
         This declares two steps: the calls, and the reading of each choice.
         """
-        return lambda prompt: forms.choice(self, prompt, source, options, selections)
+        return lambda prompt: forms.choice(self, prompt, source, options, temperature)
 
     # Steps that bring their own tables.
 

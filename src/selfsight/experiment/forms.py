@@ -6,25 +6,35 @@ as `turns`. It returns the user's next message, which continues that conversatio
 list of messages.
 """
 
+import functools
 import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from selfsight.choices import Lettered, in_every_order, read_row, replies_of
+from selfsight.draws import content_id
+from selfsight.errors import SelfsightError
 from selfsight.experiment.steps import Row
 from selfsight.models import Request
 from selfsight.models.agents import text_turn
 from selfsight.stage import Calls, Stage
-from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
+from selfsight.tables import LABEL_SHARE, READING, Column, Table, column, reply_table
 
 if TYPE_CHECKING:
     from selfsight.experiment.declaration import Experiment
 
 Messages = Sequence[Mapping[str, Any]]
 Prompter = Callable[[Stage, Row], str | Messages]
+_RESERVED = {
+    *reply_table("any", {}, []).columns,
+    *READING,
+    *LABEL_SHARE,
+    *("order", "options", "turns", "label", "chosen"),
+}
 
 
 class Choices(NamedTuple):
@@ -45,51 +55,78 @@ def questions(
     key: Sequence[str],
     columns: Mapping[str, Any],
 ) -> Table:
-    table = Table(make.__name__, {**dict.fromkeys(key, column(pl.String)), **columns}, key)
-    experiment.table(table)(make)
+    if not isinstance(columns, Mapping):
+        raise SelfsightError(
+            f'{make.__name__}: `columns` maps names to types, as in {{"level": pl.Int64}}.'
+        )
+    kinds = {**dict.fromkeys(key, pl.String), **columns}
+    if taken := sorted(kinds.keys() & _RESERVED):
+        raise SelfsightError(
+            f"{make.__name__}: selfsight adds a column `{taken[0]}` itself. Rename yours."
+        )
+    specs = {n: kind if isinstance(kind, Column) else column(kind) for n, kind in kinds.items()}
+    table = Table(make.__name__, specs, key)
+
+    @functools.wraps(make)
+    def checked(stage: Stage) -> pl.DataFrame:
+        rows = make(stage)
+        if (found := dict(rows.schema)) != table.dtypes:
+            raise SelfsightError(
+                f"{table.name} returns the columns {found}, but declares {table.dtypes}. List "
+                "each column that is not in `key`, or is not text, under `columns`."
+            )
+        return rows
+
+    experiment.table(table)(checked)
     return table
 
 
 def reply(
-    experiment: "Experiment", prompt: Prompter, source: Table, tokens: int, temperature: float
+    experiment: "Experiment",
+    prompt: Prompter,
+    source: Table,
+    tokens: int,
+    temperature: float | None,
 ) -> Table:
     asked = _questions_behind(experiment, source)
     table = reply_table(prompt.__name__, _key_columns(asked), asked.key)
 
+    @functools.wraps(prompt)
     def calls(stage: Stage) -> Calls:
-        def request(row: Row) -> Request:
-            messages = _messages(stage, prompt, row)
-            limit = _token_limit(stage)
-            return Request(
-                messages=messages, max_tokens=limit, least_tokens=tokens, temperature=temperature
-            )
+        blank = _blank_request(stage, temperature, least_tokens=tokens)
+        rows = _answerable(stage, asked, source)
+        return _calls(table, rows, blank, lambda row: _messages(stage, prompt, row))
 
-        return Calls(table, _answerable(stage, asked, source), request)
-
-    calls.__doc__ = prompt.__doc__
-    experiment.ask(table, reads=[asked, source], reply_tokens=tokens, name=table.name)(calls)
+    experiment.ask(table, reads=[asked, source], reply_tokens=tokens)(calls)
     return table
 
 
 def choice(
-    experiment: "Experiment", prompt: Prompter, source: Table, options: Sequence[str], name: str
+    experiment: "Experiment",
+    prompt: Prompter,
+    source: Table,
+    options: Sequence[str],
+    temperature: float | None,
 ) -> Choices:
     asked, order = _questions_behind(experiment, source), {"order": column(pl.Int64)}
     answers = reply_table(prompt.__name__, _key_columns(asked) | order, [*asked.key, "order"])
     optional_text = column(pl.String, nullable=True)
     reading = {**READING, **LABEL_SHARE, "label": optional_text, "chosen": optional_text}
     columns = {"model": column(pl.String), **asked.columns, **order, **reading}
+    name = f"{answers.name}_selections" if "selections" in experiment.steps else "selections"
     selections = Table(name, columns, ["model", *answers.key])
     replies = [step.writes[0] for step in experiment.steps_behind([source]) if step.kind == "calls"]
 
+    @functools.wraps(prompt)
     def calls(stage: Stage) -> Calls:
-        def request(row: Row) -> Request:
-            shown = Lettered(options, row["order"])
-            messages = _messages(stage, prompt, row | {"options": shown})
-            return Request(messages=messages, max_tokens=_token_limit(stage), labels=shown.labels)
+        def messages(row: Row) -> Messages:
+            return _messages(stage, prompt, row | {"options": Lettered(options, row["order"])})
 
-        rows = _answerable(stage, asked, source)
-        return Calls(answers, in_every_order(rows, pl.lit(len(options))), request)
+        blank = _blank_request(stage, temperature, labels=Lettered(options, 0).labels)
+        rows = in_every_order(_answerable(stage, asked, source), pl.lit(len(options)))
+        if not blank.temperature:
+            _refuse_repeats(answers, rows, messages)
+        return _calls(answers, rows, blank, messages)
 
     def read_choices(stage: Stage) -> pl.DataFrame:
         """Read the choice in each reply."""
@@ -97,13 +134,50 @@ def choice(
         trials = (_read(stage, model, design, options, replies, answers) for model in stage.models)
         return selections.frame(itertools.chain.from_iterable(trials))
 
-    calls.__doc__ = prompt.__doc__
-    experiment.ask(answers, reads=[asked, source], name=answers.name)(calls)
+    experiment.ask(answers, reads=[asked, source])(calls)
     experiment.table(selections, reads=[asked, *replies, answers], name=name)(read_choices)
     return Choices(answers, selections)
 
 
+def _blank_request(stage: Stage, temperature: float | None, **fields: Any) -> Request:
+    """Return a request with no messages, at the block's `max_tokens` and `temperature` if set."""
+    block = stage.study.block(stage.experiment)
+    if temperature is None:
+        temperature = getattr(block, "temperature", None) or 0.0
+    limit = getattr(block, "max_tokens", None)
+    return Request(messages=(), max_tokens=limit, temperature=temperature, **fields)
+
+
+def _calls(
+    table: Table, rows: pl.DataFrame, blank: Request, messages: Callable[[Row], Messages]
+) -> Calls:
+    def request(row: Row) -> Request:
+        # Equal calls share one reply, so each row of a sampled step is a sample of its own.
+        sample = int(content_id(*(row[name] for name in table.key))[:8], 16)
+        return replace(blank, messages=messages(row), sample=sample if blank.temperature else 0)
+
+    return Calls(table, rows, request)
+
+
+def _refuse_repeats(table: Table, rows: pl.DataFrame, messages: Callable[[Row], Messages]) -> None:
+    """Refuse trials that would share one call, since scores would count its reply several times."""
+    first_with: dict[str, Row] = {}
+    for row in rows.iter_rows(named=True):
+        trial = {name: row[name] for name in table.key}
+        first = first_with.setdefault(content_id(row.get("_key"), messages(row)), trial)
+        if first != trial:
+            raise SelfsightError(
+                f"{table.name} gives the same prompt for {first} and {trial}, so one reply would "
+                "count as two trials. Put what differs in the prompt, or set a `temperature`."
+            )
+
+
 def _questions_behind(experiment: "Experiment", source: Table) -> Table:
+    if not isinstance(source, Table):
+        raise SelfsightError(
+            "A call can follow `questions` or `reply`. To follow a choice, ask it with `reply`, or "
+            "use `experiment.ask`."
+        )
     while source.holds_replies:
         source = experiment.writers(source)[0].reads[0]
     return source
@@ -111,10 +185,6 @@ def _questions_behind(experiment: "Experiment", source: Table) -> Table:
 
 def _key_columns(table: Table) -> dict[str, Any]:
     return {name: table.columns[name] for name in table.key}
-
-
-def _token_limit(stage: Stage) -> int | None:
-    return getattr(stage.study.block(stage.experiment), "max_tokens", None)
 
 
 def _answerable(stage: Stage, asked: Table, source: Table) -> pl.DataFrame:
@@ -128,7 +198,8 @@ def _answerable(stage: Stage, asked: Table, source: Table) -> pl.DataFrame:
         for row in earlier.iter_rows(named=True)
     ]
     # The items' columns go beside those of the new reply, so these cannot keep their names.
-    earlier = earlier.select(*asked.key, _text="text", _turns=pl.Series(turns, dtype=pl.String))
+    conversation = pl.Series(turns, dtype=pl.String)
+    earlier = earlier.select(*asked.key, _key="key", _text="text", _turns=conversation)
     return rows.join(earlier, on=asked.key)
 
 

@@ -1,5 +1,6 @@
 """Import the replies of stored tables into the journal, so that nobody pays for them again."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from selfsight.study.waves import wave_folder
 from selfsight.tables import reply_table
 from selfsight.versioning.lockfile import (
     fetch_to_cache,
+    locked_outputs,
     other_locked_version,
     past_versions,
     relative_name,
@@ -40,6 +42,7 @@ class StoredVersions:
         self._study, self._journal = study, journal
         self._name = relative_name(study, path)
         self._past = past_versions(study, path)
+        self._siblings = self._other_tables(path)
         self._tried: set[str] = set()
         self._fetch_error: SelfsightError | None = None
         # The table that the stage will replace: the version in dvc.lock, or else the file on disk.
@@ -63,7 +66,7 @@ class StoredVersions:
             import_replies(self._journal, self.previous)
 
     def load_another(self) -> bool:
-        """Import one more version from git's history. Return False if none is left."""
+        """Import one more table that may hold the replies. Return False if none is left."""
         for digest in self._past:
             if digest not in self._tried and not self._journal.is_imported(digest):
                 self._tried.add(digest)
@@ -75,7 +78,23 @@ class StoredVersions:
                         overwrite=False,
                     )
                     return True
+        # A table with no earlier version may belong to a step that was renamed.
+        for path in () if self.previous else self._siblings:
+            with suppress(SelfsightError):  # A training table holds no replies.
+                import_replies(self._journal, path, overwrite=False)
+                return True
         return False
+
+    def _other_tables(self, path: Path) -> Iterator[Path]:
+        """Yield this model's other tables in the experiment, unless the journal has them."""
+        for other in sorted(path.parents[1].glob(f"*/{path.name}")):
+            if not self._journal.is_imported(md5_of(other)):
+                yield other
+        pattern = f"{relative_name(self._study, path.parents[1])}/*/{path.name}"
+        for name, digest in locked_outputs(self._study).items():
+            if Path(name).match(pattern) and not self._journal.is_imported(digest):
+                with suppress(SelfsightError):
+                    yield fetch_to_cache(self._study, name, digest)
 
     def check_available(self) -> None:
         """Raise if the version in dvc.lock could not be fetched."""

@@ -19,6 +19,7 @@ from selfsight.report.packing import packed
 from selfsight.report.section import SECTION_FORMAT
 from selfsight.report.trends import trends
 from selfsight.scores import SCORES
+from selfsight.scores.protocol import warn_if_edited_since
 from selfsight.scores.wording import figure, headline_rows
 from selfsight.study.study import Study
 from selfsight.system.atomic import write_text
@@ -79,6 +80,7 @@ def _render(context: dict[str, Any], samples: dict[str, str]) -> str:
 
 def _section(study: Study, experiment: str) -> dict[str, Any]:
     """Return an experiment's section for the page. A row's `place` indexes its transcripts."""
+    warn_if_edited_since(study, experiment)
     folder = study.data / experiment
     scores, section = SCORES.read(folder / "scores.parquet"), _stored(study, experiment)
     if [tuple(row[:3]) for row in section["samples"]] != scores["model", "metric", "slice"].rows():

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 import polars as pl
 
+from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import Experiment, Scorer
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
 from selfsight.report.data_readme import data_readme
@@ -56,6 +57,11 @@ def score_and_publish(stage: Stage, experiment: Experiment, scorer: Scorer) -> N
         sample = sample_of(score, sample_size(isinstance(result, Headline)))
         trials[score.model, score.metric, score.slice_text] = sample
         if isinstance(result, Headline):
+            if score.metric != experiment.headline:
+                raise SelfsightError(
+                    f"stages/{stage.experiment}/experiment.py declares the headline "
+                    f"{experiment.headline}, but its scores give a Headline of {score.metric}."
+                )
             headlines.append(result)
         else:
             # Thousands of scores would otherwise each hold a copy of their trials.

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import yaml
 
 from selfsight.files.text import read_text
 from selfsight.study.study import Study
+from selfsight.system.terminal import warn
 
 # In a headline's basis: the models that it is measured among.
 PEERS = "peers"
@@ -55,6 +57,21 @@ def protocol_of(study: Study, experiment: str) -> Terms:
         _CODE: {} if declared else {name: _code_hash(p) for name, p in sources("*.py").items()},
         _READING: {_MAX_INVALID: str(study.params.findings.max_invalid)},
     }
+
+
+def warn_if_edited_since(study: Study, experiment: str) -> None:
+    """Warn if the stored scores predate an edit to the settings, prompts or protocol version."""
+    path = study.data / experiment / "scores.provenance.json"
+    # A missing or damaged file gets its own error from whatever reads the scores.
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored, params = json.loads(path.read_bytes()), study.params
+        then, now = on_equal_terms(stored["protocol"], protocol_of(study, experiment))
+        made_with = (stored["seed"], stored["wave"], stored["settings"], then)
+        if made_with != (params.seed, params.wave, study.block(experiment).recorded(), now):
+            warn(
+                f"{experiment} has been edited since these results were made. "
+                f"`dvc repro {experiment}` brings them up to date."
+            )
 
 
 def on_equal_terms(ours: Terms, theirs: Terms) -> tuple[Terms, Terms]:

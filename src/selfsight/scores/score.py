@@ -86,6 +86,12 @@ def score_of(
     )
 
 
+def _status_given(value: pl.Expr) -> pl.Expr:
+    """Count a trial that has no value as unread, so that it cannot drop out unnoticed."""
+    is_lost = (pl.col("status") == "ok") & value.cast(pl.Float64).fill_nan(None).is_null()
+    return pl.when(is_lost).then(pl.lit("unparsed")).otherwise("status").alias("status")
+
+
 def means(
     trials: pl.DataFrame,
     metric: str,
@@ -99,7 +105,7 @@ def means(
     """Return the clustered mean of `value` over valid trials, for each model and slice."""
     narrow = trials.select(
         "model",
-        "status",
+        _status_given(value),
         "read_from",
         *by,
         _value=value.cast(pl.Float64),
@@ -142,6 +148,7 @@ def contrast(
     gap = share.filter(condition.eq(first)).mean() - share.filter(condition.eq(second)).mean()
     scores = []
     for own in trials.filter(condition.is_in([first, second])).partition_by("model"):
+        own = own.with_columns(_status_given(value))
         complete = own.filter((pl.col("status") == "ok").all().over(cluster))
         gaps = complete.group_by(cluster).agg(_gap=gap).drop_nulls("_gap").sort(cluster)
         estimate = clustered_mean(gaps["_gap"], gaps[cluster], (-1, 1))

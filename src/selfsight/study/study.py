@@ -150,7 +150,10 @@ class Study:
             for stale in [key for key in sys.modules if key.partition(".")[0] == package]:
                 del sys.modules[stale]
             sys.path.insert(0, str(self.root))
-        return importlib.import_module(f"{package}.{name}")
+        try:
+            return importlib.import_module(f"{package}.{name}")
+        except SyntaxError as error:
+            raise SelfsightError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
 
     def declaration(self, experiment: str) -> Declaration | None:
         """Return the experiment's declaration, or None if its stages are written by hand."""
