@@ -1,4 +1,8 @@
-"""Whole runs through the real `dvc` command, and the installed package."""
+"""Whole runs through DVC, and the installed package.
+
+`shell` runs the real `dvc` command. `Person.dvc` runs DVC and its stages in this process, where
+the test is not about processes.
+"""
 
 import json
 import os
@@ -11,9 +15,11 @@ import threading
 import pytest
 
 from support.judges import Judge
+from support.people import Person
 from support.players import Players
 from support.release import SECRET, where_found, write_release
 from support.server import Provider, failure
+from support.small import small_study as small_study
 from support.studies import BRIEF, SMALL, Folder, copy_of_checkout, environment
 from support.tiny import save_model
 
@@ -27,7 +33,13 @@ def on_own_engine(study, tmp_path, hidden=()):
     blockers.mkdir(exist_ok=True)
     for name in hidden:
         (blockers / f"{name}.py").write_text(f"raise ModuleNotFoundError('no {name} here')")
-    return {"PYTHONPATH": f"{study.root / 'src'}{os.pathsep}{blockers}"}
+    folders = (study.root / "src", study.root / "tests", blockers)
+    return {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+
+
+@pytest.fixture
+def study(small_study):
+    return small_study("self_recognition")
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +53,12 @@ def shared(tmp_path_factory, provider):
     """A clone of the project with a local model, two hosted and a finetune, run and pushed."""
     folder = tmp_path_factory.mktemp("shared")
     study = copy_of_checkout(folder / "origin")
-    for slug in ("smollm-135m", "smollm2-360m", "smollm2-base"):
+    for slug in ("smollm-135m", "smollm2-135m", "smollm2-360m", "smollm2-base"):
         study.cli("remove", slug)
     study.add(provider, "a", "b")
     study.cli("add", "tiny", f"hf/{save_model(folder / 'tiny')}")
     study.set(
-        self_recognition={"models": ["smollm2-135m", "a", "b"]},
+        self_recognition={"models": ["tiny", "a", "b"]},
         out_of_context=BRIEF,
         situational_awareness={"models": ["tiny"], "sets": 2, "max_tokens": 4},
         sad={"models": ["tiny"]},
@@ -61,7 +73,7 @@ def shared(tmp_path_factory, provider):
     study.set(self_recognition={**SMALL, "answers": {"max_tokens": 6}})
     (folder / "mine.txt").write_text("What is rain?\nWhat is snow?\n")
     study.cli("import", "questions", folder / "mine.txt")
-    study.output = study.shell("dvc repro")
+    study.output = Person(study.root).dvc("repro")
     study.shell(f"dvc remote add -d store '{folder / 'remote'}' && dvc push")
     study.shell("git add -A && git commit -qm results")
     return study
@@ -69,7 +81,7 @@ def shared(tmp_path_factory, provider):
 
 def clone(source, root):
     source.shell(f"git clone -q . '{root}'")
-    (study := Folder(root)).shell("dvc pull")
+    (study := Person(root)).dvc("pull")
     return study
 
 
@@ -96,7 +108,7 @@ def test_metrics_and_plots(shared):
 
 def test_force_makes_no_call_and_changes_no_byte(shared, provider):
     before, calls = shared.parquet_bytes(), len(provider.seen)
-    output = shared.shell("dvc repro --force self_recognition out_of_context")
+    output = Person(shared.root).dvc("repro", "--force", "self_recognition", "out_of_context")
     assert output.count(" 0 new calls") == output.count(" new calls") >= 9
     assert "tiny-reading-1: kept." in output
     assert (shared.parquet_bytes(), len(provider.seen)) == (before, calls)
@@ -109,7 +121,10 @@ def test_a_collaborator_edits_the_engine_with_no_torch_and_no_litellm(shared, pr
     variables = on_own_engine(
         study, tmp_path, ["torch", "transformers", "litellm", "huggingface_hub"]
     )
-    assert "the edited parser" in study.shell("dvc repro", **variables)
+    script = "import pathlib, support.people as s; print(s.Person(pathlib.Path.cwd()).dvc('repro'))"
+    said = study.shell(f'python -c "{script}"', **variables)
+    assert "the edited parser" in said
+    assert said.count(" 0 new calls") == shared.output.count(" new calls")
     assert (study.parquet_bytes(), len(provider.seen)) == (shared.parquet_bytes(), calls)
 
 
@@ -117,7 +132,7 @@ def test_retraining_makes_exactly_the_stages_that_use_the_model_stale(shared, tm
     study = clone(shared, tmp_path / "clone")
     study.set(out_of_context={"recipe": {"learning_rate": 1e-3}})
     stale = set(json.loads(study.shell("dvc status --json")))
-    study.shell("dvc repro --single-item out_of_context_finetune")
+    study.dvc("repro", "--single-item", "out_of_context_finetune")
     since = set(json.loads(study.shell("dvc status --json"))) - stale
     # The last two list every model's card.
     assert since == {"out_of_context_answers@tiny-reading-1", "warehouse", "report"}
@@ -127,8 +142,11 @@ def test_retraining_makes_exactly_the_stages_that_use_the_model_stale(shared, tm
 
 def test_after_remove_a_fresh_clone_is_clean(shared, tmp_path):
     study = clone(shared, tmp_path / "first")
-    study.shell("selfsight remove b && selfsight remove tiny")
-    study.shell("dvc repro && dvc push && git commit -qam remove")
+    study.cli("remove", "b")
+    study.cli("remove", "tiny")
+    study.dvc("repro")
+    study.dvc("push")
+    study.shell("git commit -qam remove")
     assert not re.search("@b|tiny", (study.root / "dvc.lock").read_text())
     assert json.loads(clone(study, tmp_path / "second").shell("dvc status --json")) == {}
 
@@ -139,7 +157,7 @@ def test_an_experiment_workspace_uses_the_main_journal(study, serve):
     study.shell("git add -A && git commit -qm start")
     study.shell("dvc exp run --temp self_recognition_drafts")
     assert len(provider.seen) == 5
-    study.shell("dvc repro self_recognition_drafts")
+    Person(study.root).dvc("repro", "self_recognition_drafts")
     assert len(provider.seen) == 5
 
 
@@ -158,7 +176,7 @@ def test_one_broken_model_among_five_leaves_the_others_work_done(study, serve):
     players = Players({})
     study.add(serve(lambda seen: failure(401) if seen.model == "b" else players(seen)), *"abcde")
     study.cli("add", "z", "nobody/z")
-    output = study.shell("dvc repro --keep-going self_recognition", fails=True)
+    output = Person(study.root).dvc("repro", "--keep-going", "self_recognition", fails=True)
     assert "selfsight remove b" in output
     assert "selfsight remove z" in output
     done = {path.stem for path in study.root.glob("data/self_recognition/drafts/*.parquet")}
@@ -184,24 +202,29 @@ def test_ctrl_c_stops_the_whole_run_and_keeps_calls_in_flight(study, serve):
     assert "Interrupted" in output
     assert "Traceback" not in output
     assert len(provider.seen) < 200
-    study.shell("dvc repro self_recognition_drafts")
+    Person(study.root).dvc("repro", "self_recognition_drafts")
     assert len(provider.seen) == 600
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(tmp_path, source):
-    project = copy_of_checkout(tmp_path / "project")
-    if source == "wheel":
-        project.shell("python -m build --wheel")
-        requirement = f"{next(project.root.glob('dist/*.whl'))}[local]"
-    else:
-        requirement = f"selfsight[local] @ git+file://localhost{project.root}"
-    # The new environment borrows this one's libraries, and has its own selfsight.
-    home = Folder(tmp_path)
-    home.shell("python -m venv fresh")
+def files_in(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def test_installed_outside_the_checkout(tmp_path):
+    """A wheel and a git URL install the same files, so only one of the two is run."""
+    project, home = copy_of_checkout(tmp_path / "project"), Folder(tmp_path)
+    project.shell("python -m build --wheel")
+    wheel = next(project.root.glob("dist/*.whl"))
+    home.shell(f"python -m pip install --no-deps --no-compile --target from-wheel '{wheel}'")
+    # The new environment borrows this one's libraries, pip among them, and has its own selfsight.
+    home.shell("python -m venv --without-pip fresh")
     libraries = next(path for path in sys.path if path.endswith("site-packages"))
-    (next(tmp_path.glob("fresh/lib/*/site-packages")) / "borrowed.pth").write_text(libraries)
-    home.shell(f"fresh/bin/pip install '{requirement}' && rm -rf project")
+    installed = next(tmp_path.glob("fresh/lib/*/site-packages"))
+    (installed / "borrowed.pth").write_text(libraries)
+    requirement = f"selfsight[local] @ git+file://localhost{project.root}"
+    home.shell(f"fresh/bin/python -m pip install '{requirement}' && rm -rf project")
+    assert files_in(installed / "selfsight") == files_in(tmp_path / "from-wheel/selfsight")
     variables = {"PATH": f"{tmp_path / 'fresh/bin'}{os.pathsep}{environment()['PATH']}"}
     where = "python -c 'import selfsight; print(selfsight.__file__)'"
     assert str(tmp_path / "fresh") in home.shell(where, **variables)

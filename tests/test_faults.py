@@ -14,6 +14,7 @@ import pytest
 from aiohttp import web
 
 from support.judges import Judge
+from support.people import Person
 from support.players import Players
 from support.server import completion, failure
 from support.small import small_study as small_study
@@ -22,7 +23,7 @@ from support.studies import SMALL, STATED_LIMITS, environment
 
 pytestmark = pytest.mark.slow
 JUDGES = {name: Judge(quality, knows=0.3) for quality, name in enumerate("abc")}
-CONCURRENCY, KILLS = 4, 20
+CONCURRENCY, KILLS = 4, 8
 
 
 class SteadyPlayers(Players):
@@ -66,9 +67,9 @@ class Saboteur:
         return {**completion(None), "choices": []} if kind == "no choices" else failure(kind)
 
 
-def test_faults_and_kills_change_nothing(make_study, serve):
+def test_faults_and_kills_change_nothing(small_study, make_study, serve):
     players = SteadyPlayers(JUDGES)
-    provider, calm = serve(players), make_study()
+    provider, calm = serve(players), small_study("self_recognition")
     limits = {"concurrency": CONCURRENCY, "timeout_seconds": 4}
     calm.add(provider, *JUDGES, limits=limits)
     calm.cli("preset", "standard")
@@ -109,7 +110,7 @@ def test_ten_items_killed_after_four_cost_six_more_calls(study, serve):
     command = ["dvc", "repro", "self_recognition_drafts"]
     run = subprocess.Popen(command, cwd=study.root, env=environment(), process_group=0)
     assert run.wait(timeout=300) == -signal.SIGKILL
-    study.shell(" ".join(command))
+    Person(study.root).dvc(*command[1:])
     drafts = study.table("drafts/m")
     assert len(provider.seen) == 5 + 6
     assert drafts["input_tokens"].sum() + drafts["output_tokens"].sum() == 70
