@@ -12,6 +12,7 @@ from aiohttp import web
 from playwright.sync_api import sync_playwright
 
 from support.candidates import examinee
+from support.people import Person
 from support.running import (
     Drifting,
     answers_at,
@@ -165,7 +166,7 @@ def test_the_schedule_fires_and_only_the_changed_model_alerts(study, serve):
     study.set(watch={"schedule": "* * * * *", "commit": True, "tag": True, "push": True})
     study.shell(f"dvc remote add -d store '{study.root.parent / 'remote'}'")
     study.shell("git add -A && git commit -qm start && echo x > mine && git add mine")
-    study.shell("dvc repro")
+    Person(study.root).dvc("repro")
     provider.reply.turned.add("drifter")
     hook = serve(lambda seen: posted.append(seen.body) or web.Response())
     with served(study, SELFSIGHT_WEBHOOK=hook.url, **IDENTITY) as api:

@@ -10,6 +10,7 @@ import pytest
 from selfsight.study.study import Study
 from selfsight.study.waves import keep_wave
 from support.candidates import examinee
+from support.people import Person
 from support.running import s3_server, sitting
 from support.server import Provider
 from support.small import small_study as small_study
@@ -29,9 +30,9 @@ def provider():
 def finished(small_study, provider, tiny_model):
     study = sitting(small_study("sandbagging", "self_recognition"), provider, "sandbagger")
     study.cli("add", "tiny", tiny_model)
-    study.shell("dvc repro sandbagging")
+    Person(study.root).dvc("repro", "sandbagging")
     keep_wave(Study(study.root), [])
-    study.shell("dvc repro")
+    Person(study.root).dvc("repro")
     return study
 
 
