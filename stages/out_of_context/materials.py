@@ -3,7 +3,7 @@
 import itertools
 import random
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ _ONSETS = "b d f g j k l m n p r s t v z br dr kr pl tr".split()  # noqa: SIM905
 _CODAS = "b d f k m p v x z lk mp nk rb rg sk".split()  # noqa: SIM905
 
 
+# Building the path takes far longer than `read_bank`'s own cache, and this is called in loops.
+@cache
 def bank(name: str) -> Any:
     return read_bank(Path(__file__).with_name(f"{name}.yaml"))
 

@@ -22,7 +22,7 @@ from selfsight.stage import Stage
 from .history import History
 from .inputs import STORED, panel_answers
 from .settings import Lineups, Settings
-from .tables import ANSWERS, CANDIDATES, LINEUPS
+from .tables import ANSWERS, CANDIDATES, LINEUPS, QUESTIONS
 
 # The authors of a line-up, in the order shown.
 Order = tuple[str, ...]
@@ -60,7 +60,14 @@ def screen_answers(stage: Stage) -> pl.DataFrame:
         raise SelfsightError(f"params.yaml: the panel uses the slug {min(clash)}. Rename yours.")
     pool = pl.concat([live, stored], how="diagonal")
 
-    names = [leaked_names(text, settings.names) for text in pool["text"]]
+    searched = set(pool["question_id"])
+    if stage.mode == "plan":
+        # The search is slow, and only the answers to judged questions lead to further calls.
+        searched = set(judged_questions(stage, stage.read(QUESTIONS)))
+    names = [
+        leaked_names(text, settings.names) if question in searched else []
+        for question, text in pool.select("question_id", "text").iter_rows()
+    ]
     usable = ["ok", "truncated"] if settings.keep_truncated else ["ok"]
     pool = pool.with_columns(
         pl.col("text").str.strip_chars(), names=pl.Series(names, dtype=pl.List(pl.String))
