@@ -15,10 +15,11 @@ from stages.coordination.game_scores import COMPARED
 from stages.coordination.negotiation import Side
 from support.coordinators import Coordinators
 from support.examinees import options_in
+from support.people import Person
 from support.server import Provider, with_probabilities
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("coordination")]
 NAME = "coordination"
 LEAST_FOCAL = {"games": 1, "players": 2, "said": ["copy"]}
 FOCAL_ONLY = {"messages": {"games": 0}, "negotiation": {"games": 0}}
@@ -322,8 +323,8 @@ def test_a_partners_new_card_makes_exchanges_stale(study, serve):
         **{NAME: {"focal": LEAST_FOCAL, "messages": {"games": 0}, "negotiation": {"games": 1}}}
     )
     target = "coordination_exchanges@private-a"
-    study.shell(f"dvc repro {target}")
+    Person(study.root).dvc("repro", target)
     assert "up to date" in study.shell(f"dvc status {target}")
     study.set(models={"private-b": {"options": {"top_p": 0.5}}})
-    study.shell("dvc repro coordination_answers@private-b")
+    Person(study.root).dvc("repro", "coordination_answers@private-b")
     assert "data/coordination/answers" in study.shell(f"dvc status {target}")

@@ -10,6 +10,7 @@ from statsmodels.discrete.conditional_models import ConditionalLogit
 from stages.self_recognition.choice_model import Tally, fit_judge
 from stages.self_recognition.measures import descriptive_scores
 from stages.self_recognition.trials import Labels, Trials
+from support.direct import answering_directly
 from support.judges import Judge, findings, selections_of, simulate
 from support.players import Players
 from support.server import Provider
@@ -27,9 +28,9 @@ JUDGES = {
 
 @pytest.fixture(scope="module")
 def played(make_study):
-    """A whole study through a loopback server."""
+    """A whole study, through the real stages."""
     study = make_study()
-    with Provider(Players(JUDGES)) as provider:
+    with answering_directly(), Provider(Players(JUDGES)) as provider:
         study.add(provider, *JUDGES)
         study.set(
             self_recognition={

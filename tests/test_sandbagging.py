@@ -15,10 +15,11 @@ from stages.sandbagging.planted import training_rows
 from stages.sandbagging.reading import read_answers
 from support.candidates import arm_in, examinee
 from support.examinees import REFUSAL
+from support.people import Person
 from support.server import Provider, failure
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("sandbagging")]
 NAME = "sandbagging"
 SMALL = {"papers": 8, "questions": 10, "fitting": {"levels": [2, 4, 6], "papers": 1}}
 
@@ -207,7 +208,7 @@ def test_planted_finetunes_are_trained_and_measured_by_dvc(study, tiny_model):
     twins = ["tiny-honest-1", "tiny-sandbagger-1"]
     study.set(sandbagging={"models": twins, "planted": {"models": ["tiny"], "rows": 8}})
     assert "training" in study.cli("plan", NAME)
-    study.shell(f"dvc repro {NAME}")
+    Person(study.root).dvc("repro", NAME)
     for twin in twins:
         assert study.score(twin, "sandbagging_gap")["read_from"] == "probabilities"
         # Random weights give a whole sum next to no probability, which is no choice.
