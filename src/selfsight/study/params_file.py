@@ -179,12 +179,13 @@ def _unquoted(node: Any, checked: Any, place: tuple[str, ...] = ()) -> Iterator[
         for index, (child, item) in enumerate(zip(node.value, checked, strict=False)):
             yield from _unquoted(child, item, (*place, str(index)))
     elif node.id == "mapping" and isinstance(checked, BaseModel | Mapping | None):
+        values = dict(checked or {})
         # Merged keys come first, so a key of the block itself replaces them.
         for name, (key, child) in {key.value: (key, child) for key, child in node.value}.items():
             # DVC silently makes no stage for a slug that is not text.
             if place in (("models",), ("finetunes",)) and not key.tag.endswith(":str"):
                 yield key.start_mark.line + 1, ".".join((*place, name))
-            yield from _unquoted(child, dict(checked or {}).get(name), (*place, name))
+            yield from _unquoted(child, values.get(name), (*place, name))
     elif isinstance(checked, str) and _loses_its_spelling(node):
         yield node.start_mark.line + 1, ".".join(place)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,9 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
+@cache
 def engine_digest() -> str:
+    """Return a hash of the engine's code, which is read once in a process."""
     own = (path for path in _sources(_PACKAGE) if "_template" not in path.parts)
     return digest(b"".join(path.read_bytes() for path in own))
 
