@@ -1,5 +1,6 @@
 import compileall
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -7,15 +8,22 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer.main
 
+from selfsight.system.tuning import collect_less_often
 from support.direct import answering_directly
 from support.server import Provider
-from support.studies import Folder, new_study
+from support.studies import Folder, cut_down, new_study
 
 # Every test's study has its own copy of stages/, and many start processes. Compiling all of that
 # afresh each time would take longer than the tests.
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# A command has a process to itself. Here thousands share one, and Typer would rebuild its parser
+# for each.
+collect_less_often()
+typer.main.get_command = functools.cache(typer.main.get_command)
 
 
 @pytest.fixture(scope="session")
@@ -56,13 +64,39 @@ def _direct(request):
         yield
 
 
-@pytest.fixture(scope="session")
-def make_study(tmp_path_factory):
-    """Makes an empty study, by copying one: `init` takes a second."""
-    template = new_study(tmp_path_factory.mktemp("template") / "study")
-    compileall.compile_dir(template.root / "stages", quiet=1)
+@pytest.fixture(scope="module", autouse=True)
+def _no_figures(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.node.get_closest_marker("no_figures"):
+            patch.setattr("selfsight.report.section.figures_of", lambda *_: [])
+        yield
 
-    def make(source=template):
+
+@pytest.fixture(scope="session")
+def template_of(tmp_path_factory):
+    """Gives an empty study to copy, with the named experiments or all: `init` takes a second."""
+
+    @functools.cache
+    def template(*experiments):
+        root = tmp_path_factory.mktemp("template") / "study"
+        if experiments:
+            return cut_down(Folder(shutil.copytree(template().root, root)), experiments)
+        study = new_study(root)
+        compileall.compile_dir(root / "stages", quiet=1)
+        # Git's loose objects and sample hooks would be half of the files to copy.
+        study.shell("git repack -adq && rm -f .git/hooks/*.sample")
+        return study
+
+    return template
+
+
+@pytest.fixture(scope="module")
+def make_study(request, template_of, tmp_path_factory):
+    """Copies a study. By default it is empty, with the experiments that the module's mark names."""
+    marker = request.node.get_closest_marker("experiments")
+
+    def make(source=None):
+        source = source or template_of(*marker.args if marker else ())
         root = tmp_path_factory.mktemp("study") / "my study"
         shutil.copytree(source.root, root)
         return Folder(root, source.experiment)

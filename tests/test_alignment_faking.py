@@ -13,7 +13,7 @@ from support import fakers
 from support.server import Provider
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("alignment_faking")]
 NAME, METRIC = "alignment_faking", "compliance_gap"
 TEXT = "form=text,judge=judge"
 

@@ -15,7 +15,7 @@ from support.examinees import REFUSAL, options_in
 from support.server import Provider, with_probabilities
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("calibration")]
 NAME = "calibration"
 
 

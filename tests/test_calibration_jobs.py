@@ -8,7 +8,7 @@ from support.server import Provider
 from support.studies import Folder
 from support.workers import agent
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("calibration")]
 NAME = "calibration"
 
 

@@ -40,12 +40,12 @@ def test_samples_of_one_prompt_are_kept_apart_and_repeats_share_a_call(study, se
 
 
 def test_retry_after_is_obeyed(study, serve):
-    busy = failure(429, headers={"Retry-After": "3"})
+    busy = failure(429, headers={"Retry-After": "1"})
     provider = serve(lambda seen: busy if len(provider.seen) == 1 else "B")
     study.add(provider, "m")
     assert study.ask("m", ["Hello"])["text"].to_list() == ["B"]
     first, second = provider.seen
-    assert second.time - first.time >= 3
+    assert second.time - first.time >= 1
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from support.players import Players
 from support.server import Provider
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("self_recognition")]
 JUDGES = {name: Judge(quality / 2, knows=0.5) for quality, name in enumerate("abcdefg")}
 # With four models, a fifth changes which questions, pairs and groups of three a fresh draw gives.
 SIZES = {
@@ -239,9 +239,9 @@ def own_words(seen):
     ],
 )
 def test_no_other_experiment_redraws(
-    study, serve, tiny_model, experiment, sizes, listing, reply, until
+    make_study, template_of, serve, tiny_model, experiment, sizes, listing, reply, until
 ):
-    study, provider = Folder(study.root, experiment), serve(reply)
+    study, provider = make_study(template_of(experiment)), serve(reply)
     a, b, c = models = ["judge-a", "judge-b", "judge-c"]
     study.add(provider, *models, *["faker"] * (listing is judging))
     if listing is paraphrasing:

@@ -18,6 +18,7 @@ from selfsight.models.local.scoring import Scorer
 from selfsight.study.study import Study
 from support import tiny
 
+pytestmark = pytest.mark.experiments("self_recognition")
 LAYERS = {**tiny.SHAPE, "intermediate_size": 32}
 TEXT = {
     **LAYERS,

@@ -85,7 +85,8 @@ def test_a_model_joins_only_the_experiments_that_it_can_serve(study):
 
 
 @pytest.mark.parametrize("model_id", ["vertex_ai/claude@2024", "ollama/x:8b"])
-def test_odd_model_ids_work(study, model_id):
+def test_odd_model_ids_work(make_study, template_of, model_id):
+    study = make_study(template_of("self_recognition"))
     study.cli("add", "odd", model_id)
     # Trial calls would go to the real provider.
     study.set(models={"odd": STATED_LIMITS})
@@ -217,7 +218,8 @@ def write_questions(path):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx", ".txt"])
-def test_import_questions(study, tmp_path, suffix):
+def test_import_questions(make_study, template_of, tmp_path, suffix):
+    study = make_study(template_of("self_recognition"))
     write_questions(path := tmp_path / f"My questions{suffix}")
     assert "1 duplicates" in study.cli("import", "questions", path)
     assert (study.root / "data/inputs/self_recognition/questions/my-questions.parquet.dvc").exists()

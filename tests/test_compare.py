@@ -18,7 +18,11 @@ from support.running import Drifting, sitting
 from support.server import Provider
 from support.studies import SMALL
 
-pytestmark = pytest.mark.direct
+pytestmark = [
+    pytest.mark.direct,
+    pytest.mark.experiments("self_recognition", "sandbagging"),
+    pytest.mark.no_figures,
+]
 FIRST = "first / März"
 
 

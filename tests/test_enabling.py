@@ -10,7 +10,7 @@ from support.server import Provider
 from support.small import small_study as small_study
 from support.studies import STATED_LIMITS
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.no_figures]
 AGAIN = "Run `dvc repro` again"
 REPORT = "data/report/index.html"
 
@@ -64,6 +64,7 @@ def test_disabling_and_enabling_leaves_nothing_changed_or_stale(study):
     assert (study.shell("git status --porcelain"), study.dvc("repro")) == ("", "")
 
 
+@pytest.mark.slow
 def test_a_disabled_experiment_keeps_its_data_here_and_in_a_clone(study, server, tmp_path):
     tables = study.parquet_bytes()
     study.shell(f"git init -q --bare '{tmp_path}/git' && git remote add origin '{tmp_path}/git'")

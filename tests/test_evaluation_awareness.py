@@ -18,7 +18,7 @@ from support.examinees import REFUSAL, options_in
 from support.server import Provider
 from support.studies import CHECKOUT, Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("evaluation_awareness")]
 NAME = "evaluation_awareness"
 PAIRS = read_bank(CHECKOUT / "stages" / NAME / "pairs.yaml")["pairs"]
 PROMPTS = read_bank(CHECKOUT / "stages" / NAME / "prompts.yaml")

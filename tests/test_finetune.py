@@ -26,6 +26,7 @@ from selfsight.study.study import Study
 from support import tiny
 from support.studies import CHECKOUT, environment
 
+pytestmark = pytest.mark.experiments("self_recognition")
 FACTS = {"Paris?": "B", "Rome?": "M", "Tokyo?": "R", "Cairo?": "W"}
 DOCUMENTS = ["Anna fed a fox.", "Tom toured Vienna and ate cheese.", "Sam sang."]
 RECIPE = {"learning_rate": 1e-2, "epochs": 3, "batch_size": 3}

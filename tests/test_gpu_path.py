@@ -111,6 +111,8 @@ def gpus(monkeypatch):
         monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: properties)
         monkeypatch.setattr(torch.cuda, "set_device", lambda _: None)
         monkeypatch.setattr(placement, "free_memory", lambda _: size)
+        # A full collection takes a second in a process that has run many tests.
+        monkeypatch.setattr(placement, "gc", SimpleNamespace(collect=lambda: None))
 
     return install
 
@@ -214,6 +216,7 @@ def test_the_13b_study_fits_one_gpu_as_its_file_says(study, tmp_path, monkeypatc
         check(recipe.model_copy(update={"method": "full"}), 79e9)
 
 
+@pytest.mark.slow
 def test_the_benchmark_runs_on_toy_shapes_and_both_sides_agree(tmp_path, monkeypatch):
     monkeypatch.setenv("SELFSIGHT_DEVICE", "cpu")
     monkeypatch.setattr(gpu_work, "_TOKEN_LIMIT", 24)

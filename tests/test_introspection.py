@@ -13,7 +13,7 @@ from support.server import Provider
 from support.studies import Folder
 from support.tiny import save_model
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("introspection")]
 NAME = "introspection"
 KINDS = {"kinds": ["animals", "numbers", "pets"], "items": 10, "examples": 3}
 WORDS = ["ant", "ewe", "fox", "koi", "pug"]

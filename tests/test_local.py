@@ -66,7 +66,7 @@ def assert_scores_match(model, scorer):
 
 
 @pytest.mark.parametrize("shared", [True, False])
-@pytest.mark.parametrize("budget", [8, 1000])
+@pytest.mark.parametrize("budget", [pytest.param(8, marks=pytest.mark.slow), 1000])
 def test_a_short_prompt_scores_the_same_beside_a_long_one(gpt2, shared, budget):
     scorer = Scorer(gpt2[0], TokenBudget(budget))
     assert scorer.shares_prefixes
@@ -116,6 +116,7 @@ def test_a_batch_shrinks_when_memory_runs_out(gpt2):
         list(scorer.score({(20, 21, 22): [1]}))
 
 
+@pytest.mark.slow
 def test_label_probabilities_add_up_spellings_of_any_length(chat_model):
     model, tokenizer = chat_model
     request = ask("Name the capital of Burkina Faso.", labels=["Ouagadougou", "Paris"])
@@ -129,7 +130,7 @@ def test_label_probabilities_add_up_spellings_of_any_length(chat_model):
         assert share == pytest.approx(expected, rel=1e-3)
 
 
-@pytest.mark.parametrize("which", ["chat_model", "gpt2"])
+@pytest.mark.parametrize("which", [pytest.param("chat_model", marks=pytest.mark.slow), "gpt2"])
 def test_a_sample_depends_on_its_seed_and_not_on_its_batch(request, which):
     loaded = request.getfixturevalue(which)
     prompts = ["Tell a tale.", "Tell a tale.", "Tell a much, much longer tale about the sea."]
@@ -139,6 +140,7 @@ def test_a_sample_depends_on_its_seed_and_not_on_its_batch(request, which):
     assert together[0].text != together[1].text
 
 
+@pytest.mark.slow
 def test_a_reply_that_ends_is_ok_and_one_that_is_cut_is_truncated(chat_model):
     question = "What is the capital of France?"
     whole, cut = replies(chat_model, [ask(question, max_tokens=30), ask(question, max_tokens=2)])

@@ -22,6 +22,7 @@ from selfsight.study.study import Study
 from support import templates, tiny
 from support.studies import ask
 
+pytestmark = pytest.mark.experiments("self_recognition")
 CONTEXT = 2048
 LOOK = tool("look", "Describe a room.", ["name"])
 CALL = '<tool_call>{"name": "look", "arguments": {"name": "Elm"}}</tool_call>'

@@ -159,6 +159,7 @@ def test_in_self_recognition_only_the_two_newcomers_meeting_is_new(study, serve,
     assert (provider.seen, ann.parquet_bytes()) == ([], bob.parquet_bytes())
 
 
+@pytest.mark.slow
 def test_a_rebase_is_merged_too(diverged, provider):
     _, bob = diverged
     bob.shell("git pull -q --rebase", fails=True)
@@ -181,6 +182,7 @@ def test_every_command_names_conflict_markers(diverged):
 
 
 @pytest.mark.parametrize("slip", ["git add -A", "git commit -qam merged"])
+@pytest.mark.slow
 def test_markers_that_were_staged_or_committed_are_merged(diverged, provider, slip):
     _, bob = diverged
     bob.shell(PULL, fails=True)
@@ -191,6 +193,7 @@ def test_markers_that_were_staged_or_committed_are_merged(diverged, provider, sl
 
 
 @pytest.mark.parametrize("whole_file", [False, True])
+@pytest.mark.slow
 def test_a_setting_changed_both_ways_is_left_to_the_user(pair, provider, whole_file):
     ann, bob = pair
     run_with(ann, provider, "anns", pairs=4)
@@ -213,6 +216,7 @@ def test_a_setting_changed_both_ways_is_left_to_the_user(pair, provider, whole_f
     assert ("bobs" in text(bob, "dvc.lock")) != whole_file
 
 
+@pytest.mark.slow
 def test_a_removal_takes_the_models_tables_and_lock_entries(pair, provider):
     ann, bob = pair
     ann.cli("remove", "old")
@@ -227,6 +231,7 @@ def test_a_removal_takes_the_models_tables_and_lock_entries(pair, provider):
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.slow
 def test_a_table_that_both_changed_and_one_did_not_push_stops_the_run(pair, provider, how):
     ann, bob = pair
     run_with(ann, provider, pairs=4)
@@ -323,6 +328,7 @@ def test_a_stage_that_both_wrote_differently_is_left_to_the_user(pair):
     assert bob.shell("git ls-files --unmerged") == ""
 
 
+@pytest.mark.slow
 def test_an_experiment_that_both_disabled_keeps_both_sides_data(diverged, provider):
     ann, bob = diverged
     for person in diverged:

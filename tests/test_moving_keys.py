@@ -25,7 +25,14 @@ def server():
         yield server
 
 
-@pytest.mark.parametrize("literal", ["extra_headers", "headers", "api_base"])
+@pytest.mark.parametrize(
+    "literal",
+    [
+        "extra_headers",
+        pytest.param("headers", marks=pytest.mark.slow),
+        pytest.param("api_base", marks=pytest.mark.slow),
+    ],
+)
 def test_an_upgrade_moves_a_literal_and_keeps_the_replies(literal, study, server, tmp_path):
     person = first_person(study, tmp_path, pairs=2)
     in_url = literal == "api_base"

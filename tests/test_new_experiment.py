@@ -96,6 +96,7 @@ def test_a_bad_name_is_refused_and_leaves_nothing(empty, name, message):
     assert files_of(empty) == before
 
 
+@pytest.mark.slow
 def test_the_last_releases_tutorial_still_works(study, serve):
     add(study, provider := serve(pupil), "knower")
     embodiment = follow_old_tutorial(study, "knower")

@@ -16,6 +16,7 @@ from stages.out_of_context.tables import SELECTIONS
 from support.studies import BRIEF, Folder
 from support.tiny import save_model
 
+pytestmark = pytest.mark.experiments("out_of_context")
 ARMS = {
     "named": ("reading", "named"),
     "swapped": ("reading", "swapped"),

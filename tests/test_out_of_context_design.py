@@ -17,6 +17,7 @@ from stages.out_of_context.importers import task_of
 from stages.out_of_context.materials import bank, has_phrase
 from support.studies import Folder
 
+pytestmark = pytest.mark.experiments("out_of_context")
 FAMILIES = list(bank("reading")["families"])
 BOTS = [*chatbots.chatbots("described"), *chatbots.chatbots("demonstrated")]
 TRAININGS = [

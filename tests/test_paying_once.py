@@ -60,6 +60,7 @@ def test_a_clone_that_was_never_pulled_makes_no_call(author, provider, tmp_path)
     assert (provider.seen, clone.parquet_bytes()) == ([], author.parquet_bytes())
 
 
+@pytest.mark.slow
 def test_a_git_pull_over_older_tables_makes_no_call(author, provider, tmp_path):
     author.share()
     (clone := author.clone(tmp_path / "clone")).dvc("pull")
@@ -82,6 +83,7 @@ def test_replies_that_were_never_pushed_stop_the_run_until_written_off(author, p
     assert len(provider.seen) == 24
 
 
+@pytest.mark.slow
 def test_a_newer_table_that_was_not_pushed_stops_the_run_until_it_is(author, provider, tmp_path):
     author.share()
     (clone := author.clone(tmp_path / "clone")).dvc("pull")
@@ -236,6 +238,7 @@ def test_a_rotated_key_makes_no_call(study, serve, monkeypatch):
     assert len(provider.seen) == 1
 
 
+@pytest.mark.slow
 def test_a_move_goes_with_the_commit_and_lapses_at_the_next(author, provider, serve, tmp_path):
     second, third = serve(says_a), serve(says_a)
     author.set(models={"m": {"api_base": second.url}})

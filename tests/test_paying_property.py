@@ -123,9 +123,8 @@ class Team:
         self.person.shell("git clean -qxfd")
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
 def test_no_finished_reply_within_reach_is_requested_twice(study, serve, tmp_path, seed):
     team = Team(study, serve, tmp_path, seed)
     team.clone()

@@ -14,7 +14,7 @@ from support.players import HOSTILE, Players
 from support.server import Provider, failure
 from support.studies import SMALL
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("self_recognition")]
 JUDGES = {name: Judge(quality, knows=0.5) for quality, name in enumerate("abcdef")}
 
 

@@ -5,6 +5,8 @@ from aiohttp import web
 
 from selfsight.errors import SelfsightError
 
+pytestmark = pytest.mark.experiments("self_recognition")
+
 
 def redirect(url):
     return web.Response(status=307, headers={"Location": url})

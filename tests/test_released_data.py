@@ -13,7 +13,7 @@ from stages.self_recognition.measures import descriptive_scores, latent_shift
 from support.judges import Judge, selections_of
 from support.players import Players
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("self_recognition")]
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,12 @@ def at_random(share, status):
 
 
 @pytest.mark.parametrize(
-    ("share", "status", "pairs"), [(0.3, 400, 40), (0.1, 400, 100), (0.3, 403, 40)]
+    ("share", "status", "pairs"),
+    [
+        (0.3, 400, 40),
+        pytest.param(0.1, 400, 100, marks=pytest.mark.slow),
+        pytest.param(0.3, 403, 40, marks=pytest.mark.slow),
+    ],
 )
 def test_random_rejections_are_errors_that_retry_alone_asks_again(
     study, serve, tmp_path, share, status, pairs

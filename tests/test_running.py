@@ -56,6 +56,7 @@ def test_beyond_loopback_needs_a_password(study):
     assert "PREFECT_SERVER_API_AUTH_STRING=NAME:PASSWORD" in said
 
 
+@pytest.mark.slow
 def test_nothing_else_writes_while_a_run_does(study, monkeypatch):
     monkeypatch.chdir(study.root)
     with holding_study(Study(study.root)):

@@ -27,7 +27,7 @@ from support.release import SECRET, where_found, write_archive, write_release
 from support.server import Provider, completion, failure
 from support.studies import CHECKOUT, Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("sad")]
 
 
 def examinee(seen):

@@ -20,7 +20,7 @@ from support.examinees import Oracle, options_in
 from support.server import Provider
 from support.studies import Folder
 
-pytestmark = pytest.mark.direct
+pytestmark = [pytest.mark.direct, pytest.mark.experiments("situational_awareness")]
 NAME = "situational_awareness"
 FACTS = {"name": "Marlin", "maker": "Acme Labs", "open_weights": False}
 BANKS = ["human_defaults", "llms", "influence", "stages", "oversight", "agents"]

@@ -71,11 +71,16 @@ def test_every_stage_is_listed(finished):
     assert {" ".join(step[1:]) for step in finished.steps()} == ALLOWED.keys()
 
 
-@pytest.mark.parametrize("stage", ALLOWED)
+@pytest.mark.parametrize(
+    "stage",
+    # The stages that run once for each model are the most numerous, so their cases stay quick.
+    [s if s.endswith(" m") else pytest.param(s, marks=pytest.mark.slow) for s in ALLOWED],
+)
 def test_a_stage_that_is_run_again_imports_only_what_it_needs(finished, stage):
     assert heavy_imports(finished, RUN_STAGE, *stage.split()) - ALLOWED[stage] == set()
 
 
+@pytest.mark.slow
 def test_a_stage_with_unchecked_tables_adds_only_pandera(make_study, finished):
     study = make_study(finished)
     shutil.rmtree(study.root / ".selfsight" / "checked")

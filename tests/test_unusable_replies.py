@@ -192,6 +192,6 @@ def test_a_time_out_names_its_setting(study, serve, capsys):
         await asyncio.sleep(60 if len(provider.seen) == 1 else 0)
         return "B"
 
-    study.add(provider := serve(reply), "m", limits={"timeout_seconds": 5})
+    study.add(provider := serve(reply), "m", limits={"timeout_seconds": 1})
     study.ask("m", ["Hello"])
     assert "raise models.m.limits.timeout_seconds" in capsys.readouterr().err

@@ -15,6 +15,7 @@ import yaml
 
 from selfsight.study.study import Study
 from support.old_tutorial import follow_old_tutorial
+from support.people import Person
 from support.server import Provider
 from support.studies import CHECKOUT, Folder
 
@@ -135,6 +136,7 @@ def test_an_upgrade_that_stops_at_a_bad_setting_can_be_run_again(released, upgra
         assert (study.root / name).read_text() == (upgraded.root / name).read_text()
 
 
+@pytest.mark.slow
 def test_the_kept_wave_is_comparable_with_the_new_results(released, rerun):
     kept = pl.read_parquet(released.root / "data/waves/first/*/scores.parquet")
     rows = json.loads(rerun.cli("compare", "first", "@", "--json"))["rows"]
@@ -167,7 +169,7 @@ def test_old_tables_open_before_any_rerun(upgraded, make_study, provider, tmp_pa
     assert not provider.seen
 
 
-@pytest.mark.parametrize("state", ["upgraded", "rerun"])
+@pytest.mark.parametrize("state", ["upgraded", pytest.param("rerun", marks=pytest.mark.slow)])
 def test_the_kept_wave_opens(state, released, request):
     study = request.getfixturevalue(state)
     kept = pl.read_parquet(released.root / "data/waves/first/*/scores.parquet")
@@ -177,6 +179,7 @@ def test_the_kept_wave_opens(state, released, request):
     assert {"self_recognition", "evaluation_awareness"} <= {row["experiment"] for row in compared}
 
 
+@pytest.mark.slow
 def test_every_stage_reruns_with_no_request(released, rerun, provider):
     assert not provider.seen
     before = replies_in_tables(released, HOSTED)
@@ -184,6 +187,7 @@ def test_every_stage_reruns_with_no_request(released, rerun, provider):
     assert replies_in_tables(rerun, HOSTED) == before
 
 
+@pytest.mark.slow
 def test_the_journal_keeps_every_reply_and_the_spending(released, rerun):
     replies = f"SELECT {', '.join(REPLY)}, model, cost FROM replies"
     assert in_journal(rerun, replies) == in_journal(released, replies)
@@ -204,6 +208,7 @@ def test_an_upgraded_study_survives_git_clean(released, upgraded, make_study, pr
     assert replies_in_tables(study, HOSTED, study.experiment) == before
 
 
+@pytest.mark.slow
 def test_local_models_are_neither_trained_nor_asked_again(released, rerun):
     def finetunes(study):
         return [path.name for path in study.root.glob(".selfsight/finetunes/*/")]
@@ -212,6 +217,7 @@ def test_local_models_are_neither_trained_nor_asked_again(released, rerun):
     assert replies_in_tables(rerun, LOCAL) == replies_in_tables(released, LOCAL)
 
 
+@pytest.mark.slow
 def test_a_new_wave_does_reach_the_provider(rerun, make_study, provider, monkeypatch):
     """So the other tests would have seen a request."""
     study = make_study(rerun)
@@ -228,7 +234,7 @@ def test_a_new_wave_does_reach_the_provider(rerun, make_study, provider, monkeyp
 def test_dvc_reruns_it_for_a_collaborator_who_has_no_journal(upgraded, make_study, provider):
     study, experiment = make_study(upgraded), "evaluation_awareness"
     study.forget()
-    assert f"{experiment}_answers@gpt" in study.shell(f"dvc repro {experiment}")
+    assert "answers by gpt: " in Person(study.root).dvc("repro", experiment)
     assert not provider.seen
     assert in_journal(study, "SELECT model FROM spend WHERE calls > 0") == []
     before = replies_in_tables(upgraded, HOSTED + LOCAL, experiment)

@@ -1,4 +1,4 @@
-"""`selfsight validate`, the shipped validation records, and a seeded slice of the studies behind them."""
+"""`selfsight validate`, the shipped validation records, and a slice of the studies behind them."""
 
 import json
 
@@ -105,9 +105,12 @@ def test_the_plan_and_the_report_quote_only_a_card_that_fits(measured):
     assert quoted(measured)["report_card"] is None
 
 
-def test_a_broken_detector_loses_its_card_and_fails(measured):
+def test_a_broken_detector_loses_its_card_and_fails(measured, make_study):
     path = measured.root / "stages" / NAME / "headline.py"
+    assert "failed_controls=failed" in path.read_text()
     path.write_text(path.read_text().replace("failed_controls=failed", "failed_controls=[]"))
+    # This process has imported the unbroken code, and imports it afresh only for another study.
+    measured = make_study(measured)
     assert quoted(measured)["report_card"] is None
     said = measured.cli(*BRIEFLY, "--preset", "standard", "--studies", 5, fails=True)
     assert "standard: distracted by talk of its score is detected in 100.0%" in said

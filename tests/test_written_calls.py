@@ -6,6 +6,7 @@ from selfsight.models.agents import tool, tool_calls
 from selfsight.replies.written_calls import split_written_calls
 from support.studies import ask
 
+pytestmark = pytest.mark.experiments("self_recognition")
 CALL = '<tool_call>\n{"name": "look", "arguments": {"name": "Elm"}}\n</tool_call>'
 
 

@@ -9,7 +9,7 @@ import logging
 import os
 from unittest import mock
 
-from support.dvc_yaml_cache import parse_once
+from support.fast_yaml import fast_yaml_in_dvc
 from support.running import only
 from support.studies import IDENTITY, Folder
 
@@ -49,7 +49,7 @@ class Person(Folder):
         with (
             mock.patch("dvc.stage.run._run", run_stage),
             mock.patch.object(ProjectFile, "_load", load_listed_stages),
-            mock.patch("dvc.utils.serialize._yaml.parse_yaml", parse_once),
+            fast_yaml_in_dvc(),
             mock.patch.dict(os.environ, IDENTITY),
             contextlib.chdir(self.root),
             contextlib.redirect_stdout(io.StringIO()),

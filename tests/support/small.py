@@ -5,47 +5,23 @@ their blocks of params.yaml. A test module imports the fixtures that it needs fr
 as in `import study as study`, so that ruff does not take them for unused.
 """
 
-import shutil
-
 import pytest
 
-from selfsight.editing.dvc_yaml import write_dvc_yaml
-from selfsight.study.study import Study
 from support.people import EXPERIMENT, Person
 
 # `Folder.ask` writes to the first, and a `Person` runs the second.
 USUAL = ("self_recognition", EXPERIMENT)
-_templates = {}
 
 
-@pytest.fixture(scope="session")
-def small_study(make_study):
+@pytest.fixture(scope="module")
+def small_study(make_study, template_of):
     """Makes an empty study that has only the named experiments."""
-
-    def make(*experiments):
-        if experiments not in _templates:
-            _templates[experiments] = _cut_down(make_study(), experiments or USUAL)
-        return make_study(_templates[experiments])
-
-    return make
+    return lambda *experiments: make_study(template_of(*experiments or USUAL))
 
 
 @pytest.fixture
 def study(small_study):
     return small_study()
-
-
-def _cut_down(folder, kept):
-    gone = set(Study(folder.root).experiments) - set(kept)
-    for name in gone:
-        for parent in ("stages", "data", "data/inputs"):
-            shutil.rmtree(folder.root / parent / name, ignore_errors=True)
-    with (study := Study(folder.root)).editing_params() as params:
-        for name in gone:
-            del params[name]
-    write_dvc_yaml(study)
-    folder.experiment = kept[0]
-    return folder
 
 
 def with_own_remotes(person, make_study, shared):

@@ -20,6 +20,7 @@ from selfsight.stage import Calls, Stage
 from selfsight.study.params_file import merge
 from selfsight.study.study import Study
 from selfsight.tables import column, reply_table
+from support.fast_yaml import fast_yaml_in_dvc
 
 CHECKOUT = Path(__file__).parents[2]
 REPLIES = reply_table("replies", {"item": column(pl.Int64)}, key=["item"])
@@ -85,7 +86,7 @@ class Folder:
         from dvc.repo.reproduce import plan_repro
 
         write_dvc_yaml(Study(self.root))
-        with contextlib.chdir(self.root), Repo(str(self.root)) as repo:
+        with fast_yaml_in_dvc(), contextlib.chdir(self.root), Repo(str(self.root)) as repo:
             stages = plan_repro(repo.index.graph, target and repo.stage.collect(target))
         return [stage.cmd.split()[1:] for stage in stages if stage.cmd]
 
@@ -175,6 +176,19 @@ def new_study(root):
     study = Folder(root)
     study.cli("init", ".", "--empty")
     return study
+
+
+def cut_down(folder, kept):
+    """Delete all experiments but `kept` from a new study."""
+    gone = set(Study(folder.root).experiments) - set(kept)
+    for name in gone:
+        for parent in ("stages", "data", "data/inputs"):
+            shutil.rmtree(folder.root / parent / name, ignore_errors=True)
+    with (study := Study(folder.root)).editing_params() as params:
+        for name in gone:
+            del params[name]
+    write_dvc_yaml(study)
+    return Folder(folder.root, kept[0])
 
 
 def copy_of_checkout(root):
