@@ -131,10 +131,14 @@ class Experiment:
         """Declare a step that returns the calls to put to `stage.model`."""
         guess = Guess(tokens=reply_tokens, stand_in=stand_in, stand_ins_repeat=stand_ins_repeat)
         given = {"reads": reads, "writes": [table], "each": each, "params": params, "guess": guess}
-        given["uses_settings"] = uses_settings
 
         def declare(make: MakesCalls) -> MakesCalls:
-            self._add(make, name, about, kind="calls", run=lambda s: s.ask(make(s)), **given)
+            def run(stage: Stage) -> None:
+                stage.ask(make(stage))
+
+            self._add(
+                make, name, about, kind="calls", run=run, uses_settings=uses_settings, **given
+            )
             return make
 
         return declare
