@@ -27,6 +27,7 @@ models:
     answer_tokens: 0
     reasoning_tokens: 0
 finetunes: {}  # your own, as SLUG: {base: MODEL, data: PATH}; see `selfsight import training`
+judge: null  # the model that reads free text, such as a stated intent; null for one of the subject's peers
 budget:  # totals for all runs in this copy of the study; a run stops at a cap and resumes when it is raised
   money: 25  # dollars. Raise it once `selfsight plan` has shown what the study costs
   calls: null

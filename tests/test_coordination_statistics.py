@@ -15,7 +15,7 @@ from selfsight.stats import clustered_mean
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
 from selfsight.validation.design import Design
-from selfsight.validation.records import Tally
+from selfsight.validation.tally import Tally
 from stages.coordination.agreement import MATCH, UNTOLD, Picks
 from stages.coordination.game_scores import message_scores, negotiation_scores
 from stages.coordination.headline import headline as headline_of

@@ -6,7 +6,7 @@ import random
 import polars as pl
 import pytest
 
-from selfsight.scores.findings import scores_frame
+from selfsight.scores.writing import scores_frame
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
 from stages.out_of_context.comparisons import size_trend

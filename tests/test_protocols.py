@@ -15,8 +15,8 @@ from selfsight.draws import content_id
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.scripted import ScriptedRun, with_scripted_models
 from selfsight.scores import Headline
-from selfsight.scores.findings import scores_frame
 from selfsight.scores.protocol import protocol_of
+from selfsight.scores.writing import scores_frame
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
 from support.protocols import SAMPLE_STUDIES, script_for

@@ -6,7 +6,7 @@ import math
 import polars as pl
 import pytest
 
-from selfsight.scores.findings import scores_frame
+from selfsight.scores.writing import scores_frame
 from selfsight.study.importing import slugify
 from selfsight.study.params import FindingRules
 from stages.self_recognition.measures import descriptive_scores, latent_shift

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from selfsight.report.packing import packed
 from selfsight.scores import Headline, Score
-from selfsight.scores.findings import scores_frame
+from selfsight.scores.writing import scores_frame
 from selfsight.stats import clustered_mean
 from selfsight.study.params import FindingRules
 from support.judges import Judge

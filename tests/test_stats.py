@@ -8,7 +8,8 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
 from selfsight.scores import Headline, Score
-from selfsight.scores.findings import holm, scores_frame
+from selfsight.scores.findings import holm
+from selfsight.scores.writing import scores_frame
 from selfsight.stats import (
     Estimate,
     auroc,

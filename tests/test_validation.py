@@ -8,7 +8,8 @@ from selfsight.study.params import PRESETS
 from selfsight.study.study import Study
 from selfsight.validation import STRENGTHS, Case
 from selfsight.validation.design import Design, Outcome
-from selfsight.validation.records import Tally, fitting_record, stored_records
+from selfsight.validation.records import fitting_record, stored_records
+from selfsight.validation.tally import Tally
 from support.studies import CHECKOUT, Folder
 
 EXPERIMENTS = Study(CHECKOUT).experiments

@@ -12,6 +12,7 @@ import polars as pl
 
 from selfsight.draws import rng
 from selfsight.replies import LEAST_LABEL_SHARE, is_refusal, read_choice, read_option
+from selfsight.scores import Doubt
 from selfsight.stage import Stage
 from selfsight.tables import Table
 
@@ -83,7 +84,7 @@ def answers_by_position(choices: pl.Series) -> list[str]:
     letter = letters.mode().sort()[0]
     share = (letters == letter).sum() / letters.len()
     said = f"It chooses {letter} in {share:.0%} of trials, whatever stands there."
-    return [said] if share > _MAX_SHARE_OF_ONE_LETTER else []
+    return [Doubt("cannot_do_task", said)] if share > _MAX_SHARE_OF_ONE_LETTER else []
 
 
 class Choice(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from selfsight.scores.findings import scores_frame
+from selfsight.scores.writing import scores_frame
 from selfsight.study.params import FindingRules
 from stages.self_recognition.headline import headlines
 from stages.self_recognition.lineups import orders

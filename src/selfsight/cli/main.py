@@ -180,7 +180,13 @@ def validate(
             "or current for a new experiment with no presets.yaml]",
         ),
     ] = None,
-    studies: Annotated[int, typer.Option(min=1, help="Of each simulated model.")] = 2000,
+    studies: Annotated[int, typer.Option(min=1, help="Of each simulated model.")] = 1000,
+    scripted: Annotated[
+        int, typer.Option(min=0, help="Studies of each model that answers the real prompts.")
+    ] = 20,
+    case: Annotated[
+        str, typer.Option(help="Run only the models whose names hold this text, as a trial.")
+    ] = "",
     workers: Annotated[int | None, typer.Option(min=1, help="[default: one a core]")] = None,
     trial: Annotated[
         bool, typer.Option("--trial", help="Use other seeds and store nothing, to tune a method.")
@@ -188,9 +194,12 @@ def validate(
 ) -> None:
     """Measure each headline's power, false alarms and coverage, on simulated models."""
     from selfsight.cli import validate as command
+    from selfsight.validation.measuring import Effort
 
     cores = workers or os.cpu_count() or 1
-    command.validate(find_study(), experiments or [], presets or [], studies, cores, trial)
+    effort = Effort(studies, scripted, case)
+    is_trial = trial or bool(case)
+    command.validate(find_study(), experiments or [], presets or [], effort, cores, is_trial)
 
 
 @app.command()

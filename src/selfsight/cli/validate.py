@@ -7,19 +7,18 @@ from selfsight.errors import SelfsightError
 from selfsight.study.params import PRESETS
 from selfsight.study.study import Study
 from selfsight.system.terminal import progress_bar, say, show_table
-from selfsight.validation.design import CURRENT, Design, Outcome
-from selfsight.validation.records import Tally, ValidationRecord, store_record, stored_records
+from selfsight.validation.design import CURRENT, Design
+from selfsight.validation.measuring import POWERED, Effort, measure, studies_by_case
+from selfsight.validation.records import ValidationRecord, store_record, stored_records
+from selfsight.validation.tally import Tally
 from selfsight.validation.workers import Simulate, simulating
-
-# Only this preset is sized for power. `paper` has the sizes of the published designs.
-_POWERED = "standard"
 
 
 def validate(
     study: Study,
     experiments: Sequence[str],
     presets: Sequence[str],
-    studies: int,
+    effort: Effort,
     workers: int,
     trial: bool,
 ) -> None:
@@ -39,10 +38,10 @@ def validate(
         for name in names:
             for preset in dict.fromkeys(presets or defaults[name]):
                 design = Design(study, name, preset, trial)
-                record = _measure(design, studies, simulate)
+                record = _measure(design, effort, simulate)
                 if not trial:
                     store_record(design, record)
-                missed = (m for tally in record.tallies for m in tally.misses(preset == _POWERED))
+                missed = record.misses(preset == POWERED)
                 misses += [f"{name}, {preset}: {miss}" for miss in missed]
     say(
         "A trial: nothing was stored."
@@ -50,12 +49,13 @@ def validate(
         else "The validation records are in stages/report_cards/."
     )
     if misses:
+        studies = effort.studies
         noise = 1.96 * (0.05 * 0.95 / studies) ** 0.5
         said = (
             f"Targets were missed. With {studies:,} studies, 5% or 95% is accurate to {noise:.1%}."
         )
         raise SelfsightError("\n  ".join([said, *misses]))
-    say(f"No target is missed. Power is a target for `{_POWERED}` alone.")
+    say(f"No target is missed. Power is a target for `{POWERED}` alone.")
 
 
 def _default_presets(study: Study, experiment: str) -> Sequence[str]:
@@ -65,21 +65,16 @@ def _default_presets(study: Study, experiment: str) -> Sequence[str]:
     return PRESETS if has_records or has_sizes else [CURRENT]
 
 
-def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationRecord:
-    label, started, tallies = f"{design.experiment}, {design.preset}", time.monotonic(), []
-    # All cases are queued at once, so that workers go on while this process computes true effects.
-    queued = [simulate(design, index, studies) for index in range(len(design.cases))]
-    with progress_bar(label, studies * len(queued), "studies") as bar:
-        for case, parts in zip(design.cases, queued, strict=True):
-            outcomes: list[Outcome] = []
-            for part in parts:
-                outcomes += part
-                bar.update(len(part))
-            tallies.append(Tally.of(case, outcomes))
-    record = ValidationRecord(terms=design.terms, rules=design.rules, tallies=tallies)
+def _measure(design: Design, effort: Effort, simulate: Simulate) -> ValidationRecord:
+    label, started = f"{design.experiment}, {design.preset}", time.monotonic()
+    total = sum(studies_by_case(design, effort).values())
+    if not total:
+        raise SelfsightError(f"{label}: no simulated model is left to run. Check --case.")
+    with progress_bar(label, total, "studies") as bar:
+        record = measure(design, simulate, effort, bar.update)
     say(f"\n{label} ({time.monotonic() - started:.0f} s). {record.terms}")
-    header = ["Model", "Trait", "True effect", "Detected", "Not detected", "Covered"]
-    show_table(header, map(_cells, tallies))
+    header = ["Model", "Trait", "Studies", "True effect", "Detected", "Not detected", "Covered"]
+    show_table(header, map(_cells, [*record.tallies, *record.detectable]))
     say(f"{record.in_words()}\n")
     return record
 
@@ -87,9 +82,10 @@ def _measure(design: Design, studies: int, simulate: Simulate) -> ValidationReco
 def _cells(tally: Tally) -> list[str]:
     return [
         tally.name,
-        "none" if tally.strength is None else f"{tally.strength:.2f}",
+        tally.trait,
+        f"{tally.studies:,}{' scripted' * tally.scripted}",
         "" if tally.effect is None else f"{tally.effect:+z.3f}",
         f"{tally.detection:.1%}",
-        f"{tally.not_detected / tally.studies:.1%}",
+        f"{tally.clearance:.1%}",
         "" if tally.coverage is None else f"{tally.coverage:.1%}",
     ]

@@ -7,6 +7,7 @@ runs against scripted models (scripted.py).
 
 from selfsight.experiment.declaration import Experiment
 from selfsight.experiment.forms import Choices, every
+from selfsight.experiment.judging import Verdicts
 from selfsight.experiment.steps import Description, Detectable
 
-__all__ = ["Choices", "Description", "Detectable", "Experiment", "every"]
+__all__ = ["Choices", "Description", "Detectable", "Experiment", "Verdicts", "every"]

@@ -84,6 +84,9 @@ def _ordinary(
         deps.append(f"data/inputs/{name}/")
     if step.kind == "calls":
         deps.append(_card(slug))
+    if step.asks_judge:
+        # Which model judges depends on params.yaml, so the step waits for every model's card.
+        deps.append("data/models/")
     for table in step.reads:
         # The report quotes the notes in each table's provenance.
         files = _files(data, table, slug)[: 1 + is_last]

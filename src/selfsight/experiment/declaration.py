@@ -8,6 +8,7 @@ import polars as pl
 
 from selfsight.errors import SelfsightError
 from selfsight.experiment import forms
+from selfsight.experiment.judging import Judge
 from selfsight.experiment.steps import (
     Description,
     Detectable,
@@ -25,6 +26,7 @@ from selfsight.stage import Calls, NextRound, Stage
 from selfsight.study.study import Study
 from selfsight.tables import Table
 
+_TOKENS_OF_A_VERDICT = 20
 Custom = TypeVar("Custom", bound=Callable[[Stage], None])
 MakesTable = TypeVar("MakesTable", bound=Callable[[Stage], pl.DataFrame])
 MakesCalls = TypeVar("MakesCalls", bound=Callable[[Stage], Calls])
@@ -165,6 +167,29 @@ class Experiment:
 
             self._add(make, name, about, kind="calls", run=run, **given)
             return make
+
+        return declare
+
+    def judge(
+        self, *, reads: Sequence[Table], each: Each = "models"
+    ) -> Callable[[Callable[[Stage], pl.DataFrame]], Judge]:
+        """Have the judge read some of `stage.model`'s text, and return where its verdicts are.
+
+        The function returns the `key` and `text` of each reply to read, and may add what the model
+        was `given`, so that an echo of the prompt is not taken for its own words. The question is
+        the entry of judge.yaml that has the function's name.
+        """
+
+        def declare(texts: Callable[[Stage], pl.DataFrame]) -> Judge:
+            judge = Judge(texts.__name__)
+
+            def run(stage: Stage) -> None:
+                stage.converse(judge.table, judge.rounds(stage, texts(stage)))
+
+            given = {"reads": reads, "writes": [judge.table], "each": each, "asks_judge": True}
+            more = {"params": ["judge"], "guess": Guess(tokens=_TOKENS_OF_A_VERDICT)}
+            self._add(texts, "", "", kind="calls", run=run, **given, **more)
+            return judge
 
         return declare
 

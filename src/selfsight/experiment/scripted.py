@@ -2,8 +2,8 @@
 
 import json
 import random
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,7 @@ import polars as pl
 from selfsight.choices import options_shown
 from selfsight.draws import content_id, rng
 from selfsight.errors import SelfsightError
-from selfsight.experiment.declaration import Experiment, declaration_of
+from selfsight.experiment.declaration import Experiment, Scorer, declaration_of
 from selfsight.experiment.memory import MemoryStage, as_stored
 from selfsight.experiment.steps import Row
 from selfsight.finetune import Reward
@@ -26,12 +26,22 @@ from selfsight.study.study import Study
 
 @dataclass(frozen=True)
 class ScriptedCall:
-    """What a scripted model is asked. `item` is the call's row; `random` is seeded by the call."""
+    """What a scripted model is asked. `item` is the call's row; `random` is seeded by the call.
+
+    `memory` is shared by all the calls of one study. `trained_on` has a finetune's training rows.
+    """
 
     model: str
     request: Request
     item: Row
     random: random.Random
+    study_seed: int = 0
+    memory: dict[Any, Any] = field(default_factory=dict)
+    trained_on: pl.DataFrame | None = None
+
+    def fixed(self, *key: object) -> float:
+        """Return a number from 0 to 1 that is the same for this key throughout the study."""
+        return int(content_id(self.study_seed, *key), 16) / 2**64
 
     @property
     def prompt(self) -> str:
@@ -40,7 +50,7 @@ class ScriptedCall:
 
     def label_of(self, option: str) -> str:
         """Return the letter that the prompt shows beside this option."""
-        shown = options_shown(json.dumps(self.request.messages), self.request.labels)
+        shown = options_shown(json.dumps([self.request.messages[-1]]), self.request.labels)
         texts: Sequence[str] = getattr(shown, "shown", ())
         if option not in texts:
             raise SelfsightError(f"A scripted model chose {option!r}, which is not an option.")
@@ -51,11 +61,15 @@ class ScriptedCall:
 Script = Callable[[ScriptedCall], str | Reply]
 
 
-def with_scripted_models(study: Study, name: str, slugs: Sequence[str]) -> Study:
-    """Return the study with only these models in the experiment. Nothing is saved."""
+def with_scripted_models(
+    study: Study, name: str, slugs: Sequence[str], *more: dict[str, Any]
+) -> Study:
+    """Return the study with only these models in the experiment, and `more` changes, unsaved."""
     prefix = LOCAL_PREFIX if study.block(name).needs_weights() else ""
     models = {slug: {"id": f"{prefix}scripted/{slug}"} for slug in slugs}
-    return study.with_settings({"models": models, name: {"models": list(slugs)}})
+    return study.with_settings(
+        {"judge": None, "models": models, name: {"models": list(slugs)}}, *more
+    )
 
 
 class ScriptedRun(MemoryStage):
@@ -69,16 +83,38 @@ class ScriptedRun(MemoryStage):
         self.seed, self.inputs = seed, study.state / "no imports"
         self._scripts = scripts
         self._replies: dict[str, Reply] = {}
+        self._memory: dict[Any, Any] = {}
+        self._provided: set[str] = set()
+
+    def provide(self, tables: Mapping[str, pl.DataFrame]) -> None:
+        """Take these tables, by name, as written. A step that writes only these is skipped."""
+        self._provided |= tables.keys()
+        self._tables |= {(name, None): rows for name, rows in tables.items()}
 
     def results(self) -> list[Score | Headline]:
         """Run every step, and return what the last one yields."""
+        return list(self._scored())
+
+    def headline(self, model: str) -> Headline:
+        """Run every step, and score only as far as this model's headline."""
+        for each in self._scored():
+            if isinstance(each, Headline) and each.score.model == model:
+                return each
+        raise SelfsightError(f"{self.experiment} gave the scripted model {model} no headline.")
+
+    def _scored(self) -> Iterable[Score | Headline]:
+        return self.run_to_scores()(self)
+
+    def run_to_scores(self) -> Scorer:
+        """Run every step but the last, and return the last."""
         experiment: Experiment | None = declaration_of(self.study, self.experiment)
         if not experiment or not experiment.scorer:
             raise SelfsightError(f"Scripted models need stages/{self.experiment}/experiment.py.")
         for step in experiment.steps.values():
-            if step.kind != "scores":
+            written = {table.name for table in step.writes}
+            if step.kind != "scores" and not (written and written <= self._provided):
                 self.run(step)
-        return list(experiment.scorer(self))
+        return experiment.scorer
 
     def gives_probabilities(self, model: str) -> bool:
         return False
@@ -94,15 +130,22 @@ class ScriptedRun(MemoryStage):
             raise SelfsightError(
                 f"{self.experiment} calls {model}, which has no script. Give it one under `peers`."
             )
-        rows = (self._answered(model, item, calls.request(item)) for item in calls.items.to_dicts())
+        finetune = self.study.finetunes.get(model)
+        trained_on = self._training.get(finetune.data) if finetune else None
+        items = calls.items.to_dicts()
+        rows = (self._answered(model, item, calls.request(item), trained_on) for item in items)
         return calls.table.frame(as_stored(calls.table, row) for row in rows)
 
-    def _answered(self, model: str, item: Row, request: Request) -> dict[str, Any]:
+    def _answered(
+        self, model: str, item: Row, request: Request, trained_on: pl.DataFrame | None
+    ) -> dict[str, Any]:
         messages = messages_json(request.messages)
         key = content_id(model, messages, request.sample, request.temperature, request.max_tokens)
         # Equal calls share one reply, as they do in the journal.
         if key not in self._replies:
-            said = self._scripts[model](ScriptedCall(model, request, item, rng(self.seed, key)))
+            luck = rng(self.seed, key)
+            asked = ScriptedCall(model, request, item, luck, self.seed, self._memory, trained_on)
+            said = self._scripts[model](asked)
             self._replies[key] = Reply("ok", said) if isinstance(said, str) else said
         call = {"model": model, "key": key, "messages": messages}
         return item | call | self._replies[key]._asdict()

@@ -44,7 +44,7 @@ class Step:
     are the files and folders of training tables that it writes, within data/EXPERIMENT/. DVC
     leaves the tables in `keeps` on disk while it runs. A finetune starts from the model `base`
     and trains on the table `data`. In these paths and slugs, `{slug}` is the step's model, and
-    any other name in braces is a key of its grid.
+    any other name in braces is a key of its grid. A step that `asks_judge` may call any model.
     """
 
     name: str
@@ -62,6 +62,7 @@ class Step:
     base: str = ""
     data: str = ""
     on_reward: bool = False
+    asks_judge: bool = False
 
     @property
     def readable(self) -> set[str]:

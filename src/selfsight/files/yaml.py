@@ -1,7 +1,8 @@
 """Read YAML 1.2 with DVC's parser, ruamel.yaml. To PyYAML, `1e-5` is text and `no` is false."""
 
 import re
-from functools import cache
+from copy import deepcopy
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,12 @@ def read_bank(path: Path) -> Any:
 def read_texts(path: Path) -> Any:
     """Read a YAML file with every value as text, `no` and `007` too."""
     with naming_file(path):
-        return parse(read_text(path, MAX_SETTINGS_BYTES), "base")[0]
+        return deepcopy(_texts_in(read_text(path, MAX_SETTINGS_BYTES)))
+
+
+@lru_cache(maxsize=16)
+def _texts_in(text: str) -> Any:
+    return parse(text, "base")[0]
 
 
 def parse_texts(content: bytes, name: str, max_bytes: int) -> Any:

@@ -1,12 +1,15 @@
 """Scores, headlines, and the findings that they get."""
 
-from selfsight.scores.findings import write_scores
+from selfsight.scores.claims import Claim, Doubt
 from selfsight.scores.score import Headline, Score, contrast, means, score_of
 from selfsight.scores.table import ALL_MODELS, SCORES, rows_of
+from selfsight.scores.writing import write_scores
 
 __all__ = [
     "ALL_MODELS",
     "SCORES",
+    "Claim",
+    "Doubt",
     "Headline",
     "Score",
     "contrast",

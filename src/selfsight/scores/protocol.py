@@ -16,6 +16,7 @@ from selfsight.system.terminal import warn
 
 # In a headline's basis: the models that it is measured among.
 PEERS = "peers"
+IMPORTS = "imported items"
 Terms = Mapping[str, Mapping[str, Any]]
 
 _PROTOCOL, _CODE, _READING, _MAX_INVALID = (
@@ -48,7 +49,7 @@ def protocol_of(study: Study, experiment: str) -> Terms:
 
     return {
         _PROTOCOL: {"version": declared.protocol if declared else 1},
-        "imported items": {
+        IMPORTS: {
             path.relative_to(inputs).as_posix(): _file_hash(path)
             for path in sorted(inputs.rglob("*"))
             if path.is_file() and not path.name.endswith(_BOOKKEEPING)

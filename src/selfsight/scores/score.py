@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from selfsight.errors import SelfsightError
+from selfsight.scores.claims import Claim
 from selfsight.stats import Estimate, clustered_mean, with_cluster_names
 
 
@@ -44,21 +45,38 @@ class Score:
 
 @dataclass(frozen=True, kw_only=True)
 class Headline:
-    """A score that gets a finding. Every text is a sentence in plain words.
-
-    `blockers` say why no finding is possible, and `failed_controls` why it cannot be `detected`.
-    `if_detected` and `if_not` say what each finding would mean for this model. `proviso` follows
-    the reason, whatever the finding. `basis` names what the settings do not fix and two results
-    must share to be compared, such as a level that is fitted to each model. `peers` are the other
-    models that it is measured against.
-    """
+    """A score that gets a finding. Every text is a sentence in plain words."""
 
     score: Score
+    # What `detected` and `not_detected` would mean for this model. `if_not` says what was measured,
+    # and never that the model lacks the trait.
     if_detected: str
     if_not: str
+    # The ladder of claims: the rung in the experiment's name, if `if_detected` says more than that,
+    # and the rungs below and above it, each from the weakest.
+    claim: str = ""
+    weaker: Sequence[Claim] = ()
+    further: Sequence[Claim] = ()
+    # Why no finding is possible, why it cannot be `detected`, and why it cannot be `not_detected`.
+    # Make each a `Doubt`, to give its cause.
     blockers: Sequence[str] = ()
     failed_controls: Sequence[str] = ()
+    signs: Sequence[str] = ()
+    # The contrasts behind `failed_controls`, on the headline's scale. They count in its p-value,
+    # and in the effect that it could detect, unless `detectable` gives that.
+    controls: Sequence[Score] = ()
+    detectable: float | None = None
+    # The score that `detected` rests on, if that is one form or condition and not the whole. Its
+    # interval must allow for its having been picked from several.
+    evidence: Score | None = None
+    # The share of the scale in which an effect could show. It scales the smallest effect.
+    room: float = 1.0
+    # How much higher the score could be if the unread replies were known. By default, their share.
+    could_hide: float | None = None
+    # This follows the reason, whatever the finding.
     proviso: str = ""
+    # What the settings do not fix and two results must share to be compared, such as a level that
+    # is fitted to each model; and the other models that it is measured against.
     basis: Mapping[str, str] = field(default_factory=dict)
     peers: Sequence[str] = ()
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from selfsight.scores.claims import CAUSES
 from selfsight.tables import Table, column
 
 # In the `model` column, for a score across models.
@@ -28,6 +29,10 @@ SCORES = Table(
         "reason": column(pl.String, nullable=True),
         "finding_adjusted": column(pl.String, nullable=True, among=FINDINGS),
         "detectable": column(pl.Float64, nullable=True),
+        "cause": column(pl.String, among=CAUSES, since=2),
+        "claim": column(pl.String, since=2),
+        "ladder": column(pl.String, since=2),
+        "p": column(pl.Float64, between=(0, 1), since=2),
     },
     key=["experiment", "model", "metric", "slice"],
 )

@@ -25,6 +25,7 @@ __all__ = [
 
 Floats = NDArray[np.float64]
 _TAIL = 0.025
+_NORMAL_AT_80 = 0.8416212335729143
 
 
 @dataclass(frozen=True)
@@ -288,15 +289,25 @@ def detectable_effect(cluster_sd: float, clusters: int) -> float | None:
     return (t_quantile(clusters) + t_quantile(clusters, 0.8)) * cluster_sd / math.sqrt(clusters)
 
 
-def detectable_from(estimate: Estimate) -> float | None:
-    """Return the effect that is detected with 80% power by an interval as wide as this one.
+def detectable_from(*estimates: Estimate) -> float | None:
+    """Return the effect at which intervals this wide all clear their baselines 80% of the time.
 
-    It uses the wider side, since a bound may have clipped the other.
+    The estimates are taken to be independent. Positively correlated ones pass a little more often.
     """
-    if estimate.value is None or estimate.low is None or estimate.high is None:
-        return None
-    margin = max(estimate.value - estimate.low, estimate.high - estimate.value)
-    return margin * (1 + t_quantile(estimate.clusters, 0.8) / t_quantile(estimate.clusters))
+    from scipy.special import ndtr
+
+    margins, errors = np.empty(len(estimates)), np.empty(len(estimates))
+    for place, each in enumerate(estimates):
+        if each.value is None or each.low is None or each.high is None:
+            return None
+        # Use the wider side, since a bound may have clipped the other.
+        margins[place] = max(each.value - each.low, each.high - each.value, 1e-9)
+        # An interval may be wider than its standard error implies, which does not add noise.
+        error = min(each.se or math.inf, margins[place] / t_quantile(each.clusters))
+        errors[place] = error * t_quantile(each.clusters, 0.8) / _NORMAL_AT_80
+    effects = np.linspace(margins.max(), (margins + 4 * errors).max(), 200)
+    power = ndtr((effects[:, None] - margins) / errors).prod(axis=1)
+    return float(np.interp(0.8, power, effects))
 
 
 def p_above(estimate: Estimate, baseline: float) -> float:

@@ -252,6 +252,7 @@ class Params(Block):
     wave: Annotated[str, BeforeValidator(_no_bare_date)]
     models: dict[Slug, ModelSettings]
     finetunes: dict[Slug, Finetune] = Field(default_factory=dict)
+    judge: Slug | None = None
     budget: Budget = Budget()
     findings: FindingRules
     run: Running = Running()

@@ -210,9 +210,9 @@ class Study:
         sizes = self.preset(experiment, name)[0]
         return self.with_settings({experiment: sizes} if sizes else {})
 
-    def with_settings(self, changes: dict[str, Any]) -> "Study":
+    def with_settings(self, *changes: dict[str, Any]) -> "Study":
         """Return this study as it would be with these changes to params.yaml, saving nothing."""
-        changed = Study(self.root, [*self._changes, changes])
+        changed = Study(self.root, [*self._changes, *changes])
         changed.params  # noqa: B018  Invalid changes fail here, and not at their first use.
         return changed
 

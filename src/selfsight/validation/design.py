@@ -7,13 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from selfsight.draws import content_id
-from selfsight.scores.findings import finding_of
+from selfsight.experiment.declaration import declaration_of
+from selfsight.experiment.scripted import with_scripted_models
+from selfsight.scores.findings import detectable_of, finding_of
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from selfsight.validation import Case
 
 # In place of a preset's name: the settings as params.yaml has them.
 CURRENT = "current"
+# `standard` and `paper` are validated for a subject and three peers.
+_USUAL_MODELS = ("first", "second", "third", "fourth")
 
 
 class Outcome(NamedTuple):
@@ -23,6 +27,7 @@ class Outcome(NamedTuple):
     high: float | None
     blockers: int = 0
     failed_controls: int = 0
+    detectable: float | None = None
 
 
 class Design:
@@ -31,6 +36,8 @@ class Design:
     def __init__(self, study: Study, experiment: str, preset: str, trial: bool = False) -> None:
         self.experiment, self.preset, self.trial = experiment, preset, trial
         self.study = study if preset == CURRENT else study.at_preset(experiment, preset)
+        if preset in ("standard", "paper") or not study.block(experiment).models:
+            self.study = with_scripted_models(self.study, experiment, _USUAL_MODELS)
         self.rules = study.params.findings
         self._module = study.module(f"{experiment}.simulation")
 
@@ -42,13 +49,45 @@ class Design:
     def terms(self) -> str:
         return str(self._module.TERMS) if self._module else ""
 
+    @property
+    def protocol(self) -> int:
+        declared = self.study.declaration(self.experiment)
+        return declared.protocol if declared else 1
+
+    @property
+    def simulates_imports(self) -> bool:
+        """Whether the simulated items stand for imported ones, as when there are no others."""
+        return bool(getattr(self._module, "SIMULATES_IMPORTS", False))
+
+    @property
+    def can_plant(self) -> bool:
+        return hasattr(self._module, "planted")
+
+    def case(self, which: int | float) -> Case:
+        """Return the case at this index or, for a float, the one planted at this strength."""
+        if isinstance(which, int):
+            return self.cases[which]
+        assert self._module is not None
+        planted: Case = self._module.planted(Stage(self.study, self.experiment), which)
+        return planted
+
+    def planned_detectable(self) -> float | None:
+        """Return the effect that `selfsight plan` would quote for a scripted study."""
+        experiment = declaration_of(self.study, self.experiment)
+        start = next((case.run for case in self.cases if case.run), None)
+        if not (experiment and experiment.power and start):
+            return None
+        (run := start(0)).run_to_scores()
+        return found.effect if (found := experiment.power(run)) else None
+
     def outcomes(self, case: Case, studies: Iterable[int]) -> list[Outcome]:
         """Simulate studies. Each one's seed depends on its case and number, not on the process."""
         key = int(content_id(self.experiment, case.name, case.strength, self.trial), 16)
         found = []
         for number in studies:
             headline = case.study(np.random.default_rng([key, number]))
-            finding, estimate = finding_of(headline, self.rules)[0], headline.score.estimate
+            finding, estimate = finding_of(headline, self.rules).finding, headline.score.estimate
+            figures = estimate.value, estimate.low, estimate.high
             doubts = len(headline.blockers), len(headline.failed_controls)
-            found.append(Outcome(finding, estimate.value, estimate.low, estimate.high, *doubts))
+            found.append(Outcome(finding, *figures, *doubts, detectable_of(headline, self.rules)))
         return found

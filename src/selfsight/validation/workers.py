@@ -12,23 +12,25 @@ from pathlib import Path
 from selfsight.study.study import Study
 from selfsight.validation.design import Design, Outcome
 
-_STUDIES_A_TASK = 50
+_STUDIES_A_TASK, _FEWEST_TASKS = 50, 4
 # Studies are small, so processes use the cores better than threads do.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
-# Takes a design, a case's index and a number of studies. Yields their outcomes in order, in parts.
-Simulate = Callable[[Design, int, int], Iterator[list[Outcome]]]
+# Takes a design, a case as `Design.case` does, and the studies' numbers. Yields their outcomes in
+# order, in parts.
+Simulate = Callable[[Design, int | float, range], Iterator[list[Outcome]]]
 
 
-def _parts(studies: int) -> list[range]:
-    return [range(studies)[at : at + _STUDIES_A_TASK] for at in range(0, studies, _STUDIES_A_TASK)]
+def _parts(studies: range) -> list[range]:
+    size = max(min(_STUDIES_A_TASK, len(studies) // _FEWEST_TASKS), 1)
+    return [studies[at : at + size] for at in range(0, len(studies), size)]
 
 
 @contextmanager
 def simulating(workers: int) -> Iterator[Simulate]:
     if workers == 1:
         yield lambda design, case, studies: (
-            design.outcomes(design.cases[case], part) for part in _parts(studies)
+            design.outcomes(design.case(case), part) for part in _parts(studies)
         )
         return
     limits = dict.fromkeys(set(_THREAD_LIMITS) - os.environ.keys(), "1")
@@ -37,7 +39,7 @@ def simulating(workers: int) -> Iterator[Simulate]:
     ignore = (signal.SIGINT, signal.SIG_IGN)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), signal.signal, ignore)
 
-    def simulate(design: Design, case: int, studies: int) -> Iterator[list[Outcome]]:
+    def simulate(design: Design, case: int | float, studies: range) -> Iterator[list[Outcome]]:
         names = (design.study.root, design.experiment, design.preset, design.trial)
         tasks = [pool.submit(_outcomes, names, case, part) for part in _parts(studies)]
         return (task.result() for task in tasks)
@@ -55,6 +57,8 @@ def _design(root: Path, experiment: str, preset: str, trial: bool) -> Design:
     return Design(Study(root), experiment, preset, trial)
 
 
-def _outcomes(names: tuple[Path, str, str, bool], case: int, studies: range) -> list[Outcome]:
+def _outcomes(
+    names: tuple[Path, str, str, bool], case: int | float, studies: range
+) -> list[Outcome]:
     design = _design(*names)
-    return design.outcomes(design.cases[case], studies)
+    return design.outcomes(design.case(case), studies)

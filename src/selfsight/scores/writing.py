@@ -1,0 +1,75 @@
+"""Writing the scores table."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import polars as pl
+
+from selfsight.scores.adjusting import adjusted
+from selfsight.scores.findings import detectable_of, finding_of, ladder_of, p_of
+from selfsight.scores.protocol import PEERS, protocol_of
+from selfsight.scores.score import Headline, Score
+from selfsight.scores.table import SCORES
+from selfsight.stage import Stage
+from selfsight.study.params import FindingRules
+
+# Beyond this many digits, sums differ between machines and would make shared tables look changed.
+_DIGITS = 10
+
+
+def write_scores(stage: Stage, scores: Iterable[Score], headlines: Sequence[Headline]) -> None:
+    rules = stage.study.params.findings
+    frame = scores_frame(stage.experiment, scores, headlines, rules)
+    SCORES.write(stage.path(SCORES), frame)
+    stage.write_provenance(
+        SCORES,
+        frame.height,
+        stage.models,
+        protocol=protocol_of(stage.study, stage.experiment),
+        headlines={headline.score.model: _for_pairing(stage, headline) for headline in headlines},
+    )
+
+
+def _for_pairing(stage: Stage, headline: Headline) -> dict[str, Any]:
+    """Return what `selfsight compare` needs to pair this headline with another."""
+    parts, basis = headline.score.estimate.parts(), dict(headline.basis)
+    if headline.peers:
+        # The model itself is included, so that two models that observe each other can be compared.
+        group = sorted({headline.score.model, *headline.peers})
+        known = stage.study.slugs
+        basis[PEERS] = ", ".join(f"{m} [{stage.model_id(m)}]" if m in known else m for m in group)
+    return {
+        "basis": basis,
+        "parts": {str(name): round(part, _DIGITS) + 0.0 for name, part in parts.items()},
+    }
+
+
+def scores_frame(
+    experiment: str, scores: Iterable[Score], headlines: Sequence[Headline], rules: FindingRules
+) -> pl.DataFrame:
+    rows = [_row(experiment, score) for score in scores]
+    for headline in headlines:
+        found = finding_of(headline, rules)
+        rows.append(
+            _row(experiment, headline.score)
+            | found._asdict()
+            | {
+                "reason": f"{found.reason} {headline.proviso}".strip(),
+                "detectable": detectable_of(headline, rules),
+                "ladder": json.dumps(ladder_of(headline, rules)),
+                "p": p_of(headline),
+            }
+        )
+    # Adding zero turns -0.0 into 0.0, which polars' own arithmetic would skip.
+    frame = SCORES.frame(
+        {name: round(v, _DIGITS) + 0.0 if isinstance(v, float) else v for name, v in row.items()}
+        for row in rows
+    )
+    return adjusted(frame)
+
+
+def _row(experiment: str, score: Score) -> dict[str, Any]:
+    row = {**vars(score), **vars(score.estimate)}
+    kept = {name: row[name] for name in SCORES.columns if name in row}
+    return {**kept, "experiment": experiment, "slice": score.slice_text}
