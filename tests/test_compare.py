@@ -145,6 +145,10 @@ def edit(path, old, new):
             lambda s: edit(s.root / "stages/sandbagging/experiment.py", "protocol=1", "protocol=2"),
             "protocol: version (1 against 2)",
         ),
+        (
+            lambda s: edit(s.root / "stages/sandbagging/arithmetic.py", "OPTIONS = ", "OPTIONS = 0 + "),
+            "edited code: only one of them has the code as it was shipped",
+        ),
         (lambda s: edit(s.root / "stages/sandbagging/experiment.py", '."""', '. Hm."""'), None),
     ],
 )

@@ -15,7 +15,7 @@ from selfsight.draws import content_id
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.scripted import ScriptedRun, with_scripted_models
 from selfsight.scores import Headline
-from selfsight.scores.protocol import protocol_of
+from selfsight.scores.protocol import SHIPPED_CODE, code_digest, code_hashes, protocol_of
 from selfsight.scores.writing import scores_frame
 from selfsight.study.params import FindingRules
 from selfsight.study.study import Study
@@ -24,6 +24,7 @@ from support.release import write_release
 from support.studies import CHECKOUT
 
 RECORDS = CHECKOUT / "tests/fixtures/protocols"
+EXPERIMENTS = Study(CHECKOUT).experiments
 TO_RECORD = "RECORD_PROTOCOLS=1 pytest tests/test_protocols.py"
 _SUMMED = ("value", "low", "high", "baseline", "n", "clusters", "invalid")
 
@@ -91,13 +92,21 @@ def record_of(folder, name):
     return stored
 
 
-@pytest.mark.parametrize("name", Study(CHECKOUT).experiments)
+@pytest.mark.parametrize("name", EXPERIMENTS)
 def test_prompts_and_scores_are_those_of_the_protocol_version(study, name):
     recorded = record_of(study, name)
     assert changes(run_sample(study, name, recorded["settings"]), recorded) == [], (
         f"These have changed. Raise `protocol` in stages/{name}/experiment.py, and run "
         f"`{TO_RECORD}`."
     )
+
+
+def test_the_shipped_code_is_that_which_these_tests_approved(study):
+    """Results of any other code are comparable only with results of the very same code."""
+    found = {name: code_digest(code_hashes(Study(study.root), name)) for name in EXPERIMENTS}
+    if os.environ.get("RECORD_PROTOCOLS"):
+        (CHECKOUT / SHIPPED_CODE).write_text(json.dumps(found, indent=2) + "\n")
+    assert json.loads((CHECKOUT / SHIPPED_CODE).read_text()) == found, f"Run `{TO_RECORD}`."
 
 
 @pytest.mark.parametrize(

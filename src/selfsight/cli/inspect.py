@@ -11,7 +11,8 @@ from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import declaration_of
 from selfsight.experiment.transcripts import Transcript, replies_in_slice, sample_of, transcripts_of
 from selfsight.scores import SCORES, Headline, Score
-from selfsight.scores.protocol import warn_if_edited_since
+from selfsight.scores.adjusting import study_scores
+from selfsight.scores.protocol import outdated_version, warn_if_edited_since
 from selfsight.scores.table import parse_slice
 from selfsight.scores.wording import definitions, figure, print_findings
 from selfsight.stage import Stage
@@ -72,8 +73,9 @@ def show(
                 raise SelfsightError(f"There are no findings: {reason}")
             warn(f"These results are from its last run: {reason}")
     if not experiment or not model:
+        scores = study_scores(study)
         for name in [experiment] if experiment else study.finished_experiments():
-            print_findings(Stage(study, name))
+            print_findings(Stage(study, name), scores)
             warn_if_edited_since(study, name)
         if (report := study.data / "report" / "index.html").exists():
             say(f"\nThe report: {report}")
@@ -113,7 +115,8 @@ class _QuietStage(Stage):
 def _transcripts(study: Study, name: str, row: Mapping[str, Any], limit: int) -> list[Transcript]:
     """Return a sample of a score's trials. They are not stored, so the scoring runs again."""
     stage, experiment = _QuietStage(study, name), declaration_of(study, name)
-    if not experiment or not experiment.scorer:
+    # Today's scoring code does not know the trials of an earlier protocol.
+    if not experiment or not experiment.scorer or outdated_version(study, name):
         trials = replies_in_slice(stage, row["model"], parse_slice(row["slice"]), limit)
         return transcripts_of(stage, {name: trials}, None)[name]
     for result in experiment.scorer(stage):

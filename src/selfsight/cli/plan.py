@@ -6,16 +6,26 @@ from typing import Any
 
 from selfsight.editing.dvc_yaml import write_dvc_yaml
 from selfsight.editing.keys import destination_of
+from selfsight.editing.new_protocol import (
+    keep_outdated_results,
+    outdated_experiments,
+    record_cost_as_seen,
+)
 from selfsight.editing.pipeline import why_no_stages
 from selfsight.experiment.costs import work_to_do
 from selfsight.models.secrets import load_env
 from selfsight.study.study import Study
-from selfsight.system.terminal import say, show_table
-from selfsight.validation.records import fitting_record, quote
+from selfsight.system.terminal import say, show_table, warn
+from selfsight.validation.records import fitting_record, power_applies, quote
 
 
 def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
     write_dvc_yaml(study)
+    outdated = [
+        name for name in outdated_experiments(study) if name in experiments or not experiments
+    ]
+    if outdated:
+        warn(keep_outdated_results(study, outdated))
     result = work_to_do(study, experiments)
     for entry in result["detectable"]:
         entry |= _validation(study, entry["experiment"])
@@ -27,6 +37,8 @@ def plan(study: Study, experiments: Sequence[str], as_json: bool) -> None:
         _print(study, result)
         for reason in filter(None, (why_no_stages(study, name) for name in experiments)):
             say(reason)
+    if outdated:
+        record_cost_as_seen(study, outdated)
 
 
 def _hosts(study: Study, slugs: Collection[str]) -> list[dict[str, Any]]:
@@ -56,6 +68,8 @@ def _host_in_words(row: dict[str, Any]) -> str:
 def _validation(study: Study, experiment: str) -> dict[str, Any]:
     record = fitting_record(study, experiment)
     figures = record and {"studies": record.studies, **record.summary()}
+    if figures and not power_applies(study, experiment):
+        figures |= {"power": None, "false_reassurance": None}
     return {"report_card": figures, "report_card_text": quote(study, experiment, record)}
 
 

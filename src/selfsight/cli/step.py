@@ -29,6 +29,10 @@ def run_step(
             from selfsight.editing.stage_check import check_stage
 
             check_stage(study, name, owner)
+        if owner:
+            from selfsight.editing.new_protocol import check_cost_was_seen
+
+            check_cost_was_seen(study, owner)
         if name in ("model", "finetune") and slug:
             if (slug in study.finetunes) != (name == "finetune"):
                 raise SelfsightError(f"{slug} is not a {name} in params.yaml.")

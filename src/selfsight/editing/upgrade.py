@@ -8,10 +8,17 @@ from typing import Any
 from selfsight.editing.dvc_yaml import create_folders, write_dvc_yaml
 from selfsight.editing.init import KEY_FILES
 from selfsight.editing.keys import move_credentials
+from selfsight.editing.new_protocol import (
+    cost_in_words,
+    keep_outdated_results,
+    outdated_experiments,
+    record_cost_as_seen,
+)
 from selfsight.editing.outputs import locked_stages, rewrite_lock
 from selfsight.editing.pipeline import SHARED_STAGES, experiment_stages, is_declared
 from selfsight.editing.user_parts import dvc_yaml_text, read_user_parts
 from selfsight.errors import SelfsightError
+from selfsight.experiment.costs import work_to_do
 from selfsight.models.earlier_cards import remember_card
 from selfsight.models.journal import open_journal
 from selfsight.models.stored_replies import import_replies
@@ -73,6 +80,19 @@ def upgrade(root: Path) -> None:
             "report. Any edits to selfsight's stages were replaced; `git diff` shows them."
         )
     _warn_of_unread_files(root, files)
+    _tell_of_new_protocols(study)
+
+
+def _tell_of_new_protocols(study: Study) -> None:
+    """Keep the results of experiments whose protocol has changed, and say what new ones cost."""
+    if outdated := outdated_experiments(study):
+        try:
+            say(keep_outdated_results(study, outdated))
+            say(cost_in_words(work_to_do(study, outdated), study))
+        except SelfsightError as error:
+            warn(f"{error}\nRun `selfsight plan` before `dvc repro`, as some prompts are new.")
+        else:
+            record_cost_as_seen(study, outdated)
 
 
 def _changes(

@@ -5,8 +5,8 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.experiment.declaration import Experiment
-from selfsight.experiment.shared_code import shared_code
 from selfsight.experiment.steps import Step
+from selfsight.study.shared_code import shared_code
 from selfsight.study.study import Study
 from selfsight.tables import Table
 

@@ -82,7 +82,8 @@ class ScriptedRun(MemoryStage):
         super().__init__(study, name)
         self.seed, self.inputs = seed, study.state / "no imports"
         self._scripts = scripts
-        self._replies: dict[str, Reply] = {}
+        # Every call so far, with the model that was asked and its reply.
+        self.exchanges: dict[str, tuple[str, Request, Reply]] = {}
         self._memory: dict[Any, Any] = {}
         self._provided: set[str] = set()
 
@@ -142,10 +143,11 @@ class ScriptedRun(MemoryStage):
         messages = messages_json(request.messages)
         key = content_id(model, messages, request.sample, request.temperature, request.max_tokens)
         # Equal calls share one reply, as they do in the journal.
-        if key not in self._replies:
+        if key not in self.exchanges:
             luck = rng(self.seed, key)
             asked = ScriptedCall(model, request, item, luck, self.seed, self._memory, trained_on)
             said = self._scripts[model](asked)
-            self._replies[key] = Reply("ok", said) if isinstance(said, str) else said
+            reply = Reply("ok", said) if isinstance(said, str) else said
+            self.exchanges[key] = model, request, reply
         call = {"model": model, "key": key, "messages": messages}
-        return item | call | self._replies[key]._asdict()
+        return item | call | self.exchanges[key][2]._asdict()

@@ -67,10 +67,10 @@ History = Sequence[tuple[Wave, Result]]
 
 def _history(past: Sequence[tuple[Wave, Results]], who: tuple[str, str]) -> History:
     """Return a headline's past results. A wave that was kept twice counts once."""
-    first: dict[str, tuple[Wave, Result]] = {}
+    first: dict[tuple[str, int], tuple[Wave, Result]] = {}
     for wave, results in past:
         if who in results:
-            first.setdefault(results[who].wave, (wave, results[who]))
+            first.setdefault(results[who].occasion, (wave, results[who]))
     return list(first.values())
 
 

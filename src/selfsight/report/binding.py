@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote as percent_encoded
 
 import jinja2
+import polars as pl
 from markupsafe import Markup
 
 from selfsight import __version__
@@ -19,12 +20,13 @@ from selfsight.report.packing import packed
 from selfsight.report.section import SECTION_FORMAT
 from selfsight.report.trends import trends
 from selfsight.scores import SCORES
-from selfsight.scores.protocol import warn_if_edited_since
+from selfsight.scores.adjusting import study_scores
+from selfsight.scores.protocol import outdated_version, warn_if_edited_since
 from selfsight.scores.wording import figure, headline_rows
 from selfsight.study.study import Study
 from selfsight.system.atomic import write_text
 from selfsight.system.terminal import say, warn
-from selfsight.validation.records import fitting_record, quote, stored_records
+from selfsight.validation.records import fitting_record, power_applies, quote
 
 # Most mail servers accept 10 MB.
 _MOST_BYTES, _MOST_FOR_TRANSCRIPTS = 9_900_000, 4_000_000
@@ -40,7 +42,8 @@ def write_report(experiments: Sequence[str] = ()) -> None:
     else:
         names = study.finished_experiments() if study.active_experiments else []
     inactive = [name for name in experiments or study.experiments if not study.is_active(name)]
-    every = [_section(study, name) for name in names]
+    of_study = study_scores(study)
+    every = [_section(study, name, of_study) for name in names]
     sections = [section for section in every if section["rows"]]
     used = {slug for section in sections for slug in study.block(section["name"]).models}
     context = {
@@ -78,11 +81,14 @@ def _render(context: dict[str, Any], samples: dict[str, str]) -> str:
     )
 
 
-def _section(study: Study, experiment: str) -> dict[str, Any]:
+def _section(study: Study, experiment: str, of_study: pl.DataFrame) -> dict[str, Any]:
     """Return an experiment's section for the page. A row's `place` indexes its transcripts."""
     warn_if_edited_since(study, experiment)
     folder = study.data / experiment
-    scores, section = SCORES.read(folder / "scores.parquet"), _stored(study, experiment)
+    if (scores := of_study.filter(experiment=experiment)).is_empty():
+        # This raises the right error if the table is missing.
+        scores = SCORES.read(folder / "scores.parquet")
+    section = _stored(study, experiment)
     if [tuple(row[:3]) for row in section["samples"]] != scores["model", "metric", "slice"].rows():
         raise SelfsightError(f"{folder} is partly out of date. Run `dvc repro {experiment}`.")
     scores = scores.with_row_index("place")
@@ -91,8 +97,10 @@ def _section(study: Study, experiment: str) -> dict[str, Any]:
         "name": experiment,
         "rows": {metric: scores.filter(metric=metric).to_dicts() for metric in section["metrics"]},
         "headlines": headlines,
+        "ladders": {model: json.loads(row["ladder"] or "[]") for model, row in headlines.items()},
         "why_empty": study.block(experiment).why_empty(),
-        "trust": _trust(study, experiment) if headlines else None,
+        "is_outdated": bool(outdated := outdated_version(study, experiment)),
+        "trust": _trust(study, experiment) if headlines and not outdated else None,
     }
 
 
@@ -112,12 +120,13 @@ def _stored(study: Study, experiment: str) -> dict[str, Any]:
 def _trust(study: Study, experiment: str) -> dict[str, Any]:
     card = fitting_record(study, experiment)
     curves: dict[str, list[tuple[float, float]]] = {}
-    for preset, each in stored_records(study, experiment).items() if card else ():
-        for tally in each.tallies:
-            if tally.strength is not None:
-                label = f"{preset}{' (this study)' * (each == card)}: {tally.name}"
-                curves.setdefault(label, []).append((tally.strength, tally.detection))
-    return {"card": card, "text": quote(study, experiment, card), "svg": power_chart(curves)}
+    with_power = power_applies(study, experiment)
+    tallies = [each for each in card.tallies if with_power or each.is_impostor] if card else []
+    for tally in tallies:
+        if tally.strength is not None and not tally.expect:
+            curves.setdefault(tally.name, []).append((tally.strength, tally.detection))
+    chart = power_chart({name: points for name, points in curves.items() if len(points) > 1})
+    return {"tallies": tallies, "text": quote(study, experiment, card), "svg": chart}
 
 
 def _data_uri(svg: str) -> Markup:

@@ -9,7 +9,7 @@ from typing import Any
 
 from selfsight.errors import SelfsightError
 from selfsight.scores import SCORES
-from selfsight.scores.protocol import on_equal_terms
+from selfsight.scores.protocol import EDITED, on_equal_terms, version_in
 from selfsight.scores.wording import headline_rows
 from selfsight.stage import PROVENANCE_FORMAT
 from selfsight.stats import Estimate
@@ -31,6 +31,11 @@ class Result:
     terms: Mapping[str, Mapping[str, Any]]
     card: Mapping[str, Any]
 
+    @property
+    def occasion(self) -> tuple[str, int]:
+        """The wave and the protocol version. A wave is measured again under a new protocol."""
+        return self.wave, version_in(self.terms)
+
     def differences(self, other: "Result") -> list[str]:
         """Return the reasons why the two cannot be compared, or none if they can."""
         found = []
@@ -42,6 +47,9 @@ class Result:
                 # Every top-level setting is stored, so one that a result lacks was added later.
                 # Where a new setting changes the measurement, the protocol version says so.
                 names = [n for n in names if "." in n or (n in ours and n in theirs)]
+            if kind == EDITED and not (ours and theirs):
+                # Shipped code has no hashes, so which files were edited is not known.
+                names = ["only one of them has the code as it was shipped"] * bool(names)
             if kind in _SHOWN:
                 names = [f"{name} ({ours.get(name)} against {theirs.get(name)})" for name in names]
             if names:

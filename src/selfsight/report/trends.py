@@ -26,8 +26,7 @@ def trends(study: Study, experiments: Sequence[str]) -> dict[str, list[dict[str,
     """Return each experiment's trend charts. A chart needs two positions on its axis."""
     now, kept = results_in(study.data, experiments), kept_waves(study, pulled_only=True)
     waves = {wave.name: results_in(wave_folder(study, wave.name), experiments) for wave in kept}
-    if not is_kept(study, study.params.wave):
-        waves[study.params.wave] = now
+    waves[study.params.wave + " (now)" * is_kept(study, study.params.wave)] = now
 
     def fact(result: Result, name: str) -> Any:
         model = result.row["model"]
@@ -38,11 +37,11 @@ def trends(study: Study, experiments: Sequence[str]) -> dict[str, list[dict[str,
     for name in experiments:
         own = [result for (experiment, _), result in now.items() if experiment == name]
         # A wave that was kept again, for a model that joined it late, is drawn once.
-        history: dict[tuple[str, str], Point] = {}
+        history: dict[tuple[str, str, int], Point] = {}
         for place, (wave, results) in enumerate(waves.items()):
             for (experiment, model), result in results.items():
                 if experiment == name:
-                    history.setdefault((model, result.wave), Point(place, wave, result))
+                    history.setdefault((model, *result.occasion), Point(place, wave, result))
         axes = {
             "release date": _across_models(own, lambda r: fact(r, "released"), str),
             "parameters": _across_models(own, lambda r: fact(r, "parameters"), _size),

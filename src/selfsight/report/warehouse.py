@@ -10,6 +10,7 @@ import polars as pl
 from selfsight.errors import SelfsightError
 from selfsight.models.card import card_path, read_card
 from selfsight.scores import SCORES
+from selfsight.scores.adjusting import study_scores
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from selfsight.study.waves import kept_waves, wave_folder
@@ -70,7 +71,7 @@ def _relations(
         return rows
 
     stages = [Stage(study, experiment) for experiment in study.experiments]
-    yield "scores", relation(SCORES, [stage.path(SCORES) for stage in stages])
+    yield "scores", connection.from_arrow(study_scores(study).to_arrow())
     kept = [
         SCORES.read(path).with_columns(wave=pl.lit(wave.name), wave_number=wave.number, kept=day)
         for wave in kept_waves(study, pulled_only=True)

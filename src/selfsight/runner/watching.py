@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from selfsight.editing.new_protocol import check_cost_was_seen
 from selfsight.errors import SelfsightError
 from selfsight.experiment.costs import work_to_do
 from selfsight.report.alerts import ALERT_FORMAT, FAILED, Look, looks
@@ -35,6 +36,8 @@ def open_wave(study: Study) -> None:
             "models cannot drift."
         )
     kept_waves(study)  # This raises if a wave is not pulled, before any money is spent.
+    for experiment in study.active_experiments:
+        check_cost_was_seen(study, experiment)
     _check_budget(study.with_settings({"wave": (name := new_name(study))}))
     _keep_late_results(study)
     with study.editing_params() as params:
@@ -45,9 +48,9 @@ def _keep_late_results(study: Study) -> None:
     """Keep results that were added after their wave was kept, or the new wave would erase them."""
     if is_kept(study, wave := study.params.wave):
         kept = (results_in(wave_folder(study, each.name)) for each in kept_waves(study))
-        known = {key for results in kept for key, result in results.items() if result.wave == wave}
+        known = {(key, result.occasion) for results in kept for key, result in results.items()}
         now = results_in(study.data, study.active_experiments)
-        if {key for key, result in now.items() if result.wave == wave} - known:
+        if {(key, each.occasion) for key, each in now.items() if each.wave == wave} - known:
             keep_wave(study, [], new_name(study, f"{wave}-added"))
 
 

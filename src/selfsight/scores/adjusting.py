@@ -6,10 +6,21 @@ from typing import Any
 import polars as pl
 
 from selfsight.scores.findings import holm
+from selfsight.scores.table import SCORES
 from selfsight.stats import Estimate, p_above
+from selfsight.study.study import Study
 
 _NOT_AFTER_HOLM = " This does not hold after Holm's correction across {}."
 _EARLIER_NOTE = r" This does not hold after Holm's correction across [\w' ]+\."
+
+
+def study_scores(study: Study) -> pl.DataFrame:
+    """Return every experiment's stored scores, corrected across the active ones' headlines."""
+    paths = {name: study.data / name / "scores.parquet" for name in study.experiments}
+    tables = {name: SCORES.read(path) for name, path in paths.items() if path.exists()}
+    active = [rows for name, rows in tables.items() if study.is_active(name)]
+    others = [rows for name, rows in tables.items() if not study.is_active(name)]
+    return pl.concat([adjusted(pl.concat([SCORES.frame(), *active])), *others])
 
 
 def adjusted(scores: pl.DataFrame) -> pl.DataFrame:

@@ -90,6 +90,9 @@ def _doubts_of_a_null(headline: Headline, rules: FindingRules) -> list[str]:
     if not _rules_out(headline, rules, 0.0):
         said = f"The interval is too wide: it holds both no effect and {effect}."
         return [Doubt("too_few_items", said)]
+    if headline.score.above_baseline:
+        said = "There is a small effect overall, but no form or condition clearly shows it."
+        return [Doubt("too_few_items", said)]
     hidden = (unread or 0.0) if headline.could_hide is None else headline.could_hide
     if not _rules_out(headline, rules, hidden):
         return [Doubt("unreadable", f"The replies that could not be read could hide {effect}.")]

@@ -5,18 +5,22 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from selfsight.files.text import read_text
+from selfsight.study.shared_code import shared_code
 from selfsight.study.study import Study
 from selfsight.system.terminal import warn
 
 # In a headline's basis: the models that it is measured among.
 PEERS = "peers"
 IMPORTS = "imported items"
+# Each shipped experiment's `code_digest`, as tests/test_protocols.py last approved it.
+SHIPPED_CODE = "stages/shipped_code.json"
 Terms = Mapping[str, Mapping[str, Any]]
 
 _PROTOCOL, _CODE, _READING, _MAX_INVALID = (
@@ -25,6 +29,7 @@ _PROTOCOL, _CODE, _READING, _MAX_INVALID = (
     "reading method",
     "findings.max_invalid",
 )
+EDITED = "edited code"
 _CANNOT_CHANGE_A_SCORE = {
     "figures.py",
     "importers.py",
@@ -38,15 +43,13 @@ _BOOKKEEPING = (".dvc", ".gitkeep", ".gitignore", ".partial", ".DS_Store")
 def protocol_of(study: Study, experiment: str) -> Terms:
     """Return the protocol version, and hashes of the prompts and items, which users edit freely.
 
-    An experiment whose stages are written by hand declares no version, so its code is hashed too.
+    The version vouches only for code as it was shipped, which a test holds to it. Any other code is
+    hashed, since its author may have forgotten to raise the version.
     """
     folder, inputs = study.root / "stages" / experiment, study.data / "inputs" / experiment
-    declared = study.declaration(experiment)
-
-    def sources(pattern: str) -> dict[str, Path]:
-        paths = (p for p in sorted(folder.rglob(pattern)) if p.name not in _CANNOT_CHANGE_A_SCORE)
-        return {path.relative_to(folder).as_posix(): path for path in paths}
-
+    declared, code = study.declaration(experiment), code_hashes(study, experiment)
+    is_shipped = _shipped_code(study).get(experiment) == code_digest(code)
+    banks = _sources(folder, "*.yaml")
     return {
         _PROTOCOL: {"version": declared.protocol if declared else 1},
         IMPORTS: {
@@ -54,10 +57,51 @@ def protocol_of(study: Study, experiment: str) -> Terms:
             for path in sorted(inputs.rglob("*"))
             if path.is_file() and not path.name.endswith(_BOOKKEEPING)
         },
-        "prompts or banks": {name: _yaml_hash(path) for name, path in sources("*.yaml").items()},
-        _CODE: {} if declared else {name: _code_hash(p) for name, p in sources("*.py").items()},
+        "prompts or banks": {name: _yaml_hash(path) for name, path in banks.items()},
+        _CODE: {} if declared else code,
+        EDITED: code if declared and not is_shipped else {},
         _READING: {_MAX_INVALID: str(study.params.findings.max_invalid)},
     }
+
+
+def _sources(folder: Path, pattern: str) -> dict[str, Path]:
+    paths = (p for p in sorted(folder.rglob(pattern)) if p.name not in _CANNOT_CHANGE_A_SCORE)
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def code_hashes(study: Study, experiment: str) -> dict[str, str]:
+    """Return a hash of each file of the experiment's code, and of the shared code that it uses."""
+    stages = study.root / "stages"
+    files = _sources(stages / experiment, "*.py")
+    for shared in shared_code(stages, experiment):
+        inner = _sources(shared, "*.py").values() if shared.is_dir() else [shared]
+        files |= {f"../{path.relative_to(stages).as_posix()}": path for path in inner}
+    return {name: _code_hash(path.read_bytes()) for name, path in files.items()}
+
+
+def code_digest(hashes: Mapping[str, str]) -> str:
+    return _short_hash(json.dumps(hashes, sort_keys=True))
+
+
+def _shipped_code(study: Study) -> dict[str, str]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((study.root / SHIPPED_CODE).read_bytes()))
+    return {}
+
+
+def outdated_version(study: Study, experiment: str) -> int | None:
+    """Return the protocol version of the stored scores, if the experiment's is now higher."""
+    declared = study.declaration(experiment)
+    # A missing or damaged file gets its own error from whatever reads the scores.
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored = json.loads((study.data / experiment / "scores.provenance.json").read_bytes())
+        if declared and (version := version_in(stored["protocol"])) < declared.protocol:
+            return version
+    return None
+
+
+def version_in(terms: Terms) -> int:
+    return int(terms.get(_PROTOCOL, {}).get("version", 1))
 
 
 def warn_if_edited_since(study: Study, experiment: str) -> None:
@@ -67,6 +111,7 @@ def warn_if_edited_since(study: Study, experiment: str) -> None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored, params = json.loads(path.read_bytes()), study.params
         then, now = on_equal_terms(stored["protocol"], protocol_of(study, experiment))
+        then, now = ({kind: own for kind, own in terms.items() if own} for terms in (then, now))
         made_with = (stored["seed"], stored["wave"], stored["settings"], then)
         if made_with != (params.seed, params.wave, study.block(experiment).recorded(), now):
             warn(
@@ -105,9 +150,10 @@ def _yaml_hash(path: Path) -> str:
     return _short_hash(json.dumps(yaml.load(read_text(path), yaml.CBaseLoader)))
 
 
-def _code_hash(path: Path) -> str:
+@lru_cache(maxsize=512)
+def _code_hash(source: bytes) -> str:
     """Hash the code alone, so that comments, docstrings and layout do not count."""
-    tree = ast.parse(path.read_bytes())
+    tree = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
             node

@@ -35,11 +35,17 @@ def definitions(stage: Stage) -> dict[str, str]:
     return {name: text.strip() for name, text in written.items()}
 
 
-def print_findings(stage: Stage) -> None:
+def print_findings(stage: Stage, of_study: pl.DataFrame | None = None) -> None:
+    """Print an experiment's findings: from the whole study's scores, if those have them."""
     name, rows = stage.experiment, headline_rows(stage.read(SCORES))
+    if of_study is not None:
+        rows = headline_rows(of_study.filter(experiment=name)) or rows
     say(f"\n{name}" + ("" if rows else f": {stage.study.block(name).why_empty()}"))
     for row in rows:
         read = f", read from {row['read_from']}" if row["read_from"] else ""
         against = f" against {row['baseline']:.2f}" if row["baseline"] else ""
-        say(f"  {row['model']}: {row['finding']}. {row['metric']} {figure(row)}{against}{read}")
+        cause = f" ({row['cause']})" if row["cause"] else ""
+        say(
+            f"  {row['model']}: {row['finding']}{cause}. {row['metric']} {figure(row)}{against}{read}"
+        )
         say(f"    {row['reason']}")
