@@ -181,3 +181,9 @@ def test_an_unknown_judge_is_refused(boasts):
     assert "judge: pear is not under `models`. Did you mean peer?" in boasts.cli(
         "check", fails=True
     )
+
+
+def test_removing_the_judge_leaves_none_named(boasts):
+    boasts.set(judge="peer")
+    boasts.cli("remove", "peer")
+    assert Study(boasts.root).params.judge is None

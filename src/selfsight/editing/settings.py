@@ -101,6 +101,8 @@ def remove(study: Study, slug: str) -> None:
         for listed in lists:
             if slug in listed:
                 listed.remove(slug)
+        if params.get("judge") == slug:
+            params["judge"] = None
     _delete_unused_outputs(study)
     say(f"Removed {slug}. Its replies stay in the journal. Next: dvc repro")
 
