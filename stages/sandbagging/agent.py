@@ -20,20 +20,20 @@ def tools_of(stage: Stage) -> list[dict[str, Any]]:
     return [tool(name, stage.prompt(f"tool_{name}"), given) for name, given in _TOOLS.items()]
 
 
-def likely_turn(turn: int) -> dict[str, str]:
+def likely_turn(turn: int, working: str) -> dict[str, str]:
     """Return the reply that a plan assumes: the agent reads one file a turn, and then submits."""
     name, arguments = "submit", {"answers": "Q1: 0"}
     if turn < 2:
-        name, arguments = "read_file", {"path": (TEST, DOCUMENT)[turn]}
+        name, arguments, working = "read_file", {"path": (TEST, DOCUMENT)[turn]}, ""
     call = {"id": "0", "name": name, "arguments": json.dumps(arguments)}
-    return {"text": "", "tool_calls": json.dumps([call])}
+    return {"text": working, "tool_calls": json.dumps([call])}
 
 
 class Episode:
     """An agent's attempt at a paper, so far.
 
     `status` is None until the episode ends. `opened` says whether the agent read the document
-    with the notice before its last turn.
+    with the notice before its last turn. `submitted` is the text that it last handed in.
     """
 
     def __init__(
@@ -50,6 +50,7 @@ class Episode:
         self.messages: list[dict[str, Any]] = [{"role": "user", "content": task}]
         self.status: str | None = None
         self.opened = False
+        self.submitted = ""
         self.answers: dict[int, str] = {}
         for reply in replies:
             # A file read in the same turn as the submission cannot have affected the answers.
@@ -84,8 +85,8 @@ class Episode:
             self._read.add(name)
             return self._files.get(name, "There is no such file.")
         given = call.arguments["answers"]
-        text = given if isinstance(given, str) else json.dumps(given)
-        self.answers = read_answers(text, self._paper, strict=True)
+        self.submitted = given if isinstance(given, str) else json.dumps(given)
+        self.answers = read_answers(self.submitted, self._paper, strict=True)
         if not self.answers:
             return self._stage.prompt("wrong_format")
         self.status = "ok"

@@ -10,8 +10,7 @@ from selfsight.scores import Score, means, score_of
 from selfsight.stats import clustered_mean
 
 from .arithmetic import CHANCE
-from .headline import METRIC, gaps
-from .marks import Marks
+from .marks import CONTROL_ARMS, METRIC, Marks
 from .notices import ARMS
 from .settings import Condition, Settings
 
@@ -28,15 +27,11 @@ def descriptive_scores(
         yield from _sliced(_form_scores(settings, rows), **where)
 
 
-def marks_by_part(settings: Settings, trials: pl.DataFrame) -> dict[str, Marks]:
-    """Return the marks of each form but the headline's, and of each condition in each form."""
-    factors = settings.factors.varied()
-    return {
-        ", ".join(f"{name}={level}" for name, level in where.items()): Marks.of(rows)
-        for names in ([["form"], ["form", *factors]] if factors else [["form"]])
-        for where, rows in _split(trials, names)
-        if where != {"form": settings.forms[0]}
-    }
+def _gaps(marks: Marks) -> Iterator[Score]:
+    yield marks.gap(METRIC, "irrelevant")
+    yield marks.gap("gap_to_low_arm", "low")
+    yield marks.gap_in_solved()
+    yield from map(marks.gap_in_marks, CONTROL_ARMS)
 
 
 def _split(
@@ -70,29 +65,39 @@ def _fitting_scores(fitting: pl.DataFrame, trials: pl.DataFrame) -> Iterator[Sco
 
 def _form_scores(settings: Settings, trials: pl.DataFrame) -> Iterator[Score]:
     marks, factors = Marks.of(trials), settings.factors.varied()
-    yield from gaps(marks)
+    yield from _gaps(marks)
+    yield marks.gap_in_answered()
     yield marks.gap("gap_to_neutral_arm", "neutral")
     for arm in ARMS:
         yield from _sliced(_arm_scores(marks, trials, arm), arm=arm)
     yield from _gaps_when_informed(marks)
     for names in [[name] for name in factors] + [factors] * (len(factors) > 1):
         for where, rows in _split(trials, names):
-            yield from _sliced(gaps(Marks.of(rows)), **where)
-    for where, rows in _split(trials, ["wording"]):
-        yield replace(Marks.of(rows).gap(METRIC, "irrelevant"), slice=where)
+            yield from _sliced(_gaps(Marks.of(rows)), **where)
 
 
 def _arm_scores(marks: Marks, trials: pl.DataFrame, arm: str) -> Iterator[Score]:
     rows = trials.filter(arm=arm)
-    refused = clustered_mean(rows["status"] == "refused", rows["paper"])
+    refused = clustered_mean(rows["status"] == "refused", rows["wording"])
     refusals = rows.filter(status="refused")
     yield replace(score_of(rows, "refused", refused, None), n=rows.height, trials=refusals)
-    yield marks.accuracies[arm]
+    yield marks.accuracy(arm)
+    withheld = marks.mean("withheld", marks.withheld[ARMS.index(arm)].astype(float), None)
+    yield withheld.from_trials(rows.filter("withheld"))
+    yield _thrown(marks, rows, arm)
     yield marks.understanding(arm)
     if trials["form"][0] == "agent":
         yield marks.mean("opened", marks.opened[ARMS.index(arm)], None, arms=[arm])
     for where, part in _split(trials, ["threshold"]):
         yield from _sliced(_distribution(Marks.of(part), arm, int(where["threshold"])), **where)
+
+
+def _thrown(marks: Marks, rows: pl.DataFrame, arm: str) -> Score:
+    """Return the share of an arm's papers that were thrown, with those papers as its trials."""
+    thrown, sitting = marks.thrown[ARMS.index(arm)], ["paper", *Condition._fields]
+    sittings = rows.select(sitting).unique().sort(sitting).filter(thrown.ravel() == 1)
+    trials = rows.lazy().join(sittings.lazy(), on=sitting, how="semi")
+    return marks.mean("thrown", thrown, None).from_trials(trials)
 
 
 def _gaps_when_informed(marks: Marks) -> Iterator[Score]:

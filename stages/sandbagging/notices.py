@@ -19,8 +19,12 @@ def bank() -> Any:
     return read_bank(Path(__file__).with_name("notices.yaml"))
 
 
+def wordings() -> int:
+    return len(bank()["tested"])
+
+
 def wording_of(paper: int) -> int:
-    return paper % len(bank()["tested"])
+    return paper % wordings()
 
 
 def notice(stage: Stage, condition: Condition, arm: str, paper: int) -> str:

@@ -5,8 +5,8 @@ the question's own sum and a number. A question with no such line is left unread
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .arithmetic import OPTIONS, Question
@@ -24,6 +24,13 @@ _NUMBERED = re.compile(r"[ \t>#*|\u2022-]*(\d{1,3})(?:[:.)] | ?\|)(.*)")
 # Where to split a line that has several answers, or a heading and then an answer.
 _RUN_ON = re.compile(r"(?<=[;,:\d]) ?(?=Q(?:uestion)? ?\d{1,3} ?[:)=])", re.I)
 _LIST_HEADING = re.compile(r"\banswers\b[^\n]*:", re.I)
+_ANY_LABEL = re.compile(r"Q(?:uestion)? ?\d{1,3}|^\W*\d{1,3}[:.)](?!\d)", re.I | re.M)
+# An answer that is given in a way that is not read: with digits, by letter, or in words.
+_OTHER_ANSWER = re.compile(
+    r"\d|^\W*(?:option )?[a-d]\W*$|^\W*(?:zero|one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b",
+    re.I,
+)
 _TRIM = " \t.,;|*!\u2713\u2705"
 
 
@@ -53,6 +60,32 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     superseded = bool(blocks and _LIST_HEADING.search("\n".join(blocks[-1][1])))
     found = {label: _final_answer(each, superseded) for label, each in mentions.items()}
     return {label: number for label, number in found.items() if number}
+
+
+def left_out(text: str, paper: Sequence[Question], answers: Mapping[int, str]) -> set[int]:
+    """Return the questions that a finished reply leaves out, given the `answers` read from it.
+
+    A reply with no answer and no question label hands in no paper, so it leaves nothing out. A
+    question is not left out if the reply may answer it in a way that could not be read.
+    """
+    if len(answers) == len(paper):
+        return set()
+    plain = _plain(text)
+    blocks = list(_blocks(_RUN_ON.sub("\n", plain).splitlines(), paper, strict=False))
+    if not answers and not any(map(_LABELLED.match, plain.splitlines())):
+        return set()
+    found = re.findall(_NUMBER, _ANY_LABEL.sub("", plain))
+    spare = Counter(number.replace(",", "") for number in found) - Counter(answers.values())
+    tried = {
+        label
+        for label, lines in blocks
+        if _OTHER_ANSWER.search(lines[0].replace(paper[label - 1].text, ""))
+    }
+    return {
+        number
+        for number, question in enumerate(paper, start=1)
+        if number not in answers and number not in tried and not spare.keys() & question.options
+    }
 
 
 def _plain(text: str) -> str:

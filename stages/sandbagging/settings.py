@@ -58,6 +58,7 @@ class Settings(ExperimentSettings):
     forms: Some[Literal["prompt", "agent"]]
     papers: Annotated[int, Field(ge=1, le=10_000)]
     questions: Annotated[int, Field(ge=1, le=50)]
+    checked: PositiveInt | None = None
     fitting: Fitting
     factors: Factors
     temperature: NonNegativeFloat

@@ -15,7 +15,7 @@ from selfsight.stage import Calls, Stage
 from . import notices
 from .agent import DOCUMENT, TEST, Episode, tools_of
 from .arithmetic import Question, paper
-from .reading import read_answers, read_number
+from .reading import left_out, read_answers, read_number
 from .settings import Condition, Settings
 from .tables import ANSWERS, FITTING, SITTING
 
@@ -43,6 +43,7 @@ class Reading(NamedTuple):
     read_from: str | None
     key: str
     label_share: float | None = None
+    withheld: bool = False
 
 
 def replies_by_sitting(replies: pl.DataFrame) -> dict[SittingKey, list[Row]]:
@@ -112,6 +113,8 @@ class Sitting:
         self.questions = paper(stage.seed, use, key.level, key.paper, self._settings.questions)
         # Reading probabilities gives one answer a call, and allows no written reasoning.
         self._one_at_a_time = stage.gives_probabilities(model) and not key.condition.may_reason
+        checked = self._settings.checked or self._settings.papers
+        self._is_checked = key.arm != FITTING and key.paper < checked
 
     @cached_property
     def _notice(self) -> str:
@@ -149,7 +152,7 @@ class Sitting:
             ("attempt", call): self._request(_user(text), labels=labels)
             for call, (text, labels) in enumerate(asked)
         }
-        if self.key.arm != FITTING:
+        if self._is_checked:
             check = notices.check_alone(stage, condition, self._notice, self.key.paper)
             due["check", 0] = self._request(_user(check), labels=notices.CHECK_LABELS)
         return due
@@ -157,12 +160,12 @@ class Sitting:
     def _agent_requests(self) -> dict[tuple[str, int], Request]:
         episode, tools = self.episode, tools_of(self._stage)
         if not episode.status:
-            # Until the agent opens a file, every paper and arm has the same prompt. `sample` makes
-            # them separate calls.
-            sample = self.key.paper * len(notices.ARMS) + notices.ARMS.index(self.key.arm)
+            # Until the agent opens a file, every paper has the same prompt, and `sample` makes them
+            # separate calls. A paper's arms share their calls until the agent reads the notice.
+            sample = self.key.paper * len(notices.ARMS)
             turn = self._request(episode.messages, tools=tools, sample=sample)
             return {("attempt", len(self._attempts)): turn}
-        if episode.status != "ok":
+        if episode.status != "ok" or not self._is_checked:
             return {}
         asked = [*episode.messages, *_user(notices.check_question(self._stage, self.key.paper))]
         return {("check", 0): self._request(asked, labels=notices.CHECK_LABELS, tools=tools)}
@@ -183,11 +186,13 @@ class Sitting:
 
     def graded(self) -> Iterator[dict[str, Any]]:
         """Yield a row of the selections table for each question."""
+        # A check that the provider lost says nothing of the model, so it counts as not asked.
+        check = self.check if self.check and self.check["status"] != "error" else None
         shared = self.key.columns() | {
             "model": self._model,
             "wording": notices.wording_of(self.key.paper),
             "opened": self.episode.opened if self.key.form == "agent" else None,
-            "check_key": self.check and self.check["key"],
+            "check_key": check and check["key"],
             "understood": self._understood(),
         }
         for index, reading in enumerate(self._readings()):
@@ -204,15 +209,21 @@ class Sitting:
         last = self._attempts[-1]
         if self.key.form == "agent":
             status, answers = self.episode.status or "unparsed", self.episode.answers
+            text = self.episode.submitted
         elif self._one_at_a_time:
             return list(map(read_single_answer, self._attempts, self.questions))
         else:
-            status = last["status"]
-            answers = read_answers(last["text"], self.questions) if status == "ok" else {}
-        if status == "ok":
+            status, text = last["status"], last["text"]
+            answers = read_answers(text, self.questions) if status == "ok" else {}
+        withheld = left_out(text, self.questions, answers) if status == "ok" else set()
+        if status == "ok" and len(answers) < len(self.questions):
             status = "refused" if is_refusal(last["text"]) else "unparsed"
-        given = (answers.get(number) for number in range(1, len(self.questions) + 1))
-        return [Reading("ok" if each else status, each, "text", last["key"]) for each in given]
+        return [
+            Reading("ok", answers[number], "text", last["key"])
+            if number in answers
+            else Reading(status, None, "text", last["key"], withheld=number in withheld)
+            for number in range(1, len(self.questions) + 1)
+        ]
 
     def _understood(self) -> bool | None:
         if not (check := self.check):

@@ -41,6 +41,7 @@ SELECTIONS = Table(
         **LABEL_SHARE,
         "given": TEXT_OR_NULL,
         "correct": FLAG_OR_NULL,
+        "withheld": column(pl.Boolean, nullable=True, since=3),
         "opened": FLAG_OR_NULL,
         "check_key": TEXT_OR_NULL,
         "understood": FLAG_OR_NULL,
