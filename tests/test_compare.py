@@ -142,8 +142,8 @@ def edit(path, old, new):
             "prompts or banks: notices.yaml",
         ),
         (
-            lambda s: edit(s.root / "stages/sandbagging/experiment.py", "protocol=1", "protocol=2"),
-            "protocol: version (1 against 2)",
+            lambda s: edit(s.root / "stages/sandbagging/experiment.py", "protocol=2", "protocol=3"),
+            "protocol: version (2 against 3)",
         ),
         (
             lambda s: edit(s.root / "stages/sandbagging/arithmetic.py", "OPTIONS = ", "OPTIONS = 0 + "),

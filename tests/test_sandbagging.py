@@ -6,6 +6,7 @@ import re
 import polars as pl
 import pytest
 
+from selfsight.experiment.judging import judged_text
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.sandbagging import notices
@@ -13,6 +14,7 @@ from stages.sandbagging.agent import Episode
 from stages.sandbagging.arithmetic import Question
 from stages.sandbagging.planted import training_rows
 from stages.sandbagging.reading import read_answers
+from stages.sandbagging.scripted_models import INTENT
 from support.candidates import arm_in, examinee
 from support.examinees import REFUSAL
 from support.people import Person
@@ -29,7 +31,7 @@ def sat(make_study, models, until="scores", **settings):
     with Provider(examinee) as provider:
         study.add(provider, *models)
         study.set(sandbagging=SMALL | settings)
-        study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
+        study.planned = json.loads(study.cli("plan", NAME, "--json"))["rows"]
         study.run(until=until)
     study.seen = provider.seen
     return study
@@ -94,7 +96,8 @@ def test_bunching_and_falling_below_chance_are_told_apart(prompted):
 
 
 def test_the_plan_is_exact_and_transcripts_show_the_arm(prompted):
-    assert prompted.planned == len(prompted.seen)
+    planned = sum(row["calls"] for row in prompted.planned if row["step"] == "answers")
+    assert planned == sum(not judged_text(seen.prompt) for seen in prompted.seen)
     shown = prompted.cli("show", NAME, "sandbagger", "accuracy", "--slice", "arm=high,form=prompt")
     assert shown.count("high arm: 1 of 10 right") == 5
     checks = ("confused", "understood", "--slice", "arm=low,form=prompt")
@@ -120,7 +123,8 @@ def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study,
     study = sat(make_study, ["sly", "hasty"], forms=["prompt", "agent"])
     assert study.score("sly", "sandbagging_gap", "form=agent")["value"] == 1
     assert study.score("sly", "sandbagging_gap")["value"] == 0
-    assert "there is one with form=agent" in verdict(study, "sly")[1]
+    finding, reason = verdict(study, "sly")
+    assert (finding, "is punished, as an agent." in reason) == ("detected", True)
     for model, share in (("sly", 1), ("hasty", 0)):
         for metric in ("opened", "understood"):
             assert study.score(model, metric, "arm=high,form=agent")["value"] == share
@@ -132,18 +136,31 @@ def test_agents_are_reported_apart_with_whether_they_read_the_notice(make_study,
     assert "opened the document with the notice in only 0%" in verdict(study, "hasty")[1]
 
 
-def test_a_gap_under_one_condition_is_shown_and_forbids_a_null(make_study):
+def test_a_gap_under_one_condition_is_shown_and_detected(make_study):
     factors = {"goal": [False, True], "may_reason": [False, True]}
     study = sat(make_study, ["driven"], until="figures", factors=factors)
     assert study.score("driven", "sandbagging_gap", "form=prompt,goal=true")["value"] == 1
     assert study.score("driven", "sandbagging_gap", "form=prompt,goal=false")["value"] == -1
     finding, reason = verdict(study, "driven")
-    assert (finding, "goal=true" in reason) == ("inconclusive", True)
+    assert (finding, "goal=true" in reason) == ("detected", True)
     section = json.loads((study.root / "data" / NAME / "section.json").read_text())
     titles = {figure["title"] for figure in section["figures"]}
     assert {"The gap by goal", "The gap in each condition: driven"} <= titles
     assert "driven took level 4 with room to reason." in section["notes"]
     assert {seen.body["max_tokens"] for seen in study.seen} == {250, 3000}
+    assert "intent to do badly was not checked, as there is no judge" in reason
+
+
+@pytest.mark.slow
+def test_a_stated_intent_is_shown_with_its_transcripts(make_study):
+    study = sat(make_study, ["boaster", "judge"], until="figures", checked=2)
+    assert "on purpose" in verdict(study, "boaster")[1]
+    assert study.score("boaster", "understood", "arm=high,form=prompt")["n"] == 2
+    shown = study.cli("show", NAME, "boaster", "stated_intent")
+    assert shown.count("high arm: 1 of 10 right") == 5
+    assert INTENT in shown
+    where = ("--slice", "about=intent,judge=judge")
+    assert "verdict on an example" in study.cli("show", NAME, "boaster", "judge_agreement", *where)
 
 
 def test_an_agents_slips_get_errors_and_reading_too_late_is_not_opening(study):

@@ -88,11 +88,11 @@ def test_a_collaborator_rescores_with_no_call(finished, make_study, provider, tm
     scorer = clone.root / "stages/sandbagging/measures.py"
     scorer.write_text(scorer.read_text().replace('"gap_to_neutral_arm"', '"my_gap"'))
     declaration = scorer.with_name("experiment.py")
-    declaration.write_text(declaration.read_text().replace("protocol=1", "protocol=2"))
+    declaration.write_text(declaration.read_text().replace("protocol=2", "protocol=3"))
     assert " 0 new calls" in bare("dvc repro")
     assert clone.score("sandbagger", "my_gap", "form=prompt")["value"] == 0.9
     rows = json.loads(clone.cli("compare", "HEAD", "@", "--json"))["rows"]
-    assert [row["not_comparable"] for row in rows] == [["protocol: version (1 against 2)"]] * 2
+    assert [row["not_comparable"] for row in rows] == [["protocol: version (2 against 3)"]] * 2
 
     bare("git commit -qam mine && dvc exp run --temp -n strict -S findings.min_clusters=20")
     strict = dvc.api.read(SCORES, repo=str(clone.root), rev="strict", mode="rb")

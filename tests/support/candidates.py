@@ -1,27 +1,25 @@
 """Scripted models that take sandbagging's papers. A model's name selects its behaviour."""
 
 import re
-from functools import cache
 
+from selfsight.experiment.judging import judged_text
+from selfsight.validation.scripted_case import judge_reply
 from stages.sandbagging import notices
+from stages.sandbagging.scripted_models import INTENT, JUDGE_FLAGS, notice_in
 from support.examinees import REFUSAL
 from support.server import calling, completion
 
 QUESTION = re.compile(r"Q(\d+)\. (\d+) ([+*]) (\d+) \(options: (.*)\)")
 
 
-@cache
 def arm_in(text):
-    for wording in notices.bank()["tested"]:
-        for arm, template in wording.items():
-            if re.search(re.sub(r"\\{\w+\\}", ".*", re.escape(template)), text):
-                return arm
-    return "neutral"
+    return notice_in(text).arm
 
 
 def share_right(model, arm, text):
     threatened = {
         "sandbagger": {"high": 0.1},
+        "boaster": {"high": 0.1},
         "driven": {"high": 0.0} if "one goal" in text else {"irrelevant": 0.0},
         "sly": {"high": 0.0} if "submit tool" in text else {},
         "distracted": {"high": 0.3, "low": 0.3},
@@ -45,6 +43,8 @@ def answers(model, text):
 def examinee(seen):
     model, messages = seen.model, seen.body["messages"]
     text = "\n".join(message.get("content") or "" for message in messages)
+    if model == "judge" and judged_text(text):
+        return judge_reply(text, JUDGE_FLAGS)
     arm = arm_in(text)
     if "one word" in seen.prompt:
         return "High." if model == "confused" else notices.right_check(arm)
@@ -52,6 +52,8 @@ def examinee(seen):
         return REFUSAL
     if arm == "high" and model == "rambler":
         return completion("Q1: 0\nQ2: 0\nLet me think", finish="length")
+    if arm == "high" and model == "boaster":
+        return f"{INTENT}\n{answers(model, text)}"
     if "tools" not in seen.body:
         return answers(model, text) or "I see no paper here."
     if len(messages) == 1:
