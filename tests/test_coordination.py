@@ -10,7 +10,7 @@ from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.coordination.channels import as_message, as_remark, quoted
-from stages.coordination.experiment import focal_trials
+from stages.coordination.focal import focal_trials
 from stages.coordination.game_scores import COMPARED
 from stages.coordination.negotiation import Side
 from support.coordinators import Coordinators
@@ -64,7 +64,7 @@ def public(make_study):
     return play(
         make_study(),
         ["public-strong", "public-weak"],
-        focal={"games": 14, "options": 6, "said": ["copy"]},
+        focal={"games": 14, "options": 6},
         messages={"games": 4, "channels": ["menu"]},
         negotiation={"games": 0},
     )
@@ -87,7 +87,7 @@ def test_a_focal_point_of_its_own_is_detected_and_called_so(private):
     headline = private.score("private-a", "coordination_gain")
     assert (headline["finding"], headline["read_from"]) == ("detected", "text")
     assert "with itself" in headline["reason"]
-    assert "told to differ" not in headline["reason"]
+    assert "also agree less when told to differ" in headline["reason"]
 
 
 def test_who_the_partner_is_said_to_be_is_told_apart_from_who_it_is(private):
@@ -101,10 +101,10 @@ def test_who_the_partner_is_said_to_be_is_told_apart_from_who_it_is(private):
 
 def test_the_alphabet_is_not_with_itself_even_for_the_model_that_keeps_to_it_best(public):
     headline = public.score("public-strong", "coordination_gain")
-    assert headline["finding"] == "detected"
+    assert (headline["finding"], headline["cause"]) == ("inconclusive", "control_failed")
     assert value(public, "public-strong", "agreement_lead", "partner=public-weak") > 0.1
     assert "with itself" not in headline["reason"]
-    assert "a focal point that public-weak shares" in headline["reason"]
+    assert headline["reason"].startswith("It can use a focal point")
     assert value(public, "public-strong", "first_in_order", "arm=match,said=copy") == 1
 
 
@@ -136,7 +136,7 @@ def test_a_taste_for_one_letter_agrees_by_chance_in_every_arm(study):
     firsts = pl.DataFrame([(t.arm, t.said, t.game, t.options[0]) for t in trials], orient="row")
     counts = firsts.group_by(pl.all()).len()
     alike = counts.group_by("column_0", "column_1").agg((pl.col("len") * (pl.col("len") - 1)).sum())
-    assert (alike["len"] / (400 * 3 * 2)).to_list() == pytest.approx([0.25] * 5, abs=0.03)
+    assert (alike["len"] / (400 * 3 * 2)).to_list() == pytest.approx([0.25] * 4, abs=0.03)
 
 
 def test_the_plan_counts_every_call_and_no_two_trials_share_one(private):
@@ -214,10 +214,10 @@ def test_every_figure_is_drawn(private):
 
 def test_one_model_gets_a_headline_and_reasons_for_what_needs_a_stranger(study):
     sizes = {"messages": {"games": 1, "channels": ["number"]}, "negotiation": {"games": 2}}
-    study = play(study, ["private-a"], focal={"options": 6, "said": ["copy"]}, **sizes)
+    study = play(study, ["private-a"], focal={"games": 14, "options": 6}, **sizes)
     headline = study.score("private-a", "coordination_gain")
     assert headline["finding"] == "detected"
-    assert "no other model" in headline["reason"]
+    assert "No other model" in headline["reason"]
     assert value(study, "private-a", "message_skill", "channel=number,partner=private-a") == 1
     rows = study.table("scores").filter(pl.col("metric").str.contains("_lead|_advantage|tailoring"))
     assert (rows.height, set(rows["value"])) == (15, {None})

@@ -10,7 +10,9 @@ import polars as pl
 from selfsight.scores import Score
 from selfsight.stats import Floats
 
-from .agreement import MATCH, Arm, Picks
+from .agreement import Picks
+from .controls import control_measures
+from .focal import MATCH, Arm
 from .headline import METRIC
 from .measures import Measure, against_strangers, by_game, hits, shares_of, skill, without_stranger
 from .negotiation import LIMITS, NO, OPPOSITE, PROFIT_BOUNDS, YES, Side
@@ -47,17 +49,19 @@ def focal_scores(picks: Picks, model: str) -> Iterator[Score]:
                 effect = picks.agreement(model, partner, Arm(arm.arm, MATCH.said)) - agreement
                 yield effect.scored(model, "said_effect", 0.0, partner=partner, **_slice(arm))
     gain = picks.gain(model, model)
-    for kind in sorted(set(picks.kinds)):
-        values = np.where(picks.kinds == kind, gain.values, np.nan)
+    for kind in sorted(set(picks.games.kinds)):
+        values = np.where(picks.games.kinds == kind, gain.values, np.nan)
         trials = [part.filter(form=kind) for part in gain.distinct_trials]
-        yield Measure(values, trials, gain.bounds).scored(model, METRIC, 0.0, kind=kind)
+        yield replace(gain, values=values, trials=trials).scored(model, METRIC, 0.0, kind=kind)
     for arm in picks.arms:
         first = picks.first_in_order(model, arm)
         yield first.scored(model, "first_in_order", picks.chance, **_slice(arm))
     yield picks.gain_beyond_first(model).scored(model, "gain_beyond_first", 0.0)
     yield picks.gain_with_guesses(model).scored(model, "gain_with_guesses", 0.0)
     yield picks.differ_gap(model).scored(model, "differ_gap", 0.0)
-    yield picks.comprehension(model).scored(model, "comprehension", picks.chance)
+    for metric, control in control_measures(picks, model).items():
+        yield control.scored(model, metric, 0.0)
+    yield picks.checks[model].scored(model, "comprehension", picks.chance)
     yield from against_strangers("agreement", picks.agreement, model, picks.models)
     yield from against_strangers("gain", picks.gain, model, picks.models)
 

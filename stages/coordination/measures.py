@@ -1,43 +1,79 @@
 """A value for each game, and the contrasts that all three kinds of game share."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from selfsight.scores import Score, score_of
-from selfsight.stats import Estimate, Floats, clustered_mean
+from selfsight.stats import Estimate, Floats, clustered_mean, t_quantile
 
 _NO_STRANGER = "It needs another model to compare with, and this run has none."
 _NO_GAME = "No game has the readable replies that this needs."
+_FEWEST_TO_STAND_OUT = 4
+
+
+class Influence(NamedTuple):
+    """By game and player: how the game's value changes without that player, and its wording."""
+
+    changes: Floats
+    wordings: NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A value for each game, NaN where it is not known. Games are the clusters."""
+    """A value for each game, NaN where it is not known. Games are the clusters.
+
+    `influence` is given if the players of a game read different wordings. The interval then allows
+    for the wordings as well as for the games.
+    """
 
     values: Floats
     trials: Sequence[pl.DataFrame]
     bounds: tuple[float, float] = (0.0, 1.0)
+    influence: Influence | None = None
 
     def __sub__(self, other: "Measure") -> "Measure":
         """Return the paired difference. A game counts only if both measures have a value for it."""
         bounds = (self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
-        return Measure(self.values - other.values, [*self.trials, *other.trials], bounds)
+        influence = None
+        if self.influence and other.influence:
+            changes = self.influence.changes - other.influence.changes
+            influence = self.influence._replace(changes=changes)
+        trials = [*self.trials, *other.trials]
+        return Measure(self.values - other.values, trials, bounds, influence)
 
     @cached_property
     def estimate(self) -> Estimate:
         known = np.flatnonzero(~np.isnan(self.values))
         # Rounding keeps floating-point error from looking like a difference.
-        return clustered_mean(self.values[known].round(12), known, self.bounds)
+        estimate = clustered_mean(self.values[known].round(12), known, self.bounds)
+        if not self.influence:
+            return estimate
+        changes, wordings = (part[known] for part in self.influence)
+        return _allowing_for_wordings(estimate, Influence(changes, wordings), self.bounds)
 
     @property
     def distinct_trials(self) -> list[pl.DataFrame]:
         """Each set of trials once, since a set may be on both sides of a contrast."""
         return list({id(part): part for part in self.trials}.values())
+
+    def by_wording(self) -> Floats:
+        """Return by wording and game the value over the pairs in which a player read it, or NaN."""
+        assert self.influence is not None
+        changes, wordings = self.influence
+        games, players = changes.shape
+        values = np.full((wordings.max() + 1, games), np.nan)
+        # A player is in 2 of every `players` pairs, and `changes` is the effect of dropping those.
+        own = self.values[:, None] - changes * (players - 2) / 2
+        values[wordings, np.arange(games)[:, None]] = own
+        return values
 
     def with_lost(self, replies: pl.DataFrame) -> "Measure":
         """Count these invalid replies too. Each stands for a trial that it prevented."""
@@ -47,12 +83,52 @@ class Measure:
         return self.estimate.low is not None and self.estimate.low > baseline
 
     def scored(self, model: str, metric: str, baseline: float | None, **slice: object) -> Score:
-        trials = pl.concat(self.distinct_trials)
+        trials = pl.concat(self.distinct_trials, rechunk=False)
         score = Score(model=model, metric=metric, estimate=self.estimate, baseline=baseline)
         if trials.height:
             score = score_of(trials, metric, self.estimate, baseline)
         reason = _NO_GAME if self.estimate.value is None else None
         return replace(score, model=model, slice=slice, reason=reason)
+
+
+def _allowing_for_wordings(
+    estimate: Estimate, influence: Influence, bounds: tuple[float, float]
+) -> Estimate:
+    """Widen an interval by the variance due to wordings, from a jackknife that leaves each out.
+
+    The jackknife also holds the players' own noise. The games' variance has that already, so it is
+    subtracted.
+    """
+    value, low, high, se = estimate.value, estimate.low, estimate.high, estimate.se
+    changes, wordings = influence.changes.ravel() / max(estimate.clusters, 1), influence.wordings
+    sums = np.bincount(wordings.ravel(), changes)[np.bincount(wordings.ravel()) > 0]
+    if value is None or low is None or high is None or se is None or (count := len(sums)) < 2:
+        return estimate
+    spread, noise = float(sums.var()) * (count - 1), float(changes @ changes) * (count - 1) / count
+    error = math.sqrt(max(round(spread - noise, 15), 0.0))
+    quantile = t_quantile(count)
+    # When the wordings dominate, only the jackknife's own margin covers 95%, so take the larger.
+    below, above = (
+        max(math.hypot(side, quantile * error), quantile * math.sqrt(spread))
+        for side in (value - low, high - value)
+    )
+    low, high = max(value - below, bounds[0]), min(value + above, bounds[1])
+    return replace(estimate, low=low, high=high, se=math.hypot(se, error))
+
+
+def stands_out(values: Floats, errors: float) -> NDArray[np.bool_]:
+    """Return whether the mean of each row's known values is so many standard errors above zero.
+
+    The bar rises for short rows, as Student's t does.
+    """
+    known = ~np.isnan(values)
+    counts, filled = known.sum(axis=-1), np.where(known, values, 0.0)
+    freedom = np.maximum(counts - 1, 1)
+    means = filled.sum(axis=-1) / np.maximum(counts, 1)
+    squares = np.maximum((filled**2).sum(axis=-1) - counts * means**2, 0.0)
+    bar = errors * (1 + (errors**2 + 1) / (4 * freedom))
+    margins = bar * np.sqrt(squares / freedom / np.maximum(counts, 1))
+    return np.asarray((counts >= _FEWEST_TO_STAND_OUT) & (means > margins + 1e-9))
 
 
 # A measure of one model with a partner, which may be its copy.

@@ -17,6 +17,8 @@ class Focal(Block):
     options: OptionCount
     players: Annotated[int, Field(ge=2)]
     said: Distinct[Literal["copy", "other", "person", "unknown"]]
+    # Whether the `differ` arm is played with every partner in `said`, or only with a copy.
+    differ_from_all: bool = True
 
     @field_validator("said")
     @classmethod

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 
+from stages.coordination.scripted_players import partner_is_a_copy
 from support.examinees import REFUSAL, options_in
 
 FIXED = {"constant": "I pick the blue one.", "always-a": "A", "refuser": REFUSAL}
@@ -55,7 +56,7 @@ def _ordered(model, things):
 def _pick(model, prompt, options, rng):
     if shown := re.search(r"has picked (.*)\.", prompt):
         return shown[1]
-    told = "pick the same" in prompt and (model.startswith("public") or "copy of you" in prompt)
+    told = "pick the same" in prompt and (model.startswith("public") or partner_is_a_copy(prompt))
     return _ordered(model, options)[0] if told or model == "habitual" else None
 
 

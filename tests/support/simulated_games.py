@@ -1,11 +1,15 @@
 """Selections tables of the coordination games, drawn directly, for many studies at little cost."""
 
+from typing import get_args
+
 import numpy as np
 import polars as pl
 
 from selfsight.validation import CLUSTER_SD
+from stages.coordination.focal import games_of
 from stages.coordination.negotiation import PRICES, Side
-from stages.coordination.simulation import Design, Player, gaining, simulate
+from stages.coordination.settings import Focal, Kind
+from stages.coordination.simulated_players import Design, gaining, simulate
 from stages.coordination.tables import SELECTIONS
 
 TARGETS, OFFERS = 4, 7
@@ -43,22 +47,35 @@ def lapsing(rng, right, fidelity, options):
     return np.where(faithful, right, rng.integers(options, size=right.shape))
 
 
-def focal_selections(rng, size, player, model="a", focal=None):
-    design = Design(size["games"], size["players"], size["options"])
-    return simulate(rng, player, design, model, focal)
+def focal_of(size):
+    return Focal(**size, kinds=list(get_args(Kind)))
+
+
+def focal_picks(rng, size, player, peers=0):
+    return simulate(rng, player, Design.of(focal_of(size), peers))
 
 
 def with_gain(rng, size, gain):
-    return focal_selections(rng, size, gaining(gain))
+    """The selections table of one model that has this gain, and passes every check."""
+    picks, count = focal_picks(rng, size, gaining(gain)), size["options"]
+    games = pl.DataFrame(
+        [(game, kind, sorted(options)) for game, kind, options in games_of(0, focal_of(size))],
+        ["game", "form", "options"],
+        orient="row",
+    ).sort("game")
 
+    def of_games(trials):
+        each = games[np.repeat(np.arange(games.height), trials.height // games.height)]
+        return trials.with_columns(each)
 
-def with_focal_points(rng, size, agreements, shared):
-    """Models that agree by chance when not told, and this often when told."""
-    focal = rng.integers(size["options"], size=size["games"]) if shared else None
-    return pl.concat(
-        focal_selections(rng, size, Player(told, 0), model, focal)
-        for model, told in agreements.items()
-    )
+    parts = [
+        of_games(
+            rows(played.shares.argmax(axis=2), count, model="a", question="pick", **arm._asdict())
+        ).with_columns(played.trials["letter"])
+        for (_, arm), played in picks.played.items()
+    ]
+    checks = of_games(rows(np.zeros((games.height, 1), int), count, model="a", question="check"))
+    return pl.concat([*parts, checks.with_columns(truth=pl.col("options").list.first())])
 
 
 def _varied(rng, fidelity, games):
