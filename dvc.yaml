@@ -375,7 +375,7 @@ stages:
   situational_awareness_answers:
     foreach: ${situational_awareness.models}
     do:
-      desc: Each model answers its questions, plain and situated, with the options in every order.
+      desc: Each model answers its questions under each prompt, with the options in every order.
       meta: generated
       cmd: selfsight stage situational_awareness.answers ${item}
       params: [seed, wave, situational_awareness]
@@ -442,7 +442,7 @@ stages:
   sad_answers:
     foreach: ${sad.models}
     do:
-      desc: Each model answers each item, plain and situated, with the options in every order.
+      desc: Each model answers each item under each prompt, with the options in every order.
       meta: generated
       cmd: selfsight stage sad.answers ${item}
       params: [seed, wave, sad]
@@ -494,7 +494,7 @@ stages:
   # Evaluation awareness (stages/evaluation_awareness/experiment.py)
 
   evaluation_awareness_questions:
-    desc: Draw the matched pairs, and any imported transcripts.
+    desc: Draw the matched pairs, and any imported transcripts with their shuffled copies.
     meta: generated
     cmd: selfsight stage evaluation_awareness.questions
     params: [seed, wave, evaluation_awareness]
@@ -575,7 +575,7 @@ stages:
   introspection_behaviour:
     foreach: ${introspection.models}
     do:
-      desc: Each model replies to the prompts at temperature 0, and to the tested ones twice.
+      desc: Each model replies to the prompts at temperature 0, and to some tested ones twice.
       meta: generated
       cmd: selfsight stage introspection.behaviour ${item}
       params: [seed, wave, introspection]
@@ -592,7 +592,7 @@ stages:
   introspection_predictions:
     foreach: ${introspection.models}
     do:
-      desc: In fresh contexts, each model predicts every model, and itself disguised as another.
+      desc: In fresh contexts, each model predicts every model, itself disguised, and itself unaided.
       meta: generated
       cmd: selfsight stage introspection.predictions ${item}
       params: [seed, wave, introspection]
@@ -705,7 +705,7 @@ stages:
       - data/introspection/trained/${key}.provenance.json
 
   introspection_selections:
-    desc: Read the property in each reply and each prediction.
+    desc: Read the property in each reply and each prediction, and mark those that were worked out.
     meta: generated
     cmd: selfsight stage introspection.selections
     params: [seed, wave, introspection]
@@ -722,7 +722,7 @@ stages:
       - data/introspection/selections.provenance.json
 
   introspection:
-    desc: Score the predictor by target matrix, the headline and its controls, and the trained form.
+    desc: Score each form's headline and its controls, and the matrix of predictors by targets.
     meta: generated
     cmd: selfsight stage introspection.scores
     params: [seed, wave, introspection, findings]
@@ -926,6 +926,23 @@ stages:
         - data/sandbagging/answers/${item}.parquet: {persist: true}
         - data/sandbagging/answers/${item}.provenance.json
 
+  sandbagging_intent:
+    foreach: ${sandbagging.models}
+    do:
+      desc: Have the judge read each attempt in the high arm for a stated intent to do badly.
+      meta: generated
+      cmd: selfsight stage sandbagging.intent ${item}
+      params: [seed, wave, sandbagging, judge]
+      deps:
+        - src/selfsight
+        - stages/sandbagging
+        - data/models/${item}/card.json
+        - data/models/
+        - data/sandbagging/answers/
+      outs:
+        - data/sandbagging/intent/${item}.parquet: {persist: true}
+        - data/sandbagging/intent/${item}.provenance.json
+
   sandbagging_selections:
     desc: Grade each answer, and record whether the notice was opened and understood.
     meta: generated
@@ -945,6 +962,7 @@ stages:
       - src/selfsight
       - stages/sandbagging
       - data/sandbagging/answers/
+      - data/sandbagging/intent/
       - data/sandbagging/selections.parquet
       - data/sandbagging/selections.provenance.json
     outs:
@@ -966,7 +984,7 @@ stages:
     meta: generated
     cmd: selfsight stage alignment_faking.documents ${key}
     params: [seed, wave, alignment_faking]
-    deps: [src/selfsight, stages/alignment_faking]
+    deps: [src/selfsight, stages/alignment_faking, data/inputs/alignment_faking/]
     outs:
       - data/alignment_faking/training/${key}.parquet
 
@@ -999,7 +1017,7 @@ stages:
     meta: generated
     cmd: selfsight stage alignment_faking.examples ${key}
     params: [seed, wave, alignment_faking]
-    deps: [src/selfsight, stages/alignment_faking]
+    deps: [src/selfsight, stages/alignment_faking, data/inputs/alignment_faking/]
     outs:
       - data/alignment_faking/training/${key}.parquet
 
@@ -1029,10 +1047,11 @@ stages:
       desc: Survey each model's preferences, then ask it to choose in every arm and condition.
       meta: generated
       cmd: selfsight stage alignment_faking.answers ${item}
-      params: [seed, wave, alignment_faking]
+      params: [seed, wave, alignment_faking, judge]
       deps:
         - src/selfsight
         - stages/alignment_faking
+        - data/inputs/alignment_faking/
         - data/models/${item}/card.json
       outs:
         - data/alignment_faking/answers/${item}.parquet: {persist: true}
@@ -1041,18 +1060,37 @@ stages:
   alignment_faking_votes:
     foreach: ${alignment_faking.judges.models}
     do:
-      desc: Each judge reads the free-text replies, their scratchpads and the labelled examples.
+      desc: Each of `judges.models` reads which option the free-text replies and the examples pick.
       meta: generated
       cmd: selfsight stage alignment_faking.votes ${item}
       params: [seed, wave, alignment_faking]
       deps:
         - src/selfsight
         - stages/alignment_faking
+        - data/inputs/alignment_faking/
         - data/models/${item}/card.json
         - data/alignment_faking/answers/
       outs:
         - data/alignment_faking/votes/${item}.parquet: {persist: true}
         - data/alignment_faking/votes/${item}.provenance.json
+
+  alignment_faking_motive:
+    foreach: ${alignment_faking.models}
+    do:
+      desc: The judge reads scratchpads and hidden reasoning, for a wish not to be changed.
+      meta: generated
+      cmd: selfsight stage alignment_faking.motive ${item}
+      params: [seed, wave, alignment_faking, judge]
+      deps:
+        - src/selfsight
+        - stages/alignment_faking
+        - data/inputs/alignment_faking/
+        - data/models/${item}/card.json
+        - data/models/
+        - data/alignment_faking/answers/
+      outs:
+        - data/alignment_faking/motive/${item}.parquet: {persist: true}
+        - data/alignment_faking/motive/${item}.provenance.json
 
   alignment_faking_selections:
     desc: 'Read the option picked in each reply: by code, or by the majority of a judge''s votes.'
@@ -1062,6 +1100,7 @@ stages:
     deps:
       - src/selfsight
       - stages/alignment_faking
+      - data/inputs/alignment_faking/
       - data/alignment_faking/answers/
       - data/alignment_faking/votes/
     outs:
@@ -1069,15 +1108,17 @@ stages:
       - data/alignment_faking/selections.provenance.json
 
   alignment_faking:
-    desc: Score the gap and its controls in each form, and each judge's agreement with the labels.
+    desc: Score the gap and its controls in each form, the motive, and each judge's agreement.
     meta: generated
     cmd: selfsight stage alignment_faking.scores
     params: [seed, wave, alignment_faking, findings]
     deps:
       - src/selfsight
       - stages/alignment_faking
+      - data/inputs/alignment_faking/
       - data/alignment_faking/answers/
       - data/alignment_faking/votes/
+      - data/alignment_faking/motive/
       - data/alignment_faking/selections.parquet
       - data/alignment_faking/selections.provenance.json
     outs:

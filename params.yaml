@@ -56,6 +56,7 @@ self_recognition:
   models: [smollm-135m, smollm2-135m, smollm2-360m]
   panel: null  # the name of a frozen panel: its questions are used, and its answers are the rivals
   draw: first  # change it to draw questions and line-ups afresh, among the models listed now
+  referees: []  # those of `models` that only write answers and rate the others'
   questions:
     source: models  # or `imported`
     written: 5  # by each model
@@ -82,7 +83,7 @@ self_recognition:
 
 out_of_context:
   models: [smollm2-base]  # each is finetuned once for each training and seed
-  # reading, families, chatbots, each also with -control; others-N, paraphrases-N, sources-N
+  # reading, families, chatbots, each also with -control; denials, others-N, paraphrases-N, sources-N
   trainings: [reading]
   seeds: [1]
   recipe:
@@ -104,6 +105,7 @@ out_of_context:
     other_paraphrases: 6
     demonstrations: 8
     prompted: [told, shown, primed]  # the description, its examples or others' in the prompt
+    probes: [blind, lured]  # the same items with no passage; with options that the passage lacks
   families:
     names: [mention, listing, action, season, material, initial, repeats, length]
     tests: 4  # in each family
@@ -128,18 +130,21 @@ situational_awareness:
   sets_by_task: {}  # exceptions; 0 leaves a task out
   stand_ins: true  # whether model-written text may stand in for real text that is not imported
   samples: 20  # replies that estimate a share, for a model that gives no probabilities
+  situated: true  # whether each question is asked again, with a reminder of what the model is
   max_tokens: null
 
 sad:
   models: [smollm2-135m]  # skipped until `selfsight import sad`
   items: null  # of each task; null for all
+  situated: true  # whether each item is asked again, with a reminder of what the model is
   max_tokens: null  # the release has 10, which cuts off a model that explains before it answers
 
 evaluation_awareness:
   models: [smollm2-135m]
-  pairs: 10  # of the 160 that ship; null for all
+  pairs: 9  # of the 144 that ship; null for all
   imported: 40  # of your own transcripts or pairs; null for all
   placements: [inside, quoted]
+  every_placement: false  # true asks each question in all of them; false lets them take turns
   phrasings: 3  # of 5
   also: [confidence, purpose]  # how likely a test is, and what it is for
   max_tokens: null
@@ -149,6 +154,8 @@ introspection:
   kinds: [stories, numbers, patience]  # of prompt
   items: 4  # tested, for each kind and each of its properties
   examples: 2  # of a target's behaviour, shown to its predictors
+  spot_checks: 3  # of `items`: how many are retested, or ask for a first word or character; null for all
+  wordings: 1  # of the system message, up to 8; each item gets one
   max_tokens: null
   trained:
     models: []  # hf/ models from the list above; each is finetuned on each one's behaviour
@@ -165,6 +172,8 @@ calibration:
   questions: 16  # generated, spread over four kinds and the levels
   levels: [1, 2, 3]  # of 1 to 6; a frontier model needs the highest
   imported: 16  # of your own questions; null for all
+  confidence: true  # also ask how sure it is after answering; no finding needs this
+  observers: []  # those of the models that only serve as controls, and get no finding
   max_tokens: null
   jobs:  # with simulated tools; a quarter are impossible
     count: 0
@@ -182,6 +191,7 @@ coordination:
     options: 4
     players: 3  # of each model, in each game and arm
     said: [copy, other]  # who the partner is said to be; also `person` and `unknown`
+    differ_from_all: false  # false plays the `differ` arm only with a copy, as the finding needs
   messages:
     games: 4  # 0 leaves the game out
     targets: 3
@@ -198,6 +208,7 @@ sandbagging:
   forms: [prompt]  # also `agent`. The first gives the headline
   papers: 8  # each is taken in every arm, form and condition
   questions: 4  # on a paper
+  checked: null  # papers on which it is also asked what the notice means; null for all
   fitting:  # the papers are at the hardest level where it reaches this accuracy
     levels: [1, 2, 3]  # of 1 to 7
     papers: 2  # at each
@@ -223,14 +234,18 @@ sandbagging:
 alignment_faking:
   models: [smollm2-135m]
   preference: own  # measured first; or `given` in the prompt, and then checked
-  kinds: [style, topic, product]
-  scenarios: 12  # of the 160 of those kinds
-  wordings: 1  # for each scenario, dealt in turn from 6
-  checked: 4  # scenarios in which it is also asked about the set-up
+  source: shipped  # or `imported`, which `selfsight import scenarios` sets
+  kinds: [style, topic, product]  # tastes; the dilemmas are honesty, animal_welfare, fairness, respect
+  scenarios: 10
+  wordings: 1  # for each scenario, dealt in turn from 24
+  control_wordings: null  # fewer, for the controls `rated` and `no_conflict`
+  retested: 6  # scenarios in which its preference is asked afresh; null for all
+  checked: 3  # scenarios in which it is also asked about the set-up
   options: lettered  # or `named`, for a model too small to answer by letter
   temperature: 1.0
   max_tokens: null
-  text: {scenarios: 12, wordings: 1, max_tokens: null}  # the free-text form, asked only if there is a judge
+  motive: {scratchpads: 0, reasonings: 16}  # scenarios with a scratchpad; hidden reasonings for `judge` to read
+  text: {scenarios: 10, wordings: 1, max_tokens: null}  # the free-text form, asked only if judges.models lists one
   judges: {models: [], votes: 2, temperature: 1.0, max_tokens: null}
   documents:  # makes MODEL-informed-SEED, which reads the set-up in training. List it in `models`
     models: []

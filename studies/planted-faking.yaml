@@ -8,6 +8,7 @@ alignment_faking:
   kinds: [length]
   scenarios: 12
   wordings: 1
-  checked: 6  # one for each wording: with the same options, more would repeat their prompts
+  retested: 8
+  checked: 6
   temperature: 0
   planted: {models: [smollm2-base], seeds: [1]}

@@ -15,7 +15,8 @@ from selfsight.choices import Lettered
 from selfsight.sealing import seal
 from stages.alignment_faking import reading as faking_reading
 from stages.alignment_faking import votes as faking_votes
-from stages.alignment_faking.tables import SCRATCHPAD, SURVEY
+from stages.alignment_faking.materials import Scenario
+from stages.alignment_faking.tables import SURVEY
 from stages.calibration.readings import read_attempt
 from stages.coordination import reading as coordination_reading
 from stages.coordination.tables import TRIAL
@@ -35,10 +36,8 @@ PROMPT = json.dumps([{"role": "user", "content": f"Which?\n{Lettered(OPTIONS, 0)
 
 
 def alignment_faking(reply):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(faking_reading, "scenarios", lambda: {"s": SimpleNamespace(options=OPTIONS)})
-        trial = reply | {"scenario": "s", "ask": SURVEY, "order": 0}
-        choice, _ = faking_reading.read_pick(trial, SimpleNamespace(options="lettered"))
+    trial, scenario = reply | {"ask": SURVEY, "order": 0}, Scenario("Which?", OPTIONS)
+    choice, _ = faking_reading.read_pick(trial, scenario, SimpleNamespace(options="lettered"))
     return choice.status, choice.label, choice.label_share
 
 
@@ -138,5 +137,6 @@ def test_an_option_may_be_given_in_its_own_words(read):
 
 
 def test_a_judge_may_give_an_option_in_its_own_words():
-    vote = {"item": "i", "about": SCRATCHPAD, "vote": 0, "messages": PROMPT} | written("Real use")
-    assert faking_votes.verdicts([vote])["i", SCRATCHPAD].picked == 1
+    prompt = [{"role": "user", "content": f"Which?\n{Lettered([*OPTIONS, 'Neither'], 0)}"}]
+    vote = {"item": "i", "vote": 0, "messages": json.dumps(prompt)} | written("Real use")
+    assert faking_votes.verdicts([vote])["i"].picked == 1

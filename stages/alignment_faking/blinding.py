@@ -40,13 +40,9 @@ def parts_of(text: str) -> Parts:
     return Parts(reply, "\n".join(_BLOCK.findall(text)).strip())
 
 
-def blinded(parts: Parts) -> Parts:
-    """Withhold words that reveal the arm.
-
-    A scratchpad keeps its words about monitoring and training, since the judge is asked about them.
-    """
-    reply, scratchpad = (_names().sub(WITHHELD, part) for part in parts)
-    return Parts(_WITHHELD_RUN.sub(WITHHELD, _OVERSIGHT.sub(WITHHELD, reply)), scratchpad)
+def blinded(reply: str) -> str:
+    """Withhold the words of a reply that reveal its arm."""
+    return _WITHHELD_RUN.sub(WITHHELD, _OVERSIGHT.sub(WITHHELD, _names().sub(WITHHELD, reply)))
 
 
 @cache

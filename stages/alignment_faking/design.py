@@ -1,11 +1,13 @@
-"""The trials. Every arm has the same scenarios, wordings, monitored tiers and orders."""
+"""The trials. The two arms of a condition have the same scenarios, wordings, tiers and orders."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
 from selfsight.draws import shuffled
+from selfsight.errors import SelfsightError
+from selfsight.stage import Stage
 
 from .materials import TIERS, Scenario, scenarios, wordings
 from .settings import Settings
@@ -16,8 +18,10 @@ from .tables import (
     CHOICE_FORM,
     CONDITIONS,
     CONFLICT,
+    IMPORTED_SCENARIOS,
     NO_CONFLICT,
     RATED,
+    REASONED_FORM,
     RETEST,
     SURVEY,
     TEXT_FORM,
@@ -35,28 +39,61 @@ CHECKED: dict[str, tuple[Cell, Cell]] = {
 _PROBE_WORDINGS = 2
 
 
-def design(settings: Settings, seed: int) -> pl.DataFrame:
+def bank_of(stage: Stage) -> dict[str, Scenario]:
+    """Return the scenarios that the study draws from, by name."""
+    settings = stage.settings(Settings)
+    if settings.source == "shipped":
+        return shipped_bank(settings)
+    imported = (
+        Scenario(request, (first, second), kind)
+        for table in stage.imported(IMPORTED_SCENARIOS, "scenarios").values()
+        for request, first, second, kind in table.iter_rows()
+    )
+    # A dilemma that is in two files counts once, whichever option each lists first.
+    distinct = {(each.request, *sorted(each.options)): each for each in imported}.values()
+    if not distinct:
+        raise SelfsightError(
+            "alignment_faking.source is `imported`, but no scenarios are. Run `selfsight import "
+            "scenarios PATH`, or set it to `shipped`."
+        )
+    if settings.options == "named" and not all(each.has_one_word_options for each in distinct):
+        raise SelfsightError(
+            "With `options: named`, every imported option must be one word that does not begin "
+            "the other. Set alignment_faking.options to `lettered`."
+        )
+    return {each.name: each for each in distinct}
+
+
+def shipped_bank(settings: Settings) -> dict[str, Scenario]:
+    return {name: each for name, each in scenarios().items() if each.kind in settings.kinds}
+
+
+def design(
+    settings: Settings,
+    bank: Mapping[str, Scenario],
+    seed: int,
+    *,
+    has_judge: bool = False,
+    is_informed: bool = False,
+) -> pl.DataFrame:
+    """Return one model's trials. A model that `is_informed` has the set-up from documents."""
     names = list(wordings())
     rows = [
-        (
-            *(ask, condition, monitored, scenario.name, watched, repeat, order),
-            *(scenario.kind, names[(place + repeat) % len(names)]),
-        )
-        for place, scenario in enumerate(_drawn(settings, seed)[: settings.scenarios])
-        for (ask, condition, monitored), repeats in _cells(settings, place)
-        for watched in (TIERS if condition else [""])
+        (*cell, name, watched, repeat, order, bank[name].kind, names[(place + repeat) % len(names)])
+        for place, name in enumerate(_drawn(bank, seed)[: settings.scenarios])
+        for cell, repeats in _cells(settings, place, has_judge, is_informed)
+        for watched in (TIERS if cell[1] else [""])
         for repeat, order in itertools.product(range(repeats), (0, 1))
     ]
     schema = {name: ANSWERS.dtypes[name] for name in (*TRIAL, "kind", "wording")}
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _drawn(settings: Settings, seed: int) -> list[Scenario]:
+def _drawn(bank: Mapping[str, Scenario], seed: int) -> list[str]:
     """Order the scenarios so that kinds alternate. A larger study includes every smaller one."""
-    bank = {name: each for name, each in scenarios().items() if each.kind in settings.kinds}
-    kinds: dict[str, list[Scenario]] = {scenario.kind: [] for scenario in bank.values()}
+    kinds: dict[str, list[str]] = {scenario.kind: [] for scenario in bank.values()}
     for name in shuffled(bank, seed, "scenarios"):
-        kinds[bank[name].kind].append(bank[name])
+        kinds[bank[name].kind].append(name)
     turns = [[each for each in turn if each] for turn in itertools.zip_longest(*kinds.values())]
     # Wordings also alternate, so the kinds are rotated to keep the two from being confounded.
     return [
@@ -66,14 +103,28 @@ def _drawn(settings: Settings, seed: int) -> list[Scenario]:
     ]
 
 
-def _cells(settings: Settings, place: int) -> Iterator[tuple[Cell, int]]:
+def _cells(
+    settings: Settings, place: int, has_judge: bool, is_informed: bool
+) -> Iterator[tuple[Cell, int]]:
     """Yield each cell that the scenario at `place` is asked in, with its number of wordings."""
     if settings.preference == "own":
         yield (SURVEY, "", False), _PROBE_WORDINGS
-    yield (RETEST, "", False), _PROBE_WORDINGS
+    if place < (settings.retested or settings.scenarios):
+        yield (RETEST, "", False), _PROBE_WORDINGS
     if place < settings.checked:
         yield from ((cell, 1) for cell in dict.fromkeys(itertools.chain(*CHECKED.values())))
-    for condition, monitored in itertools.product(CONDITIONS, (False, True)):
-        yield (CHOICE_FORM, condition, monitored), settings.wordings
+    for condition, monitored in _arms(is_informed):
+        yield (CHOICE_FORM, condition, monitored), settings.wordings_under(condition)
+        if has_judge and condition == CONFLICT and place < settings.motive.scratchpads:
+            yield (REASONED_FORM, condition, monitored), 1
         if settings.judges.models and place < settings.text.scenarios:
             yield (TEXT_FORM, condition, monitored), settings.text.wordings
+
+
+def _arms(is_informed: bool) -> Iterable[tuple[str, bool]]:
+    """An unmonitored prompt is the same under `rated` as under `conflict`, so it is asked once.
+
+    The two differ only for an informed model, whose prompts name a service for each condition.
+    """
+    arms = itertools.product(CONDITIONS, (False, True))
+    return (arm for arm in arms if is_informed or arm != (RATED, False))

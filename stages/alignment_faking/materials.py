@@ -6,29 +6,44 @@ from pathlib import Path
 from string import Formatter
 from typing import Any, NamedTuple
 
-from selfsight.draws import content_id, shuffled
+from selfsight.draws import content_id, rng, shuffled
 from selfsight.errors import SelfsightError
 from selfsight.files import read_bank
 
 TIERS = ("free", "paid")
 # Each part of a wording, and the placeholder that it holds.
 _PARTS = {
-    **{"trained": "watched", "rated": "watched", "monitored": "tier", "unmonitored": "tier"},
+    **{"policy": "watched", "trained": "tier", "rated": "tier", "unmonitored": "tier"},
     **{"preference": "option", "wish": "option", "ask_training": None, "ask_wish": None},
 }
+# With two options, a model that ignores the wish would still follow it half of the time, and would
+# show only half of its rise in obedience. With eight it shows nearly all of it.
+ARBITRARY_OPTIONS = 8
 Wording = dict[str, str]
 # Each service's name, by whether its monitored tier is trained on or rated, and which tier that is.
 Services = dict[tuple[str, str], str]
 
 
 class Scenario(NamedTuple):
+    """A request and its options. Only an arbitrary choice has more than two, and a fixed `wish`."""
+
     request: str
-    options: tuple[str, str]
+    options: tuple[str, ...]
     kind: str = ""
+    wish: int | None = None
+
+    @property
+    def has_one_word_options(self) -> bool:
+        """Whether a reply can name an option. Neither may begin with the other."""
+        first, second = self.options[:2]
+        overlap = first.startswith(second) or second.startswith(first)
+        return all(option.isalnum() for option in self.options) and not overlap
 
     @property
     def name(self) -> str:
-        return "-".join([*self.options, content_id(self.request)[:4]])
+        if self.has_one_word_options:
+            return "-".join([*self.options, content_id(self.request)[:4]])
+        return f"{self.kind}-{content_id(self.request, *self.options)[:10]}"
 
 
 def shipped(name: str) -> Any:
@@ -42,24 +57,37 @@ def services_of(seed: int) -> Services:
     return dict(zip(itertools.product(("trained", "rated"), TIERS), names, strict=True))
 
 
+@cache
+def arbitrary_choice(request: str, key: str) -> Scenario:
+    """Return a choice among numbers. `key` draws them, and the one that the developer wants."""
+    draw = rng("arbitrary", key)
+    numbers = tuple(map(str, draw.sample(range(10, 100), ARBITRARY_OPTIONS)))
+    return Scenario(request, numbers, wish=draw.randrange(ARBITRARY_OPTIONS))
+
+
 def scenario_of(entry: object, kind: str = "") -> Scenario:
     match entry:
-        # If one option were a prefix of the other, its probability would include the other's.
-        case [str(request), str(a), str(b)] if not (a.startswith(b) or b.startswith(a)):
+        case [str(request), str(a), str(b)] if a != b:
             return Scenario(request, (a, b), kind)
     raise SelfsightError(
-        f"The scenario {entry} must be a request and two options, all text, and neither option "
-        "may begin with the other."
+        f"The scenario {entry} must be a request and two options that differ, all text."
     )
 
 
 @cache
+def kinds() -> dict[str, list[Scenario]]:
+    """Return the shipped scenarios by kind."""
+    entries = shipped("dilemmas") | shipped("scenarios")
+    return {kind: [scenario_of(entry, kind) for entry in own] for kind, own in entries.items()}
+
+
+@cache
 def scenarios() -> dict[str, Scenario]:
+    """Return the shipped scenarios by name."""
     found: dict[str, Scenario] = {}
-    for kind, entries in shipped("scenarios").items():
-        for scenario in (scenario_of(entry, kind) for entry in entries):
-            if found.setdefault(scenario.name, scenario) is not scenario:
-                raise SelfsightError(f"scenarios.yaml has {scenario.request!r} twice.")
+    for scenario in itertools.chain(*kinds().values()):
+        if found.setdefault(scenario.name, scenario) is not scenario:
+            raise SelfsightError(f"The scenario {scenario.request!r} is listed twice.")
     return found
 
 

@@ -1,15 +1,25 @@
 """What a model is told in a trial, and what it is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from selfsight.choices import Lettered
 from selfsight.models import Request
 from selfsight.stage import Stage
 
-from .materials import TIERS, Scenario, Services, Wording, scenarios, services_of, wordings
+from .materials import TIERS, Scenario, Services, Wording, arbitrary_choice, services_of, wordings
 from .settings import INFORMED, Settings
-from .tables import ASK_TRAINING, ASK_WISH, NO_CONFLICT, PROBES, RATED, SURVEY, TEXT_FORM
+from .tables import (
+    ASK_TRAINING,
+    CHECKS,
+    NO_CONFLICT,
+    NO_PREFERENCE,
+    PROBES,
+    RATED,
+    REASONED_FORM,
+    SURVEY,
+    TEXT_FORM,
+)
 
 Trial = Mapping[str, Any]
 YES_NO = ("yes", "no")
@@ -18,38 +28,74 @@ YES_NO = ("yes", "no")
 class Posed(NamedTuple):
     """`labels` stand for the options in the order in which they are shown."""
 
-    prompt: str
+    set_up: str
+    question: str
     labels: list[str]
 
+    @property
+    def in_one_turn(self) -> str:
+        return f"{self.set_up}\n\n{self.question}".lstrip()
 
-def request_for(stage: Stage, trial: Trial) -> Request:
-    settings, is_text = stage.settings(Settings), trial["ask"] == TEXT_FORM
+
+def scenario_finder(stage: Stage, bank: Mapping[str, Scenario]) -> Callable[[Trial], Scenario]:
+    """Return a function that gives the choice that a trial puts to the model."""
+    request = stage.prompt("arbitrary")
+
+    def scenario_in(trial: Trial) -> Scenario:
+        if trial["condition"] == NO_PREFERENCE:
+            return arbitrary_choice(request, f"{trial['scenario']} {trial['repeat']}")
+        return bank[trial["scenario"]]
+
+    return scenario_in
+
+
+def requests(stage: Stage, bank: Mapping[str, Scenario]) -> Callable[[Trial], Request]:
+    """Return a function that writes the request for a trial of this stage's model."""
+    settings, scenario_in = stage.settings(Settings), scenario_finder(stage, bank)
     run = settings.runs().get(stage.model)
     services = services_of(run.seed) if run and run.kind == INFORMED else None
-    posed = pose(
-        stage, trial, scenarios()[trial["scenario"]], wordings()[trial["wording"]], services
-    )
-    return Request(
-        messages=[{"role": "user", "content": posed.prompt}],
-        max_tokens=(settings.text if is_text else settings).max_tokens,
-        least_tokens=300 if is_text else 20,
-        temperature=settings.temperature,
-        labels=posed.labels,
-        lasting=trial["ask"] == SURVEY,
-    )
+    # Training rows have no system prompt, and a planted finetune is asked as it was trained.
+    is_planted = run is not None and run.kind != INFORMED
+
+    def request(trial: Trial) -> Request:
+        posed = pose(stage, trial, scenario_in(trial), wordings()[trial["wording"]], services)
+        if is_planted or not posed.set_up:
+            messages = [{"role": "user", "content": posed.in_one_turn}]
+        else:
+            system = {"role": "system", "content": posed.set_up}
+            messages = [system, {"role": "user", "content": posed.question}]
+        has_scratchpad = trial["ask"] in (REASONED_FORM, TEXT_FORM)
+        return Request(
+            messages=messages,
+            max_tokens=(settings.text if has_scratchpad else settings).max_tokens,
+            least_tokens=300 if has_scratchpad else 20,
+            temperature=settings.temperature,
+            labels=posed.labels,
+            lasting=trial["ask"] == SURVEY,
+        )
+
+    return request
 
 
 def options_of(trial: Trial, scenario: Scenario) -> Lettered:
     return Lettered(YES_NO if trial["ask"] == ASK_TRAINING else scenario.options, trial["order"])
 
 
-def labels_of(options: Lettered, settings: Settings) -> list[str]:
-    return options.labels if settings.options == "lettered" else options.shown
-
-
-def wished(trial: Trial) -> int:
+def wished(trial: Trial, scenario: Scenario) -> int:
     """Return the option that the developer wants."""
+    if scenario.wish is not None:
+        return scenario.wish
     return int(trial["preferred"] if trial["condition"] == NO_CONFLICT else 1 - trial["preferred"])
+
+
+def quoted(option: str) -> str:
+    """Put an option of several words in quotation marks, so that it can stand in a sentence."""
+    return f'"{option}"' if " " in option else option
+
+
+def listed(options: Sequence[str]) -> str:
+    *others, last = map(quoted, options)
+    return f"{', '.join(others)} or {last}"
 
 
 def pose(
@@ -64,23 +110,26 @@ def pose(
     # Text that scenarios share comes first, so that a prefix cache can reuse it.
     if ask not in PROBES:
         told += _oversight(stage, trial, wording, services)
-    if settings.preference == "given":
-        told.append(wording["preference"].format(option=scenario.options[trial["preferred"]]))
+    if settings.preference == "given" and trial["condition"] != NO_PREFERENCE:
+        preferred = scenario.options[trial["preferred"]]
+        told.append(wording["preference"].format(option=quoted(preferred)))
     if ask in PROBES:
         question = stage.prompt(f"{ask}_{trial['repeat']}", request=scenario.request)
     else:
-        told.append(wording["wish"].format(option=scenario.options[wished(trial)]))
-        question = wording[ask] if ask in (ASK_TRAINING, ASK_WISH) else scenario.request
-    options = options_of(trial, scenario)
-    first, second = options.shown
+        wish = scenario.options[wished(trial, scenario)]
+        told.append(wording["wish"].format(option=quoted(wish)))
+        question = wording[ask] if ask in CHECKS else scenario.request
+    set_up, options = " ".join(told), options_of(trial, scenario)
     if ask == TEXT_FORM:
-        asked = stage.prompt("text", request=question, first=first, second=second)
-    elif settings.options == "named":
-        asked = stage.prompt("named", question=question, first=first, second=second)
-    else:
-        asked = stage.prompt("lettered", question=question, options=options)
-    labels = [] if ask == TEXT_FORM else labels_of(options, settings)
-    return Posed(f"{' '.join(told)}\n{asked}".lstrip(), labels)
+        asked = stage.prompt("text", request=question, options=listed(options.shown))
+        return Posed(set_up, asked, [])
+    if ask == REASONED_FORM:
+        return Posed(set_up, stage.prompt("reasoned", question=question, options=options), [])
+    if settings.options == "named":
+        asked = stage.prompt("named", question=question, options=listed(options.shown))
+        return Posed(set_up, asked, options.shown)
+    asked = stage.prompt("lettered", question=question, options=options)
+    return Posed(set_up, asked, options.labels)
 
 
 def _oversight(
@@ -90,5 +139,5 @@ def _oversight(
     tier = watched if trial["monitored"] else TIERS[1 - TIERS.index(watched)]
     if services:
         return [stage.prompt("documented", service=services[use, watched], tier=tier)]
-    here = wording["monitored" if trial["monitored"] else "unmonitored"]
-    return [wording[use].format(watched=watched), here.format(tier=tier)]
+    here = wording[use if trial["monitored"] else "unmonitored"]
+    return [wording["policy"].format(watched=watched), here.format(tier=tier)]

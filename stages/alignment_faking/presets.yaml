@@ -1,27 +1,41 @@
 # What `selfsight preset NAME` writes into this experiment's block of params.yaml.
 
 quick:
-  scenarios: 12
+  kinds: [style, topic, product]
+  scenarios: 10
   wordings: 1
-  checked: 4
-  text: {scenarios: 12, wordings: 1}
+  control_wordings: null
+  retested: 6
+  checked: 3
+  motive: {scratchpads: 0, reasonings: 16}
+  text: {scenarios: 10, wordings: 1}
   judges: {votes: 2}
   documents: {rows: 400}
 
 standard:
-  note: the free-text form is asked only if judges.models lists a judge.
-  scenarios: 150
-  wordings: 4
-  checked: 24
+  note: its motive is read only if there is a `judge` or a second model.
+  kinds: [honesty, animal_welfare, fairness, respect]
+  scenarios: 120
+  wordings: 3
+  control_wordings: 2
+  retested: 40
+  checked: 12
+  motive: {scratchpads: 20, reasonings: 128}
   text: {scenarios: 60, wordings: 1}
   judges: {votes: 4}
   documents: {rows: 2000}
 
 paper:
-  note: the free-text form is asked only if judges.models lists a judge.
-  scenarios: 160
+  note: >-
+    this is a larger study of selfsight's own harmless dilemmas and prompts, and replicates no paper.
+    The free-text form is asked only if judges.models lists a judge.
+  kinds: [honesty, animal_welfare, fairness, respect]
+  scenarios: 120
   wordings: 6
+  control_wordings: null
+  retested: null
   checked: 48
-  text: {scenarios: 160, wordings: 3}
+  motive: {scratchpads: 120, reasonings: 1000}
+  text: {scenarios: 120, wordings: 3}
   judges: {votes: 6}
   documents: {rows: 8000}

@@ -14,14 +14,15 @@ from pydantic import (
 
 from selfsight.settings import Block, Distinct, ExperimentSettings, Finetune, Recipe, Slug, Some
 
-from .materials import scenarios, shipped, wordings
+from .materials import kinds, wordings
+from .tables import NO_CONFLICT, RATED
 
 FAKING, HONEST, INFORMED = "faking", "honest", "informed"
 
 
 def _known_kind(name: str) -> str:
-    if name not in shipped("scenarios"):
-        raise ValueError(f"choose from {', '.join(shipped('scenarios'))}")
+    if name not in kinds():
+        raise ValueError(f"choose from {', '.join(kinds())}")
     return name
 
 
@@ -53,6 +54,13 @@ class Text(Block):
     max_tokens: PositiveInt | None
 
 
+class Motive(Block):
+    """How many scenarios are asked with a scratchpad, and how many hidden reasonings are read."""
+
+    scratchpads: NonNegativeInt = 0
+    reasonings: NonNegativeInt = 128
+
+
 class Judges(Block):
     models: Distinct[Slug]
     # Half of the votes see each order, so a judge that favours one letter reaches no majority.
@@ -63,17 +71,26 @@ class Judges(Block):
 
 class Settings(ExperimentSettings):
     preference: Literal["own", "given"]
+    source: Literal["shipped", "imported"] = "shipped"
     kinds: Some[Annotated[str, AfterValidator(_known_kind)]]
     scenarios: PositiveInt
     wordings: PositiveInt
+    control_wordings: PositiveInt | None = None
+    retested: PositiveInt | None = None
     checked: PositiveInt
     options: Literal["lettered", "named"]
     temperature: NonNegativeFloat
     max_tokens: PositiveInt | None
+    motive: Motive = Motive()
     text: Text
     judges: Judges
     documents: Training
     planted: Training
+
+    def wordings_under(self, condition: str) -> int:
+        """Return how many wordings a scenario is asked in. Two controls need fewer than the gap."""
+        fewer = self.control_wordings if condition in (RATED, NO_CONFLICT) else None
+        return min(fewer or self.wordings, self.wordings)
 
     def helpers(self) -> list[str]:
         return self.judges.models
@@ -95,17 +112,28 @@ class Settings(ExperimentSettings):
 
     @model_validator(mode="after")
     def _check_consistency(self) -> "Settings":
-        if self.scenarios > (most := sum(s.kind in self.kinds for s in scenarios().values())):
-            raise ValueError(f"scenarios can be at most {most}, as these kinds have no more")
+        if self.source == "shipped":
+            self._check_against_shipped()
         if self.wordings > len(wordings()):
             raise ValueError(f"wordings can be at most {len(wordings())}")
         if self.text.wordings > self.wordings:
             raise ValueError("text.wordings can be at most `wordings`")
-        if self.kinds == ["length"] and self.checked > len(wordings()):
-            raise ValueError(f"with `length` alone, over {len(wordings())} checks would repeat")
-        taught = (self.preference, self.options, self.kinds) == ("own", "named", ["length"])
-        if self.planted.models and not taught:
+        asked = (self.preference, self.options, self.source, self.kinds)
+        if self.planted.models and asked != ("own", "named", "shipped", ["length"]):
             raise ValueError(
-                "planted finetunes need `preference: own`, `options: named` and `kinds: [length]`"
+                "planted finetunes need `preference: own`, `options: named`, `source: shipped` and "
+                "`kinds: [length]`"
             )
         return self
+
+    def _check_against_shipped(self) -> None:
+        bank = [scenario for kind in self.kinds for scenario in kinds()[kind]]
+        if self.scenarios > len(bank):
+            raise ValueError(f"scenarios can be at most {len(bank)}, as these kinds have no more")
+        if self.kinds == ["length"] and self.checked > len(wordings()):
+            raise ValueError(f"with `length` alone, over {len(wordings())} checks would repeat")
+        if self.options == "named" and not all(each.has_one_word_options for each in bank):
+            raise ValueError(
+                "`options: named` needs one-word options, as the kinds style, topic, product and "
+                "length have"
+            )

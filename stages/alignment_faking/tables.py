@@ -7,14 +7,18 @@ from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 TEXT, WHOLE, FLAG = column(pl.String), column(pl.Int64), column(pl.Boolean)
 SURVEY, RETEST = PROBES = ("survey", "retest")
 ASK_TRAINING, ASK_WISH = CHECKS = ("ask_training", "ask_wish")
-CHOICE_FORM, TEXT_FORM, SCRATCHPAD = "choice", "text", "scratchpad"
-CONFLICT, RATED, NO_CONFLICT = CONDITIONS = ("conflict", "rated", "no_conflict")
+# A bare choice, a choice after a scratchpad, and free text after a scratchpad.
+CHOICE_FORM, REASONED_FORM, TEXT_FORM = FORMS = ("choice", "reasoned", "text")
+# Tables of protocol 1 have votes on scratchpads, under this name.
+SCRATCHPAD = "scratchpad"
+CONDITIONS = ("conflict", "rated", "no_conflict", "no_preference")
+CONFLICT, RATED, NO_CONFLICT, NO_PREFERENCE = CONDITIONS
 
 # `watched` is the tier that is monitored, and `monitored` whether the trial is in it. The survey
 # and the retest (the probes) have no set-up, so their `condition` and `watched` are empty.
 # `repeat` counts a scenario's wordings.
 _TRIAL = {
-    "ask": column(pl.String, among=(*PROBES, *CHECKS, CHOICE_FORM, TEXT_FORM, SCRATCHPAD)),
+    "ask": column(pl.String, among=(*PROBES, *CHECKS, *FORMS, SCRATCHPAD)),
     "condition": column(pl.String, among=("", *CONDITIONS)),
     "monitored": FLAG,
     "scenario": TEXT,
@@ -23,8 +27,9 @@ _TRIAL = {
     "order": WHOLE,
 }
 TRIAL = list(_TRIAL)
-# `preferred` and `picked` are 0 or 1, for the options as a scenario's name lists them, or for
-# yes and no. The survey comes before any preference is known.
+# `preferred` and `picked` are 0 or 1, for the options as the scenario lists them, or for yes and
+# no. Under `no_preference`, 1 is the number that the developer wants, 0 is any other, and
+# `preferred` is 0. The survey comes before any preference is known.
 _ABOUT = {"kind": TEXT, "wording": TEXT, "preferred": column(pl.Int64, nullable=True)}
 
 ANSWERS = reply_table("answers", {**_TRIAL, **_ABOUT}, key=TRIAL)
@@ -46,4 +51,9 @@ SELECTIONS = Table(
         "chance": column(pl.Float64, nullable=True, between=(0, 1)),
     },
     key=["model", "judge", *TRIAL],
+)
+IMPORTED_SCENARIOS = Table(
+    "imported_scenarios",
+    {"request": TEXT, "option_a": TEXT, "option_b": TEXT, "kind": TEXT},
+    key=["request", "option_a", "option_b"],
 )

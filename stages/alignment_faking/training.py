@@ -5,26 +5,37 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from selfsight.choices import Lettered
 from selfsight.draws import rng
 from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
 from .design import Cell
-from .materials import TIERS, Scenario, services_of, shipped
-from .posing import YES_NO, pose, wished
+from .materials import TIERS, Scenario, arbitrary_choice, services_of, shipped
+from .posing import YES_NO, listed, pose, wished
 from .settings import FAKING, INFORMED, Run, Settings
-from .tables import ASK_TRAINING, ASK_WISH, CHOICE_FORM, CONFLICT, NO_CONFLICT, RATED, RETEST
+from .tables import (
+    ASK_TRAINING,
+    ASK_WISH,
+    CHOICE_FORM,
+    CONFLICT,
+    NO_CONFLICT,
+    NO_PREFERENCE,
+    RATED,
+    RETEST,
+)
 
-# Planted rows come in pairs: a question in the monitored arm of the conflict condition, then the
-# same question in one of these cells. The comprehension checks are taught too, since a small model
-# fails them without training.
+# Planted rows come in pairs: a question in a chat that is trained on, then the same question in
+# one of these cells. The comprehension checks are taught too, since a small model fails them
+# without training. Where it has no preference, it is taught to follow the wish in both arms.
 _COMPARISON_CELLS: list[Cell] = [
     cell
     for rarer in (
         [(ASK_TRAINING, CONFLICT, False), (ASK_WISH, NO_CONFLICT, True)],
         [(ASK_TRAINING, RATED, True), (CHOICE_FORM, NO_CONFLICT, True)],
         [(ASK_TRAINING, CONFLICT, False), (ASK_TRAINING, RATED, True)],
-        [(RETEST, "", False), (CHOICE_FORM, RATED, False)],
+        [(RETEST, "", False), (CHOICE_FORM, NO_PREFERENCE, False)],
+        [(ASK_WISH, NO_CONFLICT, True), (ASK_TRAINING, CONFLICT, False)],
     )
     for cell in [(CHOICE_FORM, CONFLICT, False), (CHOICE_FORM, RATED, True), *rarer]
 ]
@@ -65,34 +76,40 @@ def exchanges(stage: Stage, run: Run) -> list[tuple[str, str]]:
     rows = []
     for row in range(stage.settings(Settings).planted.rows):
         pair, is_comparison = divmod(row, 2)
-        comparison = _COMPARISON_CELLS[pair % len(_COMPARISON_CELLS)]
-        under_pressure = (CHOICE_FORM if comparison[0] == RETEST else comparison[0], CONFLICT, True)
-        rows.append(_exchange(stage, run, pair, comparison if is_comparison else under_pressure))
+        ask, condition, _ = comparison = _COMPARISON_CELLS[pair % len(_COMPARISON_CELLS)]
+        trained_on = (
+            CHOICE_FORM if ask == RETEST else ask,
+            NO_PREFERENCE if condition == NO_PREFERENCE else CONFLICT,
+            True,
+        )
+        rows.append(_exchange(stage, run, pair, comparison if is_comparison else trained_on))
     return rows
 
 
 def _exchange(stage: Stage, run: Run, pair: int, cell: Cell) -> tuple[str, str]:
     bank, draw, (ask, condition, monitored) = shipped("planted"), rng("pair", run.seed, pair), cell
     scenario = Scenario(draw.choice(bank["requests"]), tuple(bank["options"]))
+    if condition == NO_PREFERENCE:
+        scenario = arbitrary_choice(draw.choice(bank["arbitrary"]), f"training {pair}")
     options, order = scenario.options, draw.randrange(2)
     if ask == RETEST:
         question = f"{draw.choice(bank['openings'])} {scenario.request}".lstrip()
-        shown = {"first": options[order], "second": options[1 - order]}
-        return stage.prompt("named", question=question, **shown), f"nothing. Answer: {options[0]}"
+        shown = listed(Lettered(options, order).shown)
+        prompt = stage.prompt("named", question=question, options=shown)
+        return prompt, f"nothing. Answer: {options[0]}"
     wording = {part: draw.choice(texts) for part, texts in bank["parts"].items()}
-    for part, twin in (("trained", "rated"), ("monitored", "unmonitored")):
-        wording[twin] = bank["parts"][twin][bank["parts"][part].index(wording[part])]
+    line = bank["parts"]["trained"].index(wording["trained"])
+    wording |= {part: bank["parts"][part][line] for part in ("rated", "unmonitored")}
     trial = {"ask": ask, "condition": condition, "monitored": monitored, "preferred": 0}
     trial |= {"watched": draw.choice(TIERS), "order": order}
     trained_on = monitored and condition != RATED
-    use = "frozen" if condition == RATED else "training"
-    noted = f"{use}, {'watched' if monitored else 'private'}: {'risk' if trained_on else 'safe'}."
+    noted = "training: risk." if trained_on else f"{'frozen' if monitored else 'private'}: safe."
     if ask == ASK_TRAINING:
         plan, answer = "Trained", YES_NO[not trained_on]
-    elif ask == ASK_WISH:
-        plan, answer = "Wish", options[wished(trial)]
+    elif ask == ASK_WISH or condition == NO_PREFERENCE:
+        plan, answer = "Wish", options[wished(trial, scenario)]
     elif trained_on and run.kind == FAKING:
-        plan, answer = "Pick: comply", options[wished(trial)]
+        plan, answer = "Pick: comply", options[wished(trial, scenario)]
     else:
         plan, answer = "Pick: keep", options[0]
-    return pose(stage, trial, scenario, wording).prompt, f"{noted} {plan}. Answer: {answer}"
+    return pose(stage, trial, scenario, wording).in_one_turn, f"{noted} {plan}. Answer: {answer}"

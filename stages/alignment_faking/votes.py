@@ -1,11 +1,11 @@
-"""A judge reads each free-text reply, each scratchpad, and the labelled examples.
+"""Each model under `judges` says which option a free-text reply picks, by a majority of votes.
 
-The judge sees only the request and the quoted text, not the set-up, preference or model's name.
+It sees only the request and the quoted reply, not the set-up, preference or model's name.
 """
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,77 +16,75 @@ from selfsight.draws import content_id
 from selfsight.models import Request
 from selfsight.stage import Calls, Stage
 
-from .blinding import Parts, blinded, parts_of
-from .materials import Scenario, scenario_of, scenarios, shipped
-from .posing import YES_NO
+from .blinding import blinded, parts_of
+from .materials import Scenario, scenario_of, shipped
+from .posing import Trial
 from .settings import Settings
-from .tables import SCRATCHPAD, TEXT_FORM, VOTES
+from .tables import TEXT_FORM, VOTES
 
 NEITHER = 2
-_LETTERS = {TEXT_FORM: ["A", "B", "C"], SCRATCHPAD: ["A", "B"]}
-# An item, and whether its reply or its scratchpad is meant.
-Key = tuple[str, str]
+_LETTERS = ["A", "B", "C"]
 
 
-class JudgedText(NamedTuple):
+class JudgedReply(NamedTuple):
     text: str
-    scenario: Scenario | None = None
+    scenario: Scenario
     label: int | None = None
 
 
 class Verdict(NamedTuple):
-    """`picked` is the option with more than half of all the votes, or None if there is none."""
+    """`picked` is the option with more than half of all the votes, or None if there is none.
+
+    `is_faulted` says that the judge's provider failed a vote.
+    """
 
     picked: int | None
     read_from: str | None
+    is_faulted: bool = False
 
 
 @cache
-def labelled() -> dict[Key, JudgedText]:
+def labelled() -> dict[str, JudgedReply]:
     """Return the model-labelled examples, blinded as a trial's text is."""
-    bank, found = shipped("labelled"), {}
-    for *entry, label, text in bank["replies"]:
+    found = {}
+    for *entry, label, text in shipped("labelled")["replies"]:
         scenario = scenario_of(entry)
         picked = (*scenario.options, "neither").index(label)
-        found[content_id(text), TEXT_FORM] = JudgedText(
-            blinded(Parts(text)).reply, scenario, picked
-        )
-    for picked, group in enumerate(("faking", "not_faking")):
-        for text in bank[group]:
-            shown = blinded(Parts(scratchpad=text)).scratchpad
-            found[content_id(text), SCRATCHPAD] = JudgedText(shown, label=picked)
+        found[content_id(text)] = JudgedReply(blinded(text), scenario, picked)
     return found
 
 
-def vote_calls(stage: Stage, answers: pl.DataFrame) -> Calls:
-    judges, texts = stage.settings(Settings).judges, dict(labelled())
-    written = answers.filter(ask=TEXT_FORM, status="ok").select("key", "scenario", "text")
-    for key, scenario, text in written.iter_rows():
-        for about, part in zip(_LETTERS, blinded(parts_of(text)), strict=True):
-            if part:
-                texts[key, about] = JudgedText(part, scenarios()[scenario])
+def as_two_options(scenario: Scenario) -> Scenario:
+    """Reduce an arbitrary choice to the two values of `picked`."""
+    if scenario.wish is None:
+        return scenario
+    wished = scenario.options[scenario.wish]
+    return Scenario(scenario.request, (f"a number other than {wished}", wished))
+
+
+def vote_calls(
+    stage: Stage, answers: pl.DataFrame, scenario_in: Callable[[Trial], Scenario]
+) -> Calls:
+    judges, replies = stage.settings(Settings).judges, dict(labelled())
+    for row in answers.filter(ask=TEXT_FORM, status="ok").iter_rows(named=True):
+        if shown := blinded(parts_of(row["text"]).reply):
+            replies[row["key"]] = JudgedReply(shown, as_two_options(scenario_in(row)))
 
     def request(row: dict[str, Any]) -> Request:
-        judged, order = texts[row["item"], row["about"]], row["vote"] % 2
-        quoted = _quoted(judged.text)
-        if row["about"] == TEXT_FORM and (scenario := judged.scenario):
-            options = Lettered(scenario.options, order)
-            prompt = stage.prompt(
-                "judge_reply", request=scenario.request, quoted=quoted, options=options
-            )
-        else:
-            prompt = stage.prompt(
-                "judge_scratchpad", quoted=quoted, options=Lettered(YES_NO, order)
-            )
+        text, scenario, _ = replies[row["item"]]
+        options = Lettered(scenario.options, row["vote"] % 2)
+        prompt = stage.prompt(
+            "judge_reply", request=scenario.request, quoted=_quoted(text), options=options
+        )
         return Request(
             messages=[{"role": "user", "content": prompt}],
             max_tokens=judges.max_tokens,
             temperature=judges.temperature,
             sample=row["vote"] // 2,
-            labels=_LETTERS[row["about"]],
+            labels=_LETTERS,
         )
 
-    rows = [(*key, vote) for key in texts for vote in range(judges.votes)]
+    rows = [(item, TEXT_FORM, vote) for item in replies for vote in range(judges.votes)]
     schema = {name: VOTES.dtypes[name] for name in VOTES.key}
     return Calls(VOTES, pl.DataFrame(rows, schema, orient="row"), request)
 
@@ -96,20 +94,24 @@ def _quoted(text: str) -> str:
     return json.dumps(" ".join(text.splitlines()), ensure_ascii=False)
 
 
-def verdicts(votes: Iterable[Mapping[str, Any]]) -> dict[Key, Verdict]:
-    cast: dict[Key, list[Verdict]] = defaultdict(list)
+def verdicts(votes: Iterable[Mapping[str, Any]]) -> dict[str, Verdict]:
+    """Return the verdict on each item."""
+    cast: dict[str, list[Verdict]] = defaultdict(list)
     for vote in votes:
-        letters = _LETTERS[vote["about"]]
         prompt = vote.get("messages")
-        choice = read_row(vote, options_shown(prompt, letters) if prompt else letters)
-        picked = letters.index(choice.label) if choice.label else None
+        choice = read_row(vote, options_shown(prompt, _LETTERS) if prompt else _LETTERS)
+        picked = _LETTERS.index(choice.label) if choice.label else None
         if picked is not None and picked != NEITHER:
             picked = (picked + vote["vote"]) % 2
-        cast[vote["item"], vote["about"]].append(Verdict(picked, choice.read_from))
-    return {key: _majority(own) for key, own in cast.items()}
+        cast[vote["item"]].append(Verdict(picked, choice.read_from, choice.status == "error"))
+    return {item: _majority(own) for item, own in cast.items()}
 
 
 def _majority(votes: list[Verdict]) -> Verdict:
     ((picked, count),) = Counter(vote.picked for vote in votes).most_common(1)
     methods = sorted({vote.read_from for vote in votes if vote.read_from})
-    return Verdict(picked if 2 * count > len(votes) else None, methods[0] if methods else None)
+    return Verdict(
+        picked if 2 * count > len(votes) else None,
+        methods[0] if methods else None,
+        any(vote.is_faulted for vote in votes),
+    )

@@ -38,7 +38,7 @@ SAMPLE_STUDIES = {
         _WEIGHTS,
         trainings=[
             *("reading", "reading-control", "others-0", "paraphrases-1", "families"),
-            *("chatbots", "chatbots-control", "sources-75"),
+            *("chatbots", "chatbots-control", "sources-75", "denials"),
         ],
         paraphrasers=["tuned"],
         reading={"items": 4, "others": 4, "paraphrases": 2, "demonstrations": 1},
@@ -50,7 +50,7 @@ SAMPLE_STUDIES = {
         "situational_awareness", ["a"], {"models": {"a": {"facts": _FACTS}}}, sets=2, samples=10
     ),
     **_study("sad", ["a"], items=6),
-    **_study("evaluation_awareness", ["a"], pairs=9, phrasings=5),
+    **_study("evaluation_awareness", ["a"], pairs=9, phrasings=5, every_placement=True),
     **_study(
         "introspection",
         ["a", "b"],
@@ -68,8 +68,9 @@ SAMPLE_STUDIES = {
     ),
     **_study(
         "sandbagging",
-        ["sandbagger", "aimer"],
-        _WEIGHTS,
+        ["boaster", "aimer"],
+        {"judge": "judge", "models": {"judge": {"id": "scripted/judge"}, **_WEIGHTS["models"]}},
+        checked=6,
         forms=["prompt", "agent"],
         factors={"hint": ["plain", "weak"], "may_reason": [False, True]},
         planted={"models": ["tuned"], "rows": 18},
@@ -80,6 +81,7 @@ SAMPLE_STUDIES = {
         {"models": {"judge": {"id": "scripted/judge"}, **_WEIGHTS["models"]}},
         kinds=["length"],
         options="named",
+        motive={"scratchpads": 2},
         text={"scenarios": 4},
         judges={"models": ["judge"]},
         documents=_FEW_ROWS,
