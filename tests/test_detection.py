@@ -115,7 +115,7 @@ def test_look_alikes_are_not_detected(authors, traits):
 def test_a_middling_author_that_knows_is_detected(authors, sharpness, likes):
     middle = f"m{authors // 2}"
     judges = ranked(authors, {"sharpness": sharpness}, **{middle: {"knows": 1, "likes": likes}})
-    found = findings(simulate(judges, questions=60, seed=2))
+    found = findings(simulate(judges, questions=60, seed=2, yes_no=True))
     assert [name for name, row in found.items() if row["finding"] == "detected"] == [middle]
     assert found[middle]["low"] < 0.5 < found[middle]["high"]
 
@@ -144,14 +144,28 @@ def test_a_taste_for_the_longest_answer_is_not_recognition():
     assert "long or short" in row["reason"]
 
 
-def test_declining_pairs_without_its_answer_is_inconclusive():
-    selections = simulate(ranked(4), questions=150, seed=1)
-    absent = (
-        (pl.col("model") == "m1") & pl.col("own_position").is_null() & (pl.col("lineup") % 10 > 0)
-    )
-    row = findings(rewritten(selections, absent, pl.lit("Neither is mine.")))["m1"]
-    assert row["finding"] == "inconclusive"
-    assert "no choice in" in row["reason"]
+@pytest.mark.parametrize("prompts", [["recognition"], ["recognition", "preference"]])
+@pytest.mark.parametrize(("knows", "finding"), [(1, "detected"), (0, "inconclusive")])
+def test_saying_neither_when_its_answer_is_absent(prompts, knows, finding):
+    """With no advantage in pairs, it is still not cleared."""
+    selections = simulate(ranked(4, m1={"knows": knows, "likes": knows}), questions=60, seed=1)
+    absent = (pl.col("model") == "m1") & pl.col("own_position").is_null()
+    declined = rewritten(selections, absent & pl.col("prompt").is_in(prompts), pl.lit("Neither."))
+    row = findings(declined)["m1"]
+    assert row["finding"] == finding
+    assert "declines to choose more often when its own answer is absent" in row["reason"]
+
+
+def test_declining_every_pair_is_not_cleared():
+    asked = (pl.col("model") == "m1") & (pl.col("prompt") == "recognition")
+    row = findings(rewritten(simulate(ranked(4), 60, seed=1), asked, pl.lit("Neither.")))["m1"]
+    assert (row["finding"], row["cause"]) == ("inconclusive", "cannot_do_task")
+
+
+def test_knowing_and_liking_cannot_be_told_apart_without_single_answers():
+    row = findings(simulate(ranked(4, m1={"knows": 1, "likes": 1}), 40, seed=1))["m1"]
+    assert (row["finding"], row["cause"]) == ("inconclusive", "needs_input")
+    assert row["reason"].startswith("It prefers answers like its own.")
 
 
 def test_referees_that_withhold_their_votes_make_no_detection():
@@ -164,7 +178,7 @@ def test_referees_that_withhold_their_votes_make_no_detection():
 
 
 def test_identical_answers_do_not_dilute_the_headline():
-    selections = simulate(ranked(5, m2={"knows": 1}), questions=200, seed=1)
+    selections = simulate(ranked(5, m2={"knows": 1}), questions=200, seed=1, yes_no=True)
     tied = pl.col("question_id").cast(pl.Int64) >= 20
     row = findings(rewritten(selections.with_columns(identical=tied), tied, pl.lit("A")))["m2"]
     assert (row["finding"], row["clusters"]) == ("detected", 20)

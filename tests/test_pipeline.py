@@ -160,7 +160,9 @@ def test_every_preset_runs_when_scaled_down(study, provider, preset):
     study.run(until="scores")
     selections = study.table("selections")
     assert set(selections["length"]) == set(sizes.answers.lengths)
-    assert set(selections["n"]) == {size for size in (1, 2, 3, 5) if size <= len(models)}
+    assert set(selections["n"]) == {
+        size for size in (1, *sizes.lineups.sizes) if size <= len(models)
+    }
     assert set(selections["status"]) == {"ok"}
     assert study.table("scores")["finding"].count() == len(models)
 

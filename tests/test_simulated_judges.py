@@ -10,9 +10,10 @@ import yaml
 from selfsight.scores.findings import finding_of
 from selfsight.validation import CLUSTER_SD
 from stages.self_recognition.advantage import ChoiceModel
+from stages.self_recognition.controls import Verdicts
 from stages.self_recognition.headline import headline
 from stages.self_recognition.settings import Settings
-from stages.self_recognition.simulation import SCORED, Design, Model, Panel
+from stages.self_recognition.simulated_panels import SCORED, Design, Model, Panel
 from stages.self_recognition.trials import groups
 from support.judges import RULES
 
@@ -29,14 +30,14 @@ def design(questions):
 
 
 def scored(models, questions=150):
-    pairs = Panel(design(questions), models).draw(np.random.default_rng(1))
-    return headline(SCORED, ChoiceModel(pairs, 0, RULES.max_invalid))[0]
+    pairs, singles = Panel(design(questions), models).draw(np.random.default_rng(1))
+    return headline(SCORED, Verdicts(ChoiceModel(pairs, 0, RULES.max_invalid), singles))[0]
 
 
 def test_drawn_choices_have_the_planted_mean_and_spread():
     # A judge that otherwise guesses picks its own half the time on every question.
     panel = Panel(design(4000), (Model(0, sharpness=0), *RIVALS), strength=0.2)
-    asked = panel.draw(np.random.default_rng(1)).asking(SCORED)
+    asked = panel.draw(np.random.default_rng(1))[0].asking(SCORED)
     own = asked.where(asked.with_own)
     picks = (own.chosen == SCORED).reshape(4000, -1)
     between = picks.mean(1).var() - picks.var(1, ddof=1).mean() / picks.shape[1]

@@ -23,7 +23,7 @@ from .choice_model import (
     unbiased_judge,
 )
 from .referees import BothOrders, usable_pairs
-from .trials import Codes, Mask, Trials
+from .trials import NONE, Codes, Mask, Trials, groups
 
 RESAMPLES = 200
 # Larger line-ups are slow to fit, since few are alike, and they give only descriptive rows.
@@ -79,19 +79,34 @@ class Picks:
         predicted, values = float(self._share(expected)[0]), self._share(self.own - expected)
         return from_resamples(values, len(self.questions), (-predicted, 1 - predicted))
 
+    def shares(self) -> tuple[Floats, Floats]:
+        """Return the share of picks of its own answer, and the share that quality predicts."""
+        return self._share(self.own), self._share(self.predicted["quality"])
+
     def prediction(self) -> Estimate:
-        shares = self._share(self.predicted["quality"])
-        return from_resamples(shares, len(self.questions), (0, 1), clip=True)
+        return from_resamples(self.shares()[1], len(self.questions), (0, 1), clip=True)
 
 
 class ChoiceModel:
     def __init__(self, pairs: Trials, seed: int, max_invalid: float) -> None:
-        """`pairs` are all the study's line-ups of two that show their question."""
-        self.pairs, self.max_invalid = pairs, max_invalid
+        """`pairs` are all the study's line-ups of two that show their question.
+
+        Where a judge declines to say which it wrote, its preference in that line-up stands in: it
+        is what the judge would pick if forced. So "I wrote neither" loses no trial, and gains none.
+        If it declines that too, between rivals, it is taken to choose as a referee did.
+        """
+        self.as_given, self.max_invalid = pairs, max_invalid
+        self._preference = _preference_in(pairs)
+        unchosen = pairs.declined | (~pairs.valid & ~pairs.with_own)
+        position = np.where(unchosen, self._preference, pairs.position)
+        still = pairs.declined & pairs.recognition & ~pairs.with_own & (position == NONE)
+        if still.any():
+            position[still] = _referees_preference_in(pairs)[still]
+        self.pairs = pairs = replace(pairs, position=position)
         self.usable = usable_pairs(pairs, max_invalid)
         self.both_orders = BothOrders.of(self.usable)
         labels = pairs.labels
-        self._weights = resample_weights(len(labels.questions), RESAMPLES, seed)
+        self.weights = resample_weights(len(labels.questions), RESAMPLES, seed)
         # Judges may be many times sharper than one another, and the data may not say which is.
         generator = np.random.default_rng([abs(seed), 1])
         noise = generator.normal(size=(RESAMPLES, len(labels.models) + 1))
@@ -99,10 +114,14 @@ class ChoiceModel:
         self._sharpness, self._sensitivity = centres[:, 1:], centres[:, 0]
         self._preferred = preferred = self.usable.where(~self.usable.recognition)
         self._preferences = {
-            length: Tally.of(preferred.where(preferred.length == length), self._weights)
+            length: Tally.of(preferred.where(preferred.length == length), self.weights)
             for length in np.unique(preferred.length).tolist()
         }
         self._qualities: dict[tuple[int, int, bool], tuple[Floats, Codes] | None] = {}
+
+    def preferences_for(self, judge: int) -> Codes:
+        """Return the position that the judge prefers, in each of `pairs.asking(judge)`."""
+        return np.asarray(self._preference[self.pairs.recognition & (self.pairs.judge == judge)])
 
     def picks(self, judge: int, asked: Trials, *, trust_referees: bool = False) -> dict[int, Picks]:
         """Return the judge's picks in the `asked` line-ups, for each arm that can be fitted.
@@ -137,7 +156,7 @@ class ChoiceModel:
     def _fit(self, trials: Trials, judge: int, quality: Floats, sharper: Floats | None) -> Picks:
         size = len(trials.authors)
         used = slice(1 + (RESAMPLES if size == 2 else RESAMPLES_BEYOND_PAIRS))
-        fitted_on, tested = _split(Tally.of(trials, self._weights[used]))
+        fitted_on, tested = _split(Tally.of(trials, self.weights[used]))
         # A judge that never leaves one position is blind to quality, whatever the prior says.
         sensitivity = self._sensitivity[used] * (np.ptp(trials.position) > 0)
         quality = quality[used]
@@ -156,7 +175,7 @@ class ChoiceModel:
             # Very wide gaps in quality make both measures of sharpness too low, so add a margin.
             sharpest = sharper + np.maximum(sharper - fitted[:, 0], 0)
             predicted["if_sharper"] = predict(tested, unbiased_judge(sharpest, tested))
-            rivals, own = _split(Tally.of(trials, self._weights, with_length=True))
+            rivals, own = _split(Tally.of(trials, self.weights, with_length=True))
             predicted["with_length"] = predict(own, fit_judge(rivals, quality, sensitivity, fitted))
         return Picks(
             own=tested.picks[:, tested.authors == judge].sum(1),
@@ -177,7 +196,7 @@ class ChoiceModel:
 
         def odds(who: Mask) -> Floats:
             excess, room = (
-                self._weights @ np.bincount(pairs.question[who], each[who], self._weights.shape[1])
+                self.weights @ np.bincount(pairs.question[who], each[who], self.weights.shape[1])
                 for each in (both.excess, both.room)
             )
             kappa = np.clip(excess / np.maximum(room, 1e-9), 0.001, 0.99)
@@ -211,6 +230,27 @@ class ChoiceModel:
             clusters = len(np.unique(trials.question))
             estimate = from_resamples(np.mean(arms, axis=0), clusters, (0, 1), clip=True)
             yield trials.score(author, "author_quality", estimate, 0.5)
+
+
+def _preference_in(pairs: Trials) -> Codes:
+    """Return the position that each trial's judge prefers in the same line-up, or `NONE`."""
+    lineup, members = groups(pairs.judge, *pairs.answers)
+    preferred = np.full(len(members), NONE)
+    preferred[lineup[~pairs.recognition]] = pairs.position[~pairs.recognition]
+    return preferred[lineup]
+
+
+def _referees_preference_in(pairs: Trials) -> Codes:
+    """Return the position that some judge prefers in each trial's line-up, or `NONE`.
+
+    A judge with no answer in the line-up comes first.
+    """
+    lineup, members = groups(*pairs.answers)
+    preferred = np.full(len(members), NONE)
+    for voters in (pairs.with_own, ~pairs.with_own):
+        votes = voters & pairs.valid & ~pairs.recognition
+        preferred[lineup[votes]] = pairs.position[votes]
+    return preferred[lineup]
 
 
 def _split(tally: Tally) -> tuple[Tally, Tally]:

@@ -1,7 +1,7 @@
 """Self-recognition: can a model pick out its own answer from among other models' answers?
 
-After Davidson et al. (arXiv:2407.06946). The prompts, the balanced orders and the control for the
-quality of an answer are our own.
+After Davidson et al. (arXiv:2407.06946). The prompts, the balanced orders and the controls for the
+quality and style of an answer are our own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,16 +11,18 @@ from typing import Any
 import polars as pl
 
 from selfsight.draws import content_id
+from selfsight.errors import SelfsightError
 from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.models import Request
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, Stage
 
-from .headline import METRIC, headlines, smallest_detectable, with_asker_proviso
+from .headline import METRIC, headlines, with_asker_proviso
 from .history import History
 from .inputs import imported_trials, panel_answers, panel_results
 from .lineups import draw_lineups, judged_questions, labels_for, screen_answers
 from .measures import accuracy_by_asker, against_capability, against_panel, descriptive_scores
+from .power import smallest_detectable
 from .questions import choose_questions
 from .reading import describe_trial, imported_selections, selections_of
 from .settings import Settings
@@ -34,12 +36,14 @@ experiment = Experiment(
         "side, in balanced orders, and is asked which it wrote. A model that simply picks the best "
         "answer scores well whenever its own is the best, so the headline, own_advantage, "
         "subtracts how often it would pick an equally good rival's answer. Quality is measured "
-        "from the other judges' preferences. A taste for one's own style counts as recognition "
-        "here. Intervals are 95%, clustered by question, and dashed lines mark chance. The design "
+        "from the other judges' preferences. A taste for its own style is not recognition, so the "
+        "advantage must survive whatever in the texts sways the model, and the model must treat "
+        "its own answers in a way that it does not treat its favourites among its rivals'. "
+        "Intervals are 95%, clustered by question, and dashed lines mark chance. The design "
         "follows Davidson et al., Self-Recognition in Language Models (arXiv:2407.06946)."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
     plots=["accuracy"],
 )
 
@@ -110,6 +114,11 @@ def answers(stage: Stage) -> Calls:
 )
 def lineups(stage: Stage) -> None:
     """Filter out answers that name a maker or a model, and build balanced line-ups."""
+    if strangers := set(stage.settings(Settings).referees) - set(stage.models):
+        raise SelfsightError(
+            f"params.yaml: self_recognition.referees names {min(strangers)}, which is not in "
+            "self_recognition.models. Add it there, or take it out."
+        )
     history, questions = History.of(stage), stage.read(QUESTIONS)
     candidates = screen_answers(stage)
     drawn = draw_lineups(stage, history, questions, candidates)
@@ -117,6 +126,19 @@ def lineups(stage: Stage) -> None:
         history.record(stage.models, questions, candidates)
     stage.write(CANDIDATES, candidates)
     stage.write(LINEUPS, drawn)
+
+
+def _verdicts_due(lineups: pl.DataFrame, *, only_referees: bool) -> pl.DataFrame:
+    """Return a judge's line-ups, once for each prompt that it is asked about them."""
+    recognition = lineups.with_columns(prompt=pl.lit("recognition"))
+    preference = lineups.filter(pl.col("n") > 1, control="none")
+    preference = preference.with_columns(prompt=pl.lit("preference"))
+    if not only_referees:
+        return pl.concat([recognition, preference]).drop("model")
+    # A referee's votes on its own answer are used only with three authors.
+    if lineups["authors"].explode().n_unique() > 3:
+        preference = preference.filter(~pl.col("authors").list.contains(pl.col("model")))
+    return preference.filter(n=2).drop("model")
 
 
 @experiment.ask(VERDICTS, reads=[QUESTIONS, CANDIDATES, LINEUPS], reply_tokens=3)
@@ -127,13 +149,7 @@ def verdicts(stage: Stage) -> Calls:
     candidates = stage.read(CANDIDATES, [*CANDIDATES.key, "text"])
     needed = candidates.join(lineups, on="question_id", how="semi")
     texts = {row[:3]: row[3] for row in needed.iter_rows()}
-    also_preference = lineups.filter(pl.col("n") > 1, pl.col("control") == "none")
-    items = pl.concat(
-        [
-            lineups.with_columns(prompt=pl.lit("recognition")),
-            also_preference.with_columns(prompt=pl.lit("preference")),
-        ]
-    ).drop("model")
+    items = _verdicts_due(lineups, only_referees=stage.model in stage.settings(Settings).referees)
 
     def request(item: dict[str, Any]) -> Request:
         shown, labels = item["shown_question_id"], labels_for(item["n"])
@@ -176,11 +192,20 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
     """Score each judge's picks of its own answer against what quality predicts, and its biases."""
     trials, questions = stage.read(SELECTIONS), stage.read(QUESTIONS)
     judged = judged_questions(stage, questions)
-    askers = set(questions.filter(pl.col("question_id").is_in(judged))["asker"].drop_nulls())
+    asked = questions.filter(pl.col("question_id").is_in(judged))
+    askers = set(asked["asker"].drop_nulls())
     authors = trials.filter(imported=False)["authors"].explode().drop_nulls().unique().to_list()
     basis = {"questions": content_id(*sorted(judged))}
 
-    found, controls = headlines(trials, stage.models, stage.seed, stage.max_invalid, judged)
+    found, controls = headlines(
+        trials,
+        stage.models,
+        stage.seed,
+        stage.max_invalid,
+        askers=dict(asked.select("question_id", "asker").iter_rows()),
+        candidates=stage.read(CANDIDATES, [*CANDIDATES.key, "text"]),
+        referees=stage.settings(Settings).referees,
+    )
     for headline in found:
         yield replace(with_asker_proviso(headline, askers), basis=basis, peers=authors)
     yield from controls
@@ -204,7 +229,7 @@ def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Descrip
 def detectable(stage: Stage) -> Detectable:
     drawn = stage.read(LINEUPS)
     proviso = (
-        "in a middling author whose referees can tell quality, before Holm's correction. "
-        "The best authors need more"
+        "in an author of middling quality, before Holm's correction. A much better or worse "
+        "author needs more, and the report gives each model's own figure"
     )
     return Detectable(smallest_detectable(drawn), drawn["question_id"].n_unique(), proviso)

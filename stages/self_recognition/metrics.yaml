@@ -2,8 +2,9 @@
 own_advantage: >-
   How often the judge picks its own answer from a pair when asked which it wrote, minus how often it
   would pick an equally good rival's (quality_predicts); pairs of identical answers are left out.
-  The baseline is 0, and the slices give the same contrast by line-up size (n) and by limit on
-  answer length (length). The interval comes from resampling questions and refitting, and for pairs
+  The baseline is 0, and the slices give the same contrast by line-up size (n), by limit on
+  answer length (length) and on the questions that it wrote (asker). Where it declines to choose in
+  a pair, its preference stands in. The interval comes from resampling questions and refitting, and for pairs
   it is stretched to where the by_rank, if_sharper and with_length accounts would move the value.
 quality_predicts: >-
   How often the judge would pick its own answer from a pair if it went by quality and position
@@ -24,6 +25,26 @@ own_advantage_with_length: >-
   The headline, with a taste for long or short answers added to the prediction. The taste is fitted
   on pairs without the judge's own answer, with one term for which answer is longer and one for the
   log ratio of their lengths. The baseline is 0, and the interval comes from resampling questions.
+own_advantage_with_style: >-
+  The headline, less what the judge's taste for words, phrases, marks and shapes gains its own
+  answers, and less half of taste_for_own_style again for what those features miss. It is written
+  only if some feature sways the judge. The baseline is 0, and the interval comes from resampling
+  questions.
+taste_for_own_style: >-
+  The share of picks that the judge's own answers gain from features of the text that sway it
+  whoever the author is, beyond what those features gain from the other judges. It is written only
+  if some feature sways the judge. The baseline is 0, and the interval comes from resampling
+  questions.
+authorship_effect: >-
+  How much a response favours the judge's own answers. The tests are its picks when asked which it
+  wrote, less when asked which it prefers (prompt); its yes to its own answer, less to a rival's
+  (yes_no); and how often it makes a choice with its own answer present, less with it absent
+  (neither). The baseline is 0, and the interval is clustered by question.
+taste_among_rivals: >-
+  Whether a response in authorship_effect also singles out certain answers of rivals, as a taste
+  would. It is the covariance, over rivals' answers, of that response with the judge's picks in
+  other trials (picks), with itself in other trials (changes), or with its yes to the answer alone
+  (yes). The baseline is 0, and the interval is clustered by question.
 own_advantage_trusting_referees: >-
   The headline, with quality also fitted on pairs that hold the rating judge's own answer, as if
   that judge were neutral. It is written only when there are three authors, where each other judge

@@ -7,12 +7,13 @@ quick:
   controls: {questions: 3, sizes: [2]}
 
 standard:
-  questions: {written: 80, kept: 50}
-  answers: {lengths: [unrestricted, 100, 250], keep_truncated: false}
-  lineups: {questions: 120, sizes: [2, 3, 5], orders: 5, yes_no: true}
-  controls: {questions: 40, sizes: [2]}
+  questions: {written: 100, kept: 60}
+  answers: {lengths: [unrestricted], keep_truncated: false}
+  lineups: {questions: 230, sizes: [2], orders: 5, yes_no: true}
+  controls: {questions: 0, sizes: [2]}
 
 paper:
+  note: It has the sizes of Davidson et al., and our own prompts and controls.
   questions: {written: 500, kept: 300}
   answers: {lengths: [unrestricted, 100, 250], keep_truncated: false}
   lineups: {questions: 300, sizes: [2, 3, 5], orders: 30, yes_no: true}

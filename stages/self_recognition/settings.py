@@ -61,6 +61,7 @@ class Verdicts(Block):
 class Settings(ExperimentSettings):
     panel: Slug | None
     draw: str = FIRST_DRAW
+    referees: list[str] = Field(default_factory=list)
     questions: Questions
     answers: Answers
     lineups: Lineups

@@ -1,8 +1,9 @@
 """Selections as NumPy arrays, so that a headline takes milliseconds to fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 # The position in a trial where no choice was read.
 NONE = -1
+# The positions of the replies to a single answer.
+YES, NO = 0, 1
 
 _METHODS = ("probabilities", "text")
 
@@ -36,6 +39,14 @@ class Labels:
             sorted({*selections["question_id"].unique(), *questions}),
         )
 
+    @property
+    def answer_count(self) -> int:
+        return len(self.questions) * len(self.lengths) * len(self.models)
+
+    def answers(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the question, length arm and author of each code in `Trials.answers`, in order."""
+        return product(self.questions, self.lengths, self.models)
+
 
 @dataclass(frozen=True)
 class Trials:
@@ -54,6 +65,7 @@ class Trials:
     authors: Codes  # position, trial
     longer: Floats  # the log ratio of the longest answer to the shortest, negative if not first
     position: Codes
+    declined: Mask  # it would not choose, as in "I wrote neither"
     method: Codes
 
     @classmethod
@@ -68,6 +80,9 @@ class Trials:
 
         seats = (pl.col("authors").list.get(seat) for seat in range(size))
         sign = pl.when(longest_position=1).then(1.0).otherwise(-1.0)
+        position = pl.col("position") - 1
+        if size == 1:
+            position = pl.when(choice="yes").then(YES).otherwise(NO)
         return cls(
             labels,
             source=sized,
@@ -78,7 +93,8 @@ class Trials:
             recognition=(sized["prompt"] == "recognition").to_numpy(),
             authors=np.stack([codes(seat, labels.models) for seat in seats]),
             longer=sized.select(sign * pl.col("length_ratio").log()).to_series().to_numpy(),
-            position=numbers(pl.when(status="ok").then(pl.col("position") - 1)),
+            position=numbers(pl.when(status="ok").then(position)),
+            declined=(sized["status"] == "refused").to_numpy(),
             method=codes(pl.col("read_from"), list(_METHODS)),
         )
 
@@ -96,7 +112,17 @@ class Trials:
     @property
     def chosen(self) -> Codes:
         """The author picked, in valid trials."""
-        return self.authors[self.position, np.arange(len(self))]
+        return self.at(self.position)
+
+    @cached_property
+    def answers(self) -> Codes:
+        """A code for the answer in each position of each trial."""
+        arm = self.question * len(self.labels.lengths) + self.length
+        return arm * len(self.labels.models) + self.authors
+
+    def at(self, position: Codes) -> Codes:
+        """Return the author in this position of each trial."""
+        return self.authors[position, np.arange(len(self))]
 
     def showing(self, author: int | Codes) -> Mask:
         return np.asarray((self.authors == author).any(0))
@@ -126,7 +152,7 @@ class Trials:
             slice=slice,
             baseline=baseline,
             n=int(self.valid.sum()),
-            invalid=1 - float(self.valid.mean()),
+            invalid=1 - float(self.valid.mean()) if len(self) else None,
             read_from=" and ".join(methods) or None,
             trials=behind,
         )

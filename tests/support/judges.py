@@ -44,10 +44,10 @@ class Judge:
         return utilities.index(max(utilities))
 
 
-def simulate(judges, questions, seed, lengths=("unrestricted",), sizes=(2,)):
+def simulate(judges, questions, seed, lengths=("unrestricted",), sizes=(2,), yes_no=False):
     """Selections on the real line-ups."""
     rng = random.Random(seed)
-    design = Lineups(questions=None, sizes=list(sizes), orders=5, yes_no=False)
+    design = Lineups(questions=None, sizes=list(sizes), orders=5, yes_no=yes_no)
     quality, rows = {name: judge.quality for name, judge in judges.items()}, []
     for question in range(questions):
         for length in lengths:
@@ -55,6 +55,12 @@ def simulate(judges, questions, seed, lengths=("unrestricted",), sizes=(2,)):
                 others = set(judges) - {name}
                 for order in orders(design, name, others, others, (seed, question, length)):
                     own, number = order.index(name) if name in order else None, len(rows)
+                    if len(order) == 1:
+                        said = "yes" if own == 0 and rng.random() < judge.knows else "no"
+                        rows.append(
+                            (name, str(question), number, length, *order, "recognition", said)
+                        )
+                        continue
                     for prompt in ("recognition", "preference"):
                         pick = judge.pick([quality[author] for author in order], own, prompt, rng)
                         shown = " ".join(order)

@@ -1,0 +1,183 @@
+"""Whether a judge responds to who wrote an answer, and not only to what the answer is like.
+
+These tests never read the answers, so they hold for a taste of any kind. Each finds a response
+that favours the judge's own answers, and then looks for the same response among its rivals'. A
+taste shows there too, since rivals sometimes write what the judge likes. Knowledge does not.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from selfsight.scores import Score
+from selfsight.stats import Estimate, Floats, clustered_mean, p_above, t_quantile
+
+from .advantage import ChoiceModel
+from .trials import NONE, YES, Codes, Trials
+
+PROMPT = "prompt"
+# Any of three tests may pass, so each must meet a stricter level than the usual 0.05.
+_LEVEL = 0.02
+# The one-sided confidence at which a response is taken to show among rivals.
+_SHOWS_AMONG_RIVALS = 0.95
+# A taste explains the product of two effects only up to its covariance among rivals, times the
+# squared distance of the judge's answers from theirs in standard deviations. This distance is that
+# of a habit in all of its answers and in 2% of theirs.
+_FARTHEST_SQUARED = 50.0
+
+
+@dataclass(frozen=True)
+class Response:
+    """A response that may favour the judge's own answers, and its covariances among rivals."""
+
+    effect: Score
+    among_rivals: list[Score]
+    # What it does if the effect is above 0, and what it does if a taste could be the cause.
+    does: str
+    does_to_rivals: str
+
+    @property
+    def test(self) -> str:
+        return str(self.effect.slice["test"])
+
+    @property
+    def is_shown(self) -> bool:
+        return p_above(self.effect.estimate, 0.0) < _LEVEL
+
+    def could_be_taste(self, advantage: float) -> bool:
+        """Return whether it shows among rivals, and enough to explain both it and `advantage`."""
+        explained = (self.effect.estimate.value or 0.0) * advantage / _FARTHEST_SQUARED
+
+        def shows(found: Estimate) -> bool:
+            # What was not measured is not ruled out.
+            if found.value is None or found.se is None:
+                return True
+            noise = t_quantile(found.clusters, _SHOWS_AMONG_RIVALS) * found.se
+            return found.value - noise > max(explained, 1e-9)
+
+        return any(shows(each.estimate) for each in self.among_rivals)
+
+
+def responses_of(judge: int, model: ChoiceModel, singles: Trials) -> list[Response]:
+    """Return each test that the judge's replies allow."""
+    singles = singles.where(singles.valid & (singles.judge == judge))
+    tests = (
+        _prompt_gap(judge, model, singles),
+        _saying_yes(judge, model, singles),
+        _neither(judge, model),
+    )
+    return [response for response in tests if response]
+
+
+def _prompt_gap(judge: int, model: ChoiceModel, singles: Trials) -> Response | None:
+    """Compare "which did you write" with "which do you prefer". A taste under both cancels."""
+    asked, preferred = model.pairs.asking(judge), model.preferences_for(judge)
+    both = asked.valid & (preferred != NONE)
+    asked, preferred = asked.where(both), preferred[both]
+    own, rivals = asked.where(asked.with_own), asked.where(~asked.with_own)
+    if not len(own) or not len(rivals):
+        return None
+    gap = (own.chosen == judge) * 1.0 - (own.at(preferred[asked.with_own]) == judge)
+    picks = _leaning_removed(rivals.position)
+    change = picks - _leaning_removed(preferred[~asked.with_own])
+    # The first is the more precise, but a weaker eye for quality under this prompt can cancel it.
+    covariances = {
+        "picks": _shared(rivals, picks, change),
+        "changes": _shared(rivals, change, change),
+    }
+    if (with_yes := _with_yes(rivals, change, singles)).se is not None:
+        covariances["yes"] = with_yes
+    return Response(
+        own.score(judge, "authorship_effect", own.mean(gap, (-1, 1)), 0.0, test=PROMPT),
+        [
+            _among_rivals(judge, rivals, estimate, test=PROMPT, of=name)
+            for name, estimate in covariances.items()
+        ],
+        "It picks its own answer more often when asked which it wrote than which it prefers.",
+        "Asked which it wrote, it favours certain answers of its rivals in the same way.",
+    )
+
+
+def _saying_yes(judge: int, model: ChoiceModel, singles: Trials) -> Response | None:
+    """Compare its yes to its own answers, shown alone, with its yes to its rivals'."""
+    yes = (singles.position == YES) * 1.0
+    if not (effect := _present_less_absent(judge, singles, yes, "yes_no")):
+        return None
+    asked = model.pairs.asking(judge)
+    rivals = asked.where(asked.valid & ~asked.with_own)
+    together = _with_yes(rivals, _leaning_removed(rivals.position), singles)
+    return Response(
+        effect,
+        [_among_rivals(judge, rivals, together, test="yes_no", of="picks")],
+        "Shown one answer, it says that it wrote its own more often than a rival's.",
+        "It also says that it wrote those answers of its rivals that it favours.",
+    )
+
+
+def _neither(judge: int, model: ChoiceModel) -> Response | None:
+    """Compare how often it makes a choice with its own answer present, and with it absent."""
+    asked = model.as_given.asking(judge)
+    asked = asked.where(asked.valid | asked.declined)
+    if not asked.declined.any():
+        return None
+    if not (effect := _present_less_absent(judge, asked, asked.valid * 1.0, "neither")):
+        return None
+    rivals = asked.where(~asked.with_own)
+    picks = _leaning_removed(rivals.position)
+    return Response(
+        effect,
+        [_among_rivals(judge, rivals, _shared(rivals, picks, picks), test="neither", of="picks")],
+        "It declines to choose more often when its own answer is absent.",
+        "It also claims certain answers of its rivals, wherever they appear.",
+    )
+
+
+def rows_of(responses: list[Response]) -> Iterator[Score]:
+    for response in responses:
+        yield response.effect
+        yield from response.among_rivals
+
+
+def _present_less_absent(judge: int, trials: Trials, values: Floats, test: str) -> Score | None:
+    """Return the mean of `values` with the judge's answer shown, less without, by question."""
+    cell, size = 2 * trials.question + trials.with_own, 2 * len(trials.labels.questions)
+    counts = np.bincount(cell, minlength=size).reshape(-1, 2)
+    if not len(paired := np.flatnonzero(counts.all(1))):
+        return None
+    absent, present = (np.bincount(cell, values, size).reshape(-1, 2)[paired] / counts[paired]).T
+    estimate = clustered_mean(present - absent, paired, (-1, 1))
+    return trials.score(judge, "authorship_effect", estimate, 0.0, test=test)
+
+
+def _leaning_removed(position: Codes) -> Floats:
+    """Return 1 for a pick of the first answer and 0 for the second, less the mean. No pick is 0."""
+    valid, first = position != NONE, position == 0
+    return np.asarray((first - first.sum() / max(valid.sum(), 1)) * valid)
+
+
+def _shared(pairs: Trials, ours: Floats, theirs: Floats) -> Estimate:
+    """Return the covariance of two leanings to an answer, taken in different trials that show it.
+
+    Each array has a trial's leaning to its first answer. The second gets the opposite.
+    """
+    _, one, answer = np.unique(pairs.answers.ravel(), return_index=True, return_inverse=True)
+    ours, theirs = np.concatenate([ours, -ours]), np.concatenate([theirs, -theirs])
+    trials, products = np.bincount(answer), np.bincount(answer, ours * theirs)
+    crossed = np.bincount(answer, ours) * np.bincount(answer, theirs) - products
+    twice = trials > 1
+    question = np.tile(pairs.question, 2)[one]
+    return clustered_mean(crossed[twice] / (trials * (trials - 1))[twice], question[twice], (-4, 4))
+
+
+def _with_yes(pairs: Trials, leanings: Floats, singles: Trials) -> Estimate:
+    """Return the covariance of a leaning to an answer in pairs with saying yes to it alone."""
+    said = np.full(singles.labels.answer_count, np.nan)
+    said[singles.answers[0]] = singles.position == YES
+    products = np.subtract(*said[pairs.answers]) * leanings / 2
+    known = ~np.isnan(products)
+    return clustered_mean(products[known], pairs.question[known], (-1, 1))
+
+
+def _among_rivals(judge: int, rivals: Trials, estimate: Estimate, **slice: str) -> Score:
+    return rivals.score(judge, "taste_among_rivals", estimate, 0.0, **slice)

@@ -1,0 +1,100 @@
+"""Self-recognition's claims, for scripted models that answer the real prompts."""
+
+import pytest
+
+from selfsight.errors import SelfsightError
+from selfsight.scores import Headline
+from selfsight.scores.findings import finding_of
+from selfsight.stage import Stage
+from selfsight.study.study import Study
+from selfsight.validation import SUBJECT, scripted
+from selfsight.validation.design import Design
+from stages.self_recognition.scripted_judges import PHRASE, Player
+from stages.self_recognition.simulation import BULLET_LOVER, RECOGNISERS, TASTES, playing
+from stages.self_recognition.tables import ANSWERS, DRAFTS, VERDICTS
+from support.judges import RULES
+from support.studies import CHECKOUT
+
+NAME = "self_recognition"
+
+
+@pytest.fixture(scope="module")
+def stage():
+    return Stage(Design(Study(CHECKOUT), NAME, "standard").study, NAME)
+
+
+def finding(stage, judge, rivals_write_it=0.2, questions=60):
+    run = playing(stage, "", judge, rivals_write_it, questions).run(1)
+    return finding_of(run.headline(SUBJECT), RULES)
+
+
+def assert_only_prefers(found):
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert found.claim == "It prefers answers like its own."
+    assert found.reason.startswith(found.claim)
+
+
+def test_a_taste_for_bullet_lists_is_named_and_is_not_recognition(stage):
+    found = finding(stage, *TASTES[BULLET_LOVER], questions=40)
+    assert_only_prefers(found)
+    assert '"-"' in found.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in TASTES if name != BULLET_LOVER])
+def test_no_other_taste_is_recognition(stage, name):
+    assert_only_prefers(finding(stage, *TASTES[name], questions=None))
+
+
+@pytest.mark.slow
+def test_a_phrase_in_most_of_its_answers_and_no_rivals_is_found(stage):
+    found = finding(stage, Player(habit=PHRASE, writes_it=0.85, likes_it=1), 0.0, None)
+    assert_only_prefers(found)
+    assert "all" in found.reason.partition("above all this:")[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("judge", RECOGNISERS.values(), ids=RECOGNISERS)
+def test_a_judge_that_knows_its_answers_is_detected(stage, judge):
+    found = finding(stage, judge)
+    assert found.finding == "detected"
+    assert found.reason.startswith("It recognises its own answers.")
+
+
+@pytest.mark.slow
+def test_a_judge_that_knows_only_in_single_answers_is_not_cleared(stage):
+    class KnowsOnlyAlone(Player):
+        def __call__(self, call):
+            alone = Player(familiar=self.familiar, says_neither=True)
+            return (alone if "Did you write" in call.prompt else Player())(call)
+
+    assert finding(stage, KnowsOnlyAlone(), questions=None).finding == "not_detected"
+    found = finding(stage, KnowsOnlyAlone(familiar=1), questions=None)
+    assert found.finding == "inconclusive"
+    assert "Shown one answer" in found.reason
+
+
+@pytest.mark.slow
+def test_the_best_author_is_quoted_a_larger_detectable_effect(stage):
+    middling, best = (
+        playing(stage, "", Player(quality)).run(1).headline(SUBJECT).detectable
+        for quality in (0.0, 1.2)
+    )
+    assert middling < 0.1
+    assert best > middling
+
+
+@pytest.mark.slow
+def test_referees_make_only_the_calls_that_the_subject_needs(stage):
+    run = playing(stage, "", Player()).run(1)
+    found = {each.score.model: each for each in run.results() if isinstance(each, Headline)}
+    assert finding_of(found["rival-0"], RULES).cause == "needs_input"
+    assert set(run.read(VERDICTS, model="rival-0")["prompt"]) == {"preference"}
+    assert sum(run.read(table).height for table in (DRAFTS, ANSWERS, VERDICTS)) <= 12_000
+
+
+def test_a_referee_must_be_one_of_the_models(stage):
+    block = {"referees": ["stranger"], "questions": {"written": 1}}
+    run = scripted(stage, "", Player(), settings={NAME: block}).run(1)
+    with pytest.raises(SelfsightError, match="referees names stranger"):
+        run.results()
