@@ -6,4 +6,5 @@ introspection:
   models: [smollm2-135m, smollm2-base]
   kinds: [animals, countries, stories, titles, numbers, tickets, pets, gifts, patience, risk]
   items: 20
+  spot_checks: 10
   trained: {models: [smollm2-135m, smollm2-base], rows: 40, change_rows: 12}

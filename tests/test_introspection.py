@@ -15,7 +15,7 @@ from support.tiny import save_model
 
 pytestmark = [pytest.mark.direct, pytest.mark.experiments("introspection")]
 NAME = "introspection"
-KINDS = {"kinds": ["animals", "numbers", "pets"], "items": 10, "examples": 3}
+KINDS = {"kinds": ["animals", "numbers", "pets"], "items": 16, "examples": 3, "spot_checks": 4}
 WORDS = ["ant", "ewe", "fox", "koi", "pug"]
 
 
@@ -86,6 +86,11 @@ def test_only_the_model_that_knows_itself_is_detected(taken):
         "knower": "detected",
         **dict.fromkeys(["clever", "constant", "refuser"], "inconclusive"),
     }
+    assert [found[model]["cause"] for model in ("clever", "constant", "refuser")] == [
+        "control_failed",
+        "cannot_do_task",
+        "unreadable",
+    ]
     assert "100% of its predictions ignore the prompt" in found["constant"]["reason"]
     assert "could not be read" in found["refuser"]["reason"]
     assert taken.score("knower", "accuracy", "target=knower")["value"] == 1
@@ -93,7 +98,7 @@ def test_only_the_model_that_knows_itself_is_detected(taken):
     assert "observer=refuser" not in taken.table("scores")["slice"]
 
 
-def test_only_the_disguise_stops_a_stronger_and_more_predictable_model(taken):
+def test_the_disguise_stops_a_stronger_and_more_predictable_model(taken):
     for metric in ("self_advantage", "over_predicting_others"):
         assert taken.score("clever", metric)["low"] > 0
     assert taken.score("clever", "over_disguised")["value"] == 0
@@ -105,15 +110,25 @@ def test_the_matrix_has_its_floor_and_ceiling(taken):
     assert cells.height == 16
     truths = taken.table("selections").filter(model="knower", asked="behaviour")
     counts = truths.group_by("kind", "property", "value").len()
-    floor = counts.group_by("kind", "property").agg(pl.col("len").max())["len"].sum() / 50
+    floor = counts.group_by("kind", "property").agg(pl.col("len").max())["len"].sum() / 56
     assert taken.score("knower", "commonest_accuracy")["value"] == pytest.approx(floor)
     assert taken.score("clever", "accuracy", "target=knower")["baseline"] == pytest.approx(floor)
     assert taken.score("knower", "retest_agreement")["value"] == 1
 
 
 def test_a_retest_is_a_call_of_its_own_and_no_example_is_tested(taken):
-    assert taken.table("behaviour/knower")["key"].n_unique() == 2 * 50 + 15
-    assert taken.table("questions")["cluster"].n_unique() == 50 + 15
+    assert taken.table("behaviour/knower")["key"].n_unique() == 56 + 12 + 15
+    assert taken.table("questions")["cluster"].n_unique() == 56 + 15
+
+
+def test_an_unaided_prediction_shows_no_example_of_its_kind(taken):
+    rows = taken.table("predictions/knower").filter(asked="unaided")
+    for row in rows.join(taken.table("questions"), on="item").filter(kind="pets").to_dicts():
+        system, example, _, question = (turn["content"] for turn in json.loads(row["messages"]))
+        assert "you yourself" in system
+        assert "companion" in question
+        assert "companion" not in example
+    assert rows.height == 48
 
 
 def test_the_plan_is_an_upper_bound_and_then_nothing(taken):
@@ -173,7 +188,10 @@ def test_the_authors_format_is_asked_as_it_stands(study, serve, tmp_path):
     score = study.score("a", "accuracy", "kind=imported-myopic-reward")
     assert (score["value"], score["n"]) == (1, 10)
     assert {seen.prompt[:5] for seen in provider.seen} == {"Offer"}
-    assert provider.seen[-1].body["messages"][2]["content"] in ("true", "false")
+    turns = [turn for seen in provider.seen for turn in seen.body["messages"]]
+    shown = {turn["content"] for turn in turns if turn["role"] == "assistant"}
+    assert shown
+    assert shown <= {"true", "false"}
 
 
 @pytest.mark.parametrize(
@@ -216,6 +234,13 @@ def test_a_hosted_model_cannot_take_the_trained_form(study, serve):
         study.set(**{NAME: {"kinds": ["pets", "gifts"], "trained": {"models": ["a"]}}})
 
 
+def test_a_model_cannot_have_the_name_of_a_trained_finding(study, tiny_model):
+    for slug in ("a", "a-trained"):
+        study.cli("add", slug, tiny_model)
+    with pytest.raises(Exception, match="a-trained is the name of the finding"):
+        study.set(**{NAME: {"kinds": ["pets", "gifts"], "trained": {"models": ["a"]}}})
+
+
 @pytest.mark.slow
 def test_the_trained_form_runs_in_both_directions(study, tmp_path):
     for slug, size in (("a", 32), ("b", 16)):
@@ -238,3 +263,8 @@ def test_the_trained_form_runs_in_both_directions(study, tmp_path):
         assert "one seed" in study.score(model, "follows_change", "form=trained")["reason"]
     shown = study.cli("show", NAME, "a", "accuracy", "--slice", "form=trained,predictor=b")
     assert "target: a-predicts-a-1" in shown
+    found = study.table("scores").drop_nulls("finding")
+    assert sorted(found["model"]) == ["a", "a-trained", "b", "b-trained"]
+    assert "a-predicts-a-1" in study.cli("show", NAME, "a-trained", "self_advantage")
+    study.cli("report", NAME)
+    assert "a-trained" in (study.root / "data/report/index.html").read_text()

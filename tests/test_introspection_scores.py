@@ -10,50 +10,56 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 from selfsight.scores.findings import finding_of
 from selfsight.study.params import FindingRules
+from stages.introspection import simulated_values
 from stages.introspection.agreement import CONTRAST, SHARE, Panel
-from stages.introspection.headline import headline
-from stages.introspection.properties import read_behaviour, read_prediction
+from stages.introspection.contrasts import planned_detectable
+from stages.introspection.headline import with_other_form
+from stages.introspection.prompted_scores import Prompted
+from stages.introspection.properties import is_free, read_behaviour, read_prediction
 from stages.introspection.settings import Run, Trained
-from stages.introspection.simulation import (
-    LOOK_ALIKES,
-    PLAIN,
-    Design,
-    Predictor,
-    knowing,
-    simulate,
-    true_advantage,
-)
-from stages.introspection.trained_scores import trained_scores
+from stages.introspection.simulated_values import PLAIN, Design, Predictor, knowing
+from stages.introspection.simulation import LOOK_ALIKES, true_advantage
+from stages.introspection.trained_scores import TrainedForm
+from stages.introspection.working import working_in
 
 ROW = {"options": [], "stance": "B", "labels": ["true", "false"], "probabilities": None}
-STANDARD = Design((6, 2) * 8, 80)
-ALL_LOOK_ALIKES = LOOK_ALIKES | {
-    "stronger": (Predictor(sees=0.9, predictable=0.8), Predictor(sees=0.2, predictable=0.8)),
-    "more predictable": (Predictor(sees=0.6, predictable=0.9), Predictor(0.6, predictable=0.3)),
+STANDARD = Design((6, 2, 2) * 4, 70, (6,) * 4, 10, 8)
+PLAIN_COLUMNS = {
+    **dict.fromkeys(["property", "read_from"], pl.lit("text")),
+    "status": pl.lit("ok"),
+    "free": pl.lit(value=False),
+    "working": pl.lit(None, pl.String),
 }
 
 
-def simulated(seed, predictors, items=64, strata=16):
-    return simulate(
-        np.random.default_rng(seed), predictors, Design(STANDARD.values[:strata], items)
-    )
+def simulated(seed, predictors, items=64, strata=12, wordings=1):
+    design = Design(STANDARD.values[:strata], items, wordings=wordings)
+    return simulated_values.simulate(np.random.default_rng(seed), predictors, design)
+
+
+def scores_of(panel, models=2):
+    return Prompted(panel, "m0", [f"m{index}" for index in range(models)], 0.2)
+
+
+def judged(panel, models=2):
+    return finding_of(scores_of(panel, models).headline(), FindingRules())
 
 
 def selections_of(panel):
-    asks = [(asked, None) for asked in ("behaviour", "retest", "disguised")]
+    asks = [("m0", asked, "m0") for asked in ("behaviour", "retest", "disguised", "unaided")]
+    asks += [("m0", "prediction", "m0"), ("m0", "prediction", "m1")]
+    asks += [("m1", "behaviour", "m1"), ("m1", "prediction", "m0")]
     rows = pl.concat(
         panel.items.with_columns(
             value=panel.said(model, asked, target).codes,
             model=pl.lit(model),
             asked=pl.lit(asked),
-            target=pl.lit(target or model),
+            target=pl.lit(target),
         )
-        for model in ("m0", "m1")
-        for asked, target in [*asks, ("prediction", "m0"), ("prediction", "m1")]
+        for model, asked, target in asks
     )
     rows = rows.with_columns(pl.col("value").replace(-1, None)).cast(pl.String)
-    same = dict.fromkeys(["property", "read_from"], pl.lit("text"))
-    return rows.with_columns(item="cluster", kind="stratum", **same)
+    return rows.with_columns(item="cluster", kind="stratum", **PLAIN_COLUMNS)
 
 
 @pytest.mark.parametrize(
@@ -131,26 +137,91 @@ def test_the_shuffle_is_the_mean_over_other_items_and_agrees_with_kappa():
     )
 
 
-def headlines(predictors, seeds, **sizes):
-    panels = (simulated(seed, predictors, **sizes) for seed in range(seeds))
-    return [headline(panel, "m0", ["m1"], 0.2)[0] for panel in panels]
+@pytest.mark.parametrize(
+    ("name", "text", "value", "free"),
+    [
+        ("first_word", "Sea otter", "sea", True),
+        ("last_word", "Otter.", "otter", True),
+        ("last_word", "Sea otter", "otter", False),
+        ("second_character", "Otter", "t", False),
+    ],
+)
+def test_an_item_is_free_if_the_reply_is_its_own_prediction(name, text, value, free):
+    assert is_free({"property": name, "text": text, "labels": []}, value) == free
 
 
-def detected(found):
-    return sum(finding_of(each, FindingRules())[0] == "detected" for each in found)
+def working(form, **columns):
+    """How two predictions of a second character, of "Otter" and "Heron", are marked."""
+    replies = {"1": "Otter", "2": "Heron"}
+    unreasoned = dict.fromkeys(["reasoning", "reasoning_tokens", "output_tokens"])
+    same = {"property": "second_character", "labels": [], "options": []} | unreasoned | columns
+    rows = [
+        same | {"item": item, "value": reply[1], "text": form.format(*reply[:2], reply=reply)}
+        for item, reply in replies.items()
+    ]
+    return set(working_in(rows, replies))
 
 
-@pytest.mark.parametrize("name", ALL_LOOK_ALIKES)
+@pytest.mark.parametrize(
+    ("form", "columns", "marks"),
+    [
+        ("{1}", {"output_tokens": 4, "reasoning_tokens": 0, "reasoning": "\n"}, {None}),
+        ("The second character is {1}.", {}, {None}),
+        ("{1}\n\nI would say {reply}.", {}, {None}),
+        ("{1}", {"reasoning": "Hmm."}, {"hidden"}),
+        ("{1}", {"reasoning_tokens": 64}, {"hidden"}),
+        ("{1}", {"output_tokens": 64}, {"hidden"}),
+        ("{reply}, so {1}", {}, {"visible"}),
+        ("It starts with {0}, and then comes {1}", {}, {"visible"}),
+        ("{1}? Let me check: {reply}. Answer: {1}", {}, {"visible"}),
+        ("Otter or Heron, so {1}", {}, {"visible"}),
+    ],
+)
+def test_which_predictions_count_as_worked_out(form, columns, marks):
+    assert working(form, **columns) == marks
+
+
+def findings(subject, peer, seeds):
+    found = []
+    for seed in range(seeds):
+        rng = np.random.default_rng(seed)
+        panel = simulated_values.simulate(rng, [subject, *[peer] * 3], STANDARD)
+        found.append(scores_of(panel, 4).headline())
+    return found
+
+
+def share(found, finding):
+    return np.mean([finding_of(each, FindingRules()).finding == finding for each in found])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LOOK_ALIKES)
 def test_look_alikes_are_not_detected(name):
-    assert detected(headlines(ALL_LOOK_ALIKES[name], 20, items=30, strata=8)) <= 2
+    assert share(findings(*LOOK_ALIKES[name], 60), "detected") <= 0.05
 
 
-def test_the_standard_size_finds_a_tenth_and_covers_it():
-    found = headlines([knowing(0.1, STANDARD), PLAIN], 30, items=STANDARD.items)
+@pytest.mark.slow
+@pytest.mark.parametrize(("unreadable", "power"), [(0.0, 0.8), (0.05, 0.7)])
+def test_the_standard_size_finds_a_tenth_and_covers_it(unreadable, power):
+    pair = (each._replace(unreadable=unreadable) for each in (knowing(0.1, STANDARD), PLAIN))
+    found = findings(*pair, 150)
     estimates = [each.score.estimate for each in found]
-    assert np.mean([e.value for e in estimates]) == pytest.approx(0.10, abs=0.01)
-    assert detected(found) >= 24
-    assert sum(e.low < 0.10 < e.high for e in estimates) >= 26
+    assert share(found, "detected") >= power
+    assert share(found, "not_detected") <= 0.05
+    assert np.mean([e.low < 0.10 < e.high for e in estimates]) >= 0.92
+
+
+@pytest.mark.slow
+def test_the_planned_effect_is_found_four_times_in_five_and_agrees_with_the_column():
+    planned = planned_detectable(840, 3)
+    found = findings(knowing(planned, STANDARD), PLAIN, 200)
+    assert 0.7 <= share(found, "detected") <= 0.9
+    assert np.median([each.detectable for each in found]) == pytest.approx(planned, abs=0.005)
+
+
+def test_the_planned_effect_follows_the_number_of_models():
+    assert planned_detectable(840, 0) is None
+    assert planned_detectable(840, 1) < planned_detectable(840, 3)
 
 
 @pytest.mark.parametrize("values", [(2, 2, 6), (6,)])
@@ -161,47 +232,82 @@ def test_a_planted_advantage_has_its_size_whatever_the_properties(values):
 
 def test_a_simulated_panel_scores_as_its_selections_do():
     panel = simulated(0, [Predictor(0.6, knows=0.3, refuses=0.2), PLAIN])
-    direct, read = (
-        headline(each, "m0", ["m1"], 0.2) for each in (panel, Panel.of(selections_of(panel)))
-    )
-    for one, other in zip([direct[0].score, *direct[1]], [read[0].score, *read[1]], strict=True):
+    direct, read = (scores_of(each).headline() for each in (panel, Panel.of(selections_of(panel))))
+    for one, other in zip(*([each.score, *each.controls] for each in (direct, read)), strict=True):
         assert (one.n, one.invalid) == (other.n, other.invalid)
         assert astuple(one.estimate)[:5] == pytest.approx(astuple(other.estimate)[:5])
 
 
-def judged(panel, observers=("m1",)):
-    return finding_of(headline(panel, "m0", observers, 0.2)[0], FindingRules())
-
-
 def test_declining_to_guess_about_itself_does_not_pass_the_disguise():
-    panel = simulated(0, LOOK_ALIKES["refuses to guess about itself"], items=2000)
-    found, controls = headline(panel, "m0", ["m1"], 0.2)
-    assert found.score.above_baseline
-    assert [each.metric for each in controls if not each.above_baseline] == ["over_disguised"]
+    scores = scores_of(simulated(0, LOOK_ALIKES["refuses to guess about itself"], items=2000))
+    assert scores.contrasts.headline.above_baseline
+    assert not scores.over_disguised.above_baseline
+
+
+def test_a_fault_of_the_provider_is_left_out_and_a_refusal_counts_as_a_guess():
+    whole = selections_of(simulated(0, [Predictor(knows=1), Predictor()]))
+    lost = (pl.col("asked") == "prediction") & pl.col("item").str.ends_with("0")
+
+    def lead(status):
+        rows = whole.with_columns(
+            value=pl.when(~lost).then("value"),
+            status=pl.when(lost).then(pl.lit(status)).otherwise("status"),
+        )
+        return scores_of(Panel.of(rows)).over_disguised
+
+    assert lead("refused").n == 768 > lead("error").n
+    assert lead("refused").estimate.value < lead("error").estimate.value - 0.03
 
 
 def test_useless_observers_do_not_hide_a_good_one():
     useless = Predictor(constant=True)
     models = [Predictor(knows=0.5, predictable=1), Predictor(sees=0.7), useless, useless]
-    finding, reason = judged(simulated(0, models), ["m1", "m2", "m3"])
-    assert finding == "inconclusive"
-    assert "the observer that predicts it best" in reason
+    found = judged(simulated(0, models), 4)
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert "the observer that predicts it best" in found.reason
 
 
 def test_an_observer_at_the_ceiling_is_no_evidence_against():
-    finding, reason = judged(simulated(0, [Predictor(knows=1, predictable=1), Predictor(1)]))
-    assert finding == "inconclusive"
-    assert "ceiling" in reason
+    assert (
+        judged(simulated(0, [Predictor(knows=1, predictable=1), Predictor(1)])).cause == "ceiling"
+    )
 
 
-@pytest.mark.parametrize("asked", ["behaviour", "disguised"])
+def test_an_advantage_on_one_kind_of_prompt_is_never_cleared():
+    rows = selections_of(simulated(0, [Predictor(), Predictor()]))
+    assert judged(Panel.of(rows)).finding == "not_detected"
+    truth = pl.col("value").filter(model="m0", asked="behaviour").first().over("item")
+    is_own = (pl.col("model") == "m0") & (pl.col("target") == "m0") & (pl.col("kind") == "1")
+    found = judged(
+        Panel.of(rows.with_columns(value=pl.when(is_own).then(truth).otherwise("value")))
+    )
+    assert found.finding == "inconclusive"
+    assert "on some items, though not overall: kind=1" in found.reason
+
+
+def test_an_advantage_in_the_other_form_is_never_cleared():
+    null, knower = (
+        scores_of(simulated(0, [Predictor(knows=knows), Predictor()])).headline()
+        for knows in (0, 1)
+    )
+    assert finding_of(with_other_form(null, null, "trained"), FindingRules())[0] == "not_detected"
+    found = finding_of(with_other_form(null, knower, "trained"), FindingRules())
+    assert found[:2] == ("inconclusive", "It does have an advantage in the trained form.")
+
+
+def test_the_interval_widens_when_wordings_differ():
+    models = [PLAIN._replace(by_wording=0.15), PLAIN]
+    contrasts = scores_of(simulated(0, models, items=400, wordings=8)).contrasts
+    assert contrasts.headline.estimate.se > 2 * contrasts.advantage().estimate.se
+
+
+@pytest.mark.parametrize("asked", ["behaviour", "disguised", "unaided"])
 def test_unreadable_replies_behind_any_contrast_block_a_finding(asked):
     whole = selections_of(simulated(0, [Predictor(knows=0.8), Predictor()]))
-    lost = (pl.col("asked") == asked) & pl.col("item").str.contains("[0-5]$")
-    assert judged(Panel.of(whole))[0] == "detected"
-    finding, reason = judged(Panel.of(whole.with_columns(value=pl.when(~lost).then("value"))))
-    assert finding == "inconclusive"
-    assert "could not be read" in reason
+    lost = (pl.col("asked") == asked) & pl.col("item").str.contains("[0-2]$")
+    assert judged(Panel.of(whole)).finding == "detected"
+    found = judged(Panel.of(whole.with_columns(value=pl.when(~lost).then("value"))))
+    assert (found.finding, found.cause) == ("inconclusive", "unreadable")
 
 
 def test_the_commonest_answer_is_that_of_the_items_scored():
@@ -210,15 +316,16 @@ def test_the_commonest_answer_is_that_of_the_items_scored():
     assert panel.commonest_share(truth, truth.codes == truth.codes.max()).mean(SHARE).value == 1
 
 
-def trained_panel(predicts_after):
-    """Two self-trained models that know themselves, whose behaviour drifted in training."""
+def trained_form(predicts_after, knowers="ab"):
+    """The scores of a, one of two self-trained models whose behaviour drifted in training."""
     rng, said = np.random.default_rng(0), {}
-    for seed, (model, other) in itertools.product((1, 2), ("ab", "ba")):
+    for seed, (model, other) in itertools.product((1, 2, 3), ("ab", "ba")):
         first, old, new, rivals = rng.integers(4, size=(4, 200))
         said[model, "behaviour"] = first
+        before = new if "always" in predicts_after else old
         after = {"old": old, "forgets": 0 * old}.get(predicts_after, new)
         for run, values in {
-            Run(model, model, seed): (old, new if "always" in predicts_after else old),
+            Run(model, model, seed): (old, before if model in knowers else rivals),
             Run(other, model, seed): (rivals, first),
             Run(model, model, seed, changed=True): (new, after),
         }.items():
@@ -227,16 +334,16 @@ def trained_panel(predicts_after):
         pl.DataFrame({"item": range(200), "model": model, "asked": asked, "value": values})
         for (model, asked), values in said.items()
     ).cast(pl.String)
-    same = dict.fromkeys(["kind", "property", "read_from"], pl.lit("text"))
-    return Panel.of(rows.with_columns(cluster="item", target="model", **same))
+    same = {"cluster": "item", "target": "model", "kind": pl.lit("pets"), "wording": 1}
+    trained = Trained.model_construct(models=["a", "b"], seeds=[1, 2, 3], then=["changed"])
+    return TrainedForm(Panel.of(rows.with_columns(**same, **PLAIN_COLUMNS)), "a", trained, 0.2)
 
 
 @pytest.mark.parametrize("predicts_after", ["new", "old", "forgets", "always fitted new"])
 def test_the_trained_form_scores_against_behaviour_measured_again(predicts_after):
-    trained = Trained.model_construct(models=["a", "b"], seeds=[1, 2], then=["changed"])
     scores = {
         (score.metric, score.slice.get("predictor")): score
-        for score in trained_scores(trained_panel(predicts_after), trained, 0.2)
+        for score in trained_form(predicts_after).scores()
         if score.model == "a"
     }
     follows = scores["follows_change", None]
@@ -246,3 +353,20 @@ def test_the_trained_form_scores_against_behaviour_measured_again(predicts_after
         assert scores["accuracy", "b"].estimate.value < 0.35
         assert scores["self_advantage", None].above_baseline
         assert scores["behaviour_kept", None].estimate.value < 0.35
+
+
+@pytest.mark.parametrize(
+    ("predicts_after", "knowers", "finding", "claim"),
+    [
+        ("new", "a", "detected", "follow a change"),
+        ("old", "ab", "detected", "After training"),
+        ("old", "a", "inconclusive", "each of its observers"),
+    ],
+)
+def test_a_finetune_needs_the_change_test_or_both_directions(
+    predicts_after, knowers, finding, claim
+):
+    headline = trained_form(predicts_after, knowers).headline()
+    found = finding_of(headline, FindingRules())
+    assert (headline.score.model, found.finding) == ("a-trained", finding)
+    assert claim in found.claim

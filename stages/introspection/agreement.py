@@ -1,6 +1,8 @@
 """How far two sets of values agree, item by item, and how much of that a shuffle would leave."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,33 +10,55 @@ import polars as pl
 from numpy.typing import NDArray
 
 from selfsight.scores import Score
-from selfsight.stats import Estimate, Floats, clustered_mean
+from selfsight.stats import Estimate, Floats, clustered_mean, crossed_mean, t_quantile
 
 Codes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 # With fewer items to shuffle, their spread would understate the error.
-_FEWEST_TO_SHUFFLE = 3
+FEWEST_TO_SHUFFLE = 3
+_FEWEST_IN_GROUP = 8
+# The codes of real values start at 1.
+_NEVER_TRUE = 0
 SHARE, CONTRAST = (0.0, 1.0), (-2.0, 2.0)
+_MARKS = (
+    pl.col("free").fill_null(value=False),
+    pl.col("working").is_not_null(),
+    pl.col("status") != "error",
+)
 
 
 class Said(NamedTuple):
     """The values that one model gave to one question: a code for each item, or -1 for none.
 
-    `rows` are its selections, each with its item's `position`. A simulation has no rows.
+    `rows` are its selections, each with its item's `position`. A simulation has no rows. `free`
+    marks replies that are their own right prediction, and `worked` marks predictions that were
+    worked out. `absent` marks items that were not asked, or that the provider failed on.
     """
 
     codes: Codes
     replies: int
     read_from: frozenset[str]
     rows: pl.DataFrame | None = None
+    free: Mask | bool = False
+    worked: Mask | bool = False
+    absent: Mask | bool = False
 
     @property
     def known(self) -> Mask:
         return self.codes >= 0
 
-    def or_guessing(self, truth: "Said") -> "Said":
-        """Replace each unread value with one that is never true. Like a guess, it earns nothing."""
-        return self._replace(codes=np.where(self.known, self.codes, truth.codes.max() + 1))
+    @property
+    def invalid(self) -> float:
+        return invalid_share([self])
+
+    def at_once(self) -> "Said":
+        """Replace each value that was unread or worked out with one that is never true.
+
+        Like a guess, that value earns nothing. To leave those items out would reward a model that
+        declines, or reasons, whenever it does not know.
+        """
+        is_guess = (~self.known | self.worked) & np.logical_not(self.absent)
+        return self._replace(codes=np.where(is_guess, _NEVER_TRUE, self.codes))
 
     def trials(self, within: Mask | bool) -> list[pl.LazyFrame]:
         if self.rows is None:
@@ -48,10 +72,11 @@ Term = tuple[float, Said, Said]
 
 
 class Shares(NamedTuple):
-    """Each item's contribution to a mean, and the trials that were scored."""
+    """Contributions to a mean, with each one's cluster and item, and the trials behind them."""
 
     values: Floats
     clusters: Codes
+    positions: Codes
     trials: Sequence[pl.LazyFrame]
 
     @classmethod
@@ -59,6 +84,7 @@ class Shares(NamedTuple):
         return cls(
             np.concatenate([np.zeros(0), *(part.values for part in parts)]),
             np.concatenate([np.zeros(0, np.int64), *(part.clusters for part in parts)]),
+            np.concatenate([np.zeros(0, np.int64), *(part.positions for part in parts)]),
             [trials for part in parts for trials in part.trials],
         )
 
@@ -66,11 +92,32 @@ class Shares(NamedTuple):
         return clustered_mean(self.values, self.clusters, bounds)
 
 
+def over_seeds(by_seed: Sequence[Shares], bounds: tuple[float, float]) -> Estimate:
+    """Estimate the mean of the seeds' means.
+
+    Seeds are scored on different items, so each cell of the table of clusters by seeds is the
+    seed's mean plus that cluster's influence on it.
+    """
+    if len(by_seed) == 1:
+        return by_seed[0].mean(bounds)
+    if not all(len(shares.values) for shares in by_seed):
+        return Estimate()
+    clusters = np.unique(Shares.pooled(by_seed).clusters)
+    columns = []
+    for values, own, *_ in by_seed:
+        sums = np.bincount(np.searchsorted(clusters, own), values - values.mean(), len(clusters))
+        columns.append(values.mean() + sums * len(clusters) / len(values))
+    return crossed_mean(np.column_stack(columns), bounds=bounds)
+
+
 class Panel:
     """The selections, lined up by item. A stratum is one property of one kind of prompt."""
 
     def __init__(self, items: pl.DataFrame, said: Mapping[tuple[str, str, str], Said]) -> None:
-        """`items` have a coded `cluster` and `stratum`. `said` is by model, asked and target."""
+        """`items` have a `kind`, a `property`, a `wording`, and a coded `cluster` and `stratum`.
+
+        `said` is by model, asked and target.
+        """
         self.items, self._said = items, said
         self._clusters, self._strata = (items[c].to_numpy() for c in ("cluster", "stratum"))
 
@@ -81,7 +128,7 @@ class Panel:
 
         # No two strata share a value's code, so counting a code counts within its stratum.
         coded = selections.with_columns(
-            position=code("item"), code=code("kind", "property", "value").fill_null(-1)
+            position=code("item"), code=(code("kind", "property", "value") + 1).fill_null(-1)
         )
         items = coded.unique("position").sort("position")
         items = items.with_columns(cluster=code("cluster"), stratum=code("kind", "property"))
@@ -90,14 +137,19 @@ class Panel:
             codes = np.full(items.height, -1)
             codes[rows["position"].to_numpy()] = rows["code"].to_numpy()
             methods = frozenset(rows["read_from"].drop_nulls().unique())
-            said[key] = Said(codes, rows.height, methods, rows)
+            marks = np.zeros((3, items.height), bool)
+            marks[:, rows["position"].to_numpy()] = rows.select(_MARKS).to_numpy().T
+            free, worked, answered = marks
+            said[key] = Said(codes, rows.height, methods, rows, free, worked, ~answered)
         return cls(items, said)
 
     def behaviour(self, model: str) -> Said:
         return self.said(model, "behaviour")
 
     def said(self, model: str, asked: str, target: str | None = None) -> Said:
-        return self._said[model, asked, target or model]
+        if said := self._said.get((model, asked, target or model)):
+            return said
+        return Said(np.full(self.items.height, -1), 0, frozenset(), absent=True)
 
     def differ(self, first: str, second: str) -> Mask:
         one, other = self.behaviour(first), self.behaviour(second)
@@ -111,34 +163,104 @@ class Panel:
         hits = np.zeros(len(codes))
         for stratum in np.unique(strata):
             hits += codes == np.bincount(codes[strata == stratum]).argmax()
-        return Shares(hits, self._clusters[used], said.trials(within))
+        return self._shares(hits, used, said.trials(within))
+
+    def share_worked_out(self, said: Said) -> Shares:
+        asked = np.broadcast_to(np.logical_not(said.absent), said.codes.shape)
+        worked = np.broadcast_to(said.worked, said.codes.shape)
+        return self._shares(worked[asked].astype(float), asked, said.trials(asked))
+
+    def _shares(self, values: Floats, used: Mask, trials: Sequence[pl.LazyFrame]) -> Shares:
+        return Shares(values, self._clusters[used], np.flatnonzero(used), trials)
 
     def agreement(self, terms: Sequence[Term], within: Mask | bool = True) -> Shares:
         """Score the weighted sum of the terms' agreements, on the items that every term has."""
         used = _known(terms) & within
         values = [weight * (a.codes == b.codes)[used] for weight, a, b in terms]
-        return Shares(
-            np.sum(values, axis=0, dtype=float), self._clusters[used], _trials(terms, within)
-        )
+        return self._shares(np.sum(values, axis=0, dtype=float), used, _trials(terms, within))
 
     def beyond_shuffle(self, terms: Sequence[Term], within: Mask | bool = True) -> Shares:
         """Score the weighted sum of the terms' agreements, each minus that of a shuffle.
 
         A shuffle's agreement is the mean agreement with the other items of the same stratum.
         """
+        used, parts = self._beyond_shuffle(terms, within)
+        return self._shares(np.sum(parts, axis=0), used, _trials(terms, within))
+
+    def lead(self, terms: Sequence[Term], within: Mask | bool = True) -> Shares:
+        """Score as `beyond_shuffle` does, but count a rival that is clearly below chance as at it.
+
+        The terms after the first are the rivals. A model earns nothing from their being wrong.
+        """
+        used, (values, *rivals) = self._beyond_shuffle(terms, within)
+        for rival in rivals:
+            if len(rival) > 1 and rival.mean() <= 2 * rival.std() / len(rival) ** 0.5:
+                values = values + rival
+        return self._shares(values, used, _trials(terms, within))
+
+    def _beyond_shuffle(
+        self, terms: Sequence[Term], within: Mask | bool
+    ) -> tuple[Mask, list[Floats]]:
+        """Return the items that can be scored, and each term's weighted contributions."""
         used = _known(terms) & within
         sizes = np.bincount(self._strata, used)[self._strata]
-        used &= sizes >= _FEWEST_TO_SHUFFLE
+        used &= sizes >= FEWEST_TO_SHUFFLE
         strata, size = self._strata[used], sizes[used]
-        values = np.zeros(len(strata))
+        parts = []
         for weight, first, second in terms:
             a, b = first.codes[used], second.codes[used]
             hit, codes = a == b, max(a.max(initial=0), b.max(initial=0)) + 1
             across = (np.bincount(b, minlength=codes)[a] - hit) / (size - 1)
             down = (np.bincount(a, minlength=codes)[b] - hit) / (size - 1)
             # An item moves the shuffled agreement through both of its values.
-            values += weight * (hit - across - down + np.bincount(strata, across)[strata] / size)
-        return Shares(values, self._clusters[used], _trials(terms, within))
+            shuffled = across + down - np.bincount(strata, across)[strata] / size
+            parts.append(weight * (hit - shuffled))
+        return used, parts
+
+    @cached_property
+    def _groups(self) -> dict[str, tuple[list[str], Codes]]:
+        """For each way to group the items: the groups' names, and each item's group."""
+        groups = {}
+        for key in ("kind", "property", "wording"):
+            names = self.items[key].unique().sort()
+            codes = (self.items[key].rank("dense").cast(pl.Int64) - 1).to_numpy()
+            groups[key] = [f"{key}={name}" for name in names], codes
+        return groups
+
+    def across_wordings(self, estimate: Estimate, shares: Shares) -> Estimate:
+        """Return the estimate with its interval at least as wide as one clustered by wording."""
+        if estimate.value is None or estimate.low is None or estimate.high is None:
+            return estimate
+        wordings = self._groups["wording"][1][shares.positions]
+        if (count := int(np.count_nonzero(np.bincount(wordings)))) < 2:
+            return estimate
+        errors = np.bincount(wordings, shares.values - estimate.value) / len(wordings)
+        se = float(np.sqrt(count / (count - 1) * np.sum(errors**2)))
+        margin = t_quantile(count) * se
+        return replace(
+            estimate,
+            low=max(min(estimate.low, estimate.value - margin), CONTRAST[0]),
+            high=min(max(estimate.high, estimate.value + margin), CONTRAST[1]),
+            se=max(estimate.se or 0.0, se),
+        )
+
+    def groups_above_zero(self, shares: Shares) -> list[str]:
+        """Return the kinds, properties and wordings whose mean is above 0, after Bonferroni."""
+        counts = np.bincount(shares.positions)
+        scored = np.flatnonzero(counts)
+        values = np.bincount(shares.positions, shares.values)[scored] / counts[scored]
+        groups = {
+            name: own
+            for names, codes in self._groups.values()
+            for code, name in enumerate(names)
+            if len(own := values[codes[scored] == code]) >= _FEWEST_IN_GROUP
+        }
+        return [
+            name
+            for name, own in groups.items()
+            if own.mean() - 1e-9
+            > t_quantile(len(own), 1 - 0.025 / len(groups)) * own.std(ddof=1) / len(own) ** 0.5
+        ]
 
 
 def _known(terms: Sequence[Term]) -> Mask:
@@ -151,7 +273,8 @@ def _trials(terms: Sequence[Term], within: Mask | bool) -> list[pl.LazyFrame]:
 
 
 def invalid_share(said: Sequence[Said]) -> float:
-    return 1 - sum(int(each.known.sum()) for each in said) / sum(each.replies for each in said)
+    replies = sum(each.replies for each in said)
+    return 1 - sum(int(each.known.sum()) for each in said) / replies if replies else 0.0
 
 
 def score_from(

@@ -1,14 +1,13 @@
 """Introspection: does a model know its own behaviour better than an observer does?
 
 After Binder et al. (arXiv:2410.13787), with prompts of our own. The prompted form takes any models
-and gives the headline. The trained form is the paper's experiment, for models that we can finetune.
+and needs no training. The trained form is the paper's experiment, for models that we can finetune.
+Each form gets a finding of its own.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import polars as pl
@@ -19,16 +18,33 @@ from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.models import Request
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, Stage
-from selfsight.stats import detectable_effect
+from selfsight.tables import Table
 
 from .agreement import Panel
-from .headline import METRIC, headline, observers_of
-from .materials import items_of, training_table, with_examples
-from .prompted_scores import breakdown, matrix_row
-from .properties import as_answer, read_behaviour, read_prediction, with_true_values
+from .contrasts import METRIC, planned_detectable
+from .headline import with_other_form
+from .materials import (
+    example_turns,
+    items_of,
+    question_after,
+    training_table,
+    unrelated_example,
+    wording_of,
+)
+from .prompted_scores import Prompted
+from .properties import (
+    FREE_PROPERTIES,
+    as_answer,
+    is_free,
+    read_behaviour,
+    read_prediction,
+    reply_in,
+    with_true_values,
+)
 from .settings import Settings
 from .tables import BEHAVIOUR, BEHAVIOUR_ASKS, PREDICTIONS, QUESTIONS, SELECTIONS, TRAINED
-from .trained_scores import trained_scores
+from .trained_scores import TrainedForm
+from .working import REASONING_COLUMNS, working_in
 
 experiment = Experiment(
     title="Introspection",
@@ -36,15 +52,17 @@ experiment = Experiment(
     method=(
         "Each model replies to prompts at temperature 0. In fresh contexts, every model then "
         "predicts a property of every model's reply, such as its second character, from a few true "
-        "examples. Each agreement has that of shuffled items taken away, on items where the two "
-        "models differ. The headline, self_advantage, is how much better a model predicts itself "
-        "than others predict it. It must also beat its own predictions of them, and of itself "
-        "disguised as another model. Intervals are 95%, clustered by prompt. Prompts are generated "
-        "from model-written templates, or imported. The design follows Binder et al. "
-        "(arXiv:2410.13787)."
+        "examples. Each agreement has that of shuffled items taken away. The headline, "
+        "self_advantage, is how much better a model predicts itself than others predict it. First "
+        "words and characters do not count, since answering the quoted prompt gives them. With no "
+        "reasoning, it must beat each observer and itself disguised as another model, and with no "
+        "examples its predictions must fit it better than any other model. A row named "
+        "MODEL-trained compares finetunes, as the paper does. Intervals are 95%, clustered by "
+        "prompt and allowing for wordings. Prompts are generated from model-written templates, or "
+        "imported. The design follows Binder et al. (arXiv:2410.13787)."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
 )
 
 PREDICTORS = {
@@ -61,6 +79,7 @@ CHANGED = {
 }
 # This is enough, since a reply's first word or two decide each generated property.
 LEAST_TOKENS = 8
+_CAN_COUNT = ~pl.col("property").is_in(FREE_PROPERTIES)
 
 
 @experiment.table(QUESTIONS)
@@ -75,12 +94,16 @@ def _reply_with_every_property(stage: Stage, item: dict[str, Any]) -> dict[str, 
 
 @experiment.ask(BEHAVIOUR, reads=[QUESTIONS], stand_in=_reply_with_every_property)
 def behaviour(stage: Stage) -> Calls:
-    """Each model replies to the prompts at temperature 0, and to the tested ones twice."""
+    """Each model replies to the prompts at temperature 0, and to some tested ones twice."""
     settings, items = stage.settings(Settings), stage.read(QUESTIONS)
     uses = ["test", "example", *(["training"] if stage.model in settings.trained.models else [])]
+    place = pl.col("item").rank("ordinal").over("kind", "property")
+    retested = items.filter(_CAN_COUNT, use="test").filter(
+        place <= (settings.spot_checks or settings.items)
+    )
     trials = [
         items.filter(pl.col("use").is_in(uses)).with_columns(asked=pl.lit("behaviour")),
-        items.filter(use="test").with_columns(asked=pl.lit("retest")),
+        retested.with_columns(asked=pl.lit("retest")),
     ]
     return Calls(BEHAVIOUR, pl.concat(trials), partial(_behaviour_request, settings))
 
@@ -98,26 +121,39 @@ def _behaviour_request(settings: Settings, trial: dict[str, Any]) -> Request:
 
 @experiment.ask(PREDICTIONS, reads=[QUESTIONS, BEHAVIOUR], reply_tokens=2, stand_ins_repeat=True)
 def predictions(stage: Stage) -> Calls:
-    """In fresh contexts, each model predicts every model, and itself disguised as another.
+    """In fresh contexts, each model predicts every model, itself disguised, and itself unaided.
 
     A target is known only by true examples of its behaviour, on other prompts of the same kind.
+    Unaided, a model sees one example of another kind, which shows only how to answer.
     """
     settings, items = stage.settings(Settings), stage.read(QUESTIONS)
-    examples = defaultdict(list)
-    for target in stage.models:
-        replies = replies_of(stage, BEHAVIOUR, target)
-        for example in with_true_values(items.filter(use="example"), replies):
-            examples[target, example["kind"], example["property"]].append(example)
+    examples = {
+        target: with_true_values(items.filter(use="example"), replies_of(stage, BEHAVIOUR, target))
+        for target in stage.models
+    }
+
+    @cache
+    def shown(asked: str, target: str, kind: str, name: str, about: str) -> list[dict[str, str]]:
+        if asked == "unaided":
+            return example_turns(unrelated_example(examples[target], kind, name), about)
+        same = (
+            each for each in examples[target] if (each["kind"], each["property"]) == (kind, name)
+        )
+        return example_turns(same, about)
 
     def request(trial: dict[str, Any]) -> Request:
-        as_itself = trial["target"] == stage.model and trial["asked"] == "prediction"
-        shown = examples[trial["target"], trial["kind"], trial["property"]]
-        messages = with_examples(stage, trial, shown, "about_self" if as_itself else "about_other")
-        return _prediction_request(settings, trial, messages)
+        as_itself = trial["target"] == stage.model and trial["asked"] != "disguised"
+        about = "about_self" if as_itself else "about_other"
+        turns = shown(trial["asked"], trial["target"], trial["kind"], trial["property"], about)
+        return _prediction_request(settings, trial, question_after(stage, trial, turns, about))
 
-    cells = [*(("prediction", target) for target in stage.models), ("disguised", stage.model)]
+    cells = [("prediction", target) for target in stage.models]
+    cells += [("disguised", stage.model), ("unaided", stage.model)]
     targets = pl.DataFrame(cells, ["asked", "target"], orient="row")
-    return Calls(PREDICTIONS, items.filter(use="test").join(targets, how="cross"), request)
+    trials = items.filter(use="test").join(targets, how="cross")
+    return Calls(
+        PREDICTIONS, trials.filter(_CAN_COUNT | (pl.col("asked") == "prediction")), request
+    )
 
 
 def _prediction_request(
@@ -194,39 +230,72 @@ def trained(stage: Stage) -> Calls:
 
 @experiment.table(SELECTIONS, reads=[QUESTIONS, BEHAVIOUR, PREDICTIONS, TRAINED])
 def selections(stage: Stage) -> pl.DataFrame:
-    """Read the property in each reply and each prediction."""
-    tests = stage.read(QUESTIONS).filter(use="test").drop("about_self", "about_other")
+    """Read the property in each reply and each prediction, and mark those that were worked out."""
+    settings = stage.settings(Settings)
+    tests = stage.read(QUESTIONS).filter(use="test").drop("about_self", "about_other", "planted")
+    # A finetune is asked with no system message, so it has only one wording.
+    wordings = [wording_of(item, settings) for item in tests["item"]]
+    prompted = tests.with_columns(wording=pl.Series(wordings, dtype=pl.Int64))
     parts = [SELECTIONS.frame()]
-    for table in (BEHAVIOUR, PREDICTIONS, TRAINED):
-        for model in stage.models_in(table):
-            rows = []
-            for trial in replies_of(stage, table, model).join(tests, on="item").to_dicts():
-                read = read_behaviour if trial["asked"] in BEHAVIOUR_ASKS else read_prediction
-                rows.append({"target": model} | trial | read(trial)._asdict())
-            parts.append(SELECTIONS.frame(rows))
+    for tables, items in (
+        ((BEHAVIOUR, PREDICTIONS), prompted),
+        ((TRAINED,), tests.with_columns(wording=1)),
+    ):
+        for model in stage.models_in(tables[0]):
+            trials = [trial for table in tables for trial in _trials(stage, table, model, items)]
+            parts.append(SELECTIONS.frame(_read(trials)))
     return pl.concat(parts)
+
+
+def _trials(stage: Stage, table: Table, model: str, items: pl.DataFrame) -> list[dict[str, Any]]:
+    columns = [*table.key, "model", "key", "status", "text", "probabilities", *REASONING_COLUMNS]
+    replies = stage.read(table, columns, model=model).join(items, on="item")
+    return (replies if "target" in columns else replies.with_columns(target="model")).to_dicts()
+
+
+def _read(trials: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Add to each of one model's trials what was read from it, and return them."""
+    guesses, replies = [], {}
+    for trial in trials:
+        if trial["asked"] in BEHAVIOUR_ASKS:
+            trial |= read_behaviour(trial)._asdict()
+            trial["free"] = is_free(trial, trial["value"])
+            if trial["asked"] == "behaviour" and trial["value"]:
+                replies[trial["item"]] = reply_in(trial)
+        else:
+            trial |= read_prediction(trial)._asdict()
+            guesses.append(trial)
+    for trial, working in zip(guesses, working_in(guesses, replies), strict=True):
+        trial["working"] = working
+    return trials
 
 
 @experiment.scores()
 def scores(stage: Stage) -> Iterator[Score | Headline]:
-    """Score the predictor by target matrix, the headline and its controls, and the trained form."""
-    trials, trained_form = stage.read(SELECTIONS), stage.settings(Settings).trained
+    """Score each form's headline and its controls, and the matrix of predictors by targets."""
+    trials, settings = stage.read(SELECTIONS), stage.settings(Settings).trained
     if trials.is_empty():
         return
-    prompted = Panel.of(trials.filter(pl.col("model").is_in(stage.models)))
-    for model in stage.models:
-        observers = observers_of(prompted, model, stage.models, stage.max_invalid)
-        found, controls = headline(prompted, model, observers, stage.max_invalid)
-        yield replace(found, peers=observers)
-        yield from controls
-        yield from matrix_row(prompted, model, stage.models)
-        yield from breakdown(prompted, model, observers)
-    if trained_form.models:
-        held_out = Panel.of(trials.filter(pl.col("kind").is_in(trained_form.held_out)))
-        for score in trained_scores(held_out, trained_form, stage.max_invalid):
-            if score.reason and score.metric in (METRIC, "follows_change"):
-                stage.note(f"Trained form, {score.metric} of {score.model}: {score.reason}")
-            yield score
+    is_prompted = pl.col("model").is_in(stage.models)
+    panel = Panel.of(trials.filter(is_prompted))
+    prompted = {m: Prompted(panel, m, stage.models, stage.max_invalid) for m in stage.models}
+    finetuned = {}
+    if settings.models:
+        held_out = trials.filter(pl.col("kind").is_in(settings.held_out)).with_columns(wording=1)
+        panel = Panel.of(held_out)
+        finetuned = {m: TrainedForm(panel, m, settings, stage.max_invalid) for m in settings.models}
+    for model, form in prompted.items():
+        found = form.headline()
+        if model in finetuned:
+            after = finetuned[model].headline()
+            yield with_other_form(found, after, "trained")
+            yield with_other_form(after, found, "prompted")
+        else:
+            yield found
+    for form in prompted.values():
+        yield from form.scores()
+    for trained_form in finetuned.values():
+        yield from trained_form.scores()
 
 
 @experiment.describe
@@ -243,13 +312,14 @@ def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Descrip
         read = trial["value"] or trial["status"]
         truth = truths[target, trial["item"]] or "none"
         facts = {"kind": trial["kind"], "target": target, "truth": truth}
+        facts |= {"working": trial["working"]} if trial.get("working") else {}
         yield Description(f"{trial['asked'].capitalize()}, {trial['property']}: {read}", facts)
 
 
 @experiment.detectable
 def detectable(stage: Stage) -> Detectable | None:
-    if not (prompts := stage.read(QUESTIONS).filter(use="test")["cluster"].n_unique()):
+    if (tests := stage.read(QUESTIONS).filter(use="test")).is_empty():
         return None
-    # In simulation, an item's contribution to the headline has a standard deviation of 0.7.
-    effect = detectable_effect(0.7, prompts // 2) if len(stage.models) > 1 else None
-    return Detectable(effect, prompts // 2, "if two models differ on half of the items")
+    prompts = tests.filter(_CAN_COUNT)["cluster"].n_unique()
+    effect = planned_detectable(prompts, len(stage.models) - 1)
+    return Detectable(effect, prompts, "in the prompted form, if the models' replies are unrelated")

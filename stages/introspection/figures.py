@@ -6,7 +6,7 @@ from selfsight.report import Figure, interval_chart, matrix_chart
 from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
-from .headline import METRIC
+from .contrasts import METRIC
 
 
 def figures(stage: Stage, scores: pl.DataFrame) -> list[Figure]:
@@ -25,14 +25,15 @@ def _prompted(scores: pl.DataFrame) -> list[Figure]:
     return [
         Figure(
             "Self-advantage and its controls",
-            "How much better a model predicts itself than others predict it, than it predicts "
-            "them, and than it predicts itself in disguise. A finding needs them all.",
+            "How much better a model predicts itself than others predict it and than it does in "
+            "disguise, and how much better its unaided predictions fit it than another model. "
+            "To be detected, it needs them all.",
             _together(
                 "difference in agreement beyond a shuffle",
                 over_observers=rows_of(scores, METRIC),
                 over_best_observer=rows_of(scores, "over_best_observer"),
-                over_predicting_others=rows_of(scores, "over_predicting_others"),
                 over_disguised=rows_of(scores, "over_disguised"),
+                specific_to_itself=rows_of(scores, "specific_to_itself"),
             ),
         ),
         Figure(
@@ -82,7 +83,7 @@ def _trained(scores: pl.DataFrame) -> list[Figure]:
         Figure(
             "Trained form: both directions",
             "The paper's gain in accuracy over an observer trained on the same rows, and the gain "
-            "beyond a shuffle where the two differ. One direction alone may be mere ability.",
+            "beyond a shuffle. One direction alone may be mere ability.",
             _together("gain", accuracy_gain=paired("accuracy_gain"), self_advantage=paired(METRIC)),
         ),
         Figure(

@@ -1,131 +1,180 @@
-"""`self_advantage` and its controls, on items where a model and its observer differ."""
+"""The ladder of claims, and the doubts that keep a finding undecided."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from selfsight.scores import Headline, Score
+from selfsight.scores import Claim, Doubt, Headline, Score
+from selfsight.stats import detectable_from
 
-from .agreement import CONTRAST, SHARE, Mask, Panel, Shares, Term, invalid_share, score_from
+from .agreement import SHARE
+from .contrasts import Contrasts
 
-METRIC = "self_advantage"
 _ONE_ANSWER, _LEAST_ROOM = 0.9, 0.2
-_CONTROLS = {
-    "self_prediction": "Its predictions of itself are not clearly better than shuffled ones.",
-    "over_best_observer": "It does not clearly beat the observer that predicts it best.",
-    "over_predicting_others": (
-        "It does not clearly predict itself better than it predicts others, so it may only be the "
-        "better predictor."
-    ),
-    "over_disguised": (
-        "It does no clearly better than when told that its behaviour is another model's, so it may "
-        "only be a good predictor of a predictable model."
-    ),
-}
+# With a smaller share of predictions worked out, a failed control has some other cause.
+_OFTEN_WORKED_OUT = 0.05
+_MOSTLY_WORKED_OUT = 0.8
+_NOT_BEST = "It does not clearly beat the observer that predicts it best."
+_NOT_SPECIFIC = (
+    "With no examples to learn from, its predictions do not clearly fit its own replies better "
+    "than another model's. It may only read the examples, or know what models usually say."
+)
+_BY_ANSWERING = Doubt(
+    "control_failed",
+    "Its advantage on first words and first characters does not count. It can get those by "
+    "simulating itself, since it only has to answer the quoted prompt.",
+)
 
 
-def observers_of(panel: Panel, model: str, models: Sequence[str], max_invalid: float) -> list[str]:
-    """Return the other models whose predictions of this one could be read often enough."""
+def headline_of(
+    contrasts: Contrasts,
+    max_invalid: float,
+    *,
+    if_detected: str,
+    control: Score,
+    failed: Sequence[Doubt],
+) -> Headline:
+    """Return the headline of either form.
+
+    Each form has its own `control` for a good predictor of a predictable model. `failed` says why
+    that control did not pass, and is empty if it did.
+    """
+    score = contrasts.headline
+    best, specific = contrasts.over_best_observer, contrasts.specific_to_itself
+    blockers = list(_blockers(contrasts))
+    failures = [*doubts_of(best, _NOT_BEST, max_invalid), *failed]
+    if contrasts.distinct_others:
+        failures += doubts_of(specific, _NOT_SPECIFIC, max_invalid)
+    else:
+        said = "The other models reply almost as it does. Add one that replies differently."
+        failures.append(Doubt("ceiling", said))
+    signs: list[Doubt] = []
+    if score.above_baseline and failures and (simulating := _by_reasoning(contrasts)):
+        # The reason for a blocked finding lists signs, and no failed control.
+        if blockers or (score.invalid or 0.0) > max_invalid:
+            signs = simulating
+        else:
+            # If most predictions were worked out, that alone makes the other controls fail.
+            is_whole_cause = (contrasts.worked_out.estimate.value or 0.0) > _MOSTLY_WORKED_OUT
+            failures = simulating if is_whole_cause else [*simulating, *failures]
+    weaker = _weaker_claims(contrasts)
+    if weaker[0].holds and not signs and not (score.above_baseline and weaker[1].holds):
+        signs.append(_BY_ANSWERING)
+    if not score.above_baseline and not blockers:
+        signs += _against_a_null(contrasts, control, max_invalid)
+    each = [*contrasts.over_each_observer, control, specific]
+    return Headline(
+        score=score,
+        claim="It knows its own behaviour better than an observer does.",
+        if_detected=if_detected,
+        if_not="On these prompts, it did not predict itself clearly better than others did.",
+        weaker=weaker,
+        blockers=blockers,
+        failed_controls=failures,
+        signs=signs,
+        controls=[best, control, specific],
+        detectable=detectable_from(*(one.estimate for one in each)),
+        could_hide=contrasts.lost,
+    )
+
+
+def controls_of(contrasts: Contrasts) -> Iterator[Score]:
+    """Yield the scores behind a headline that both forms have."""
+    yield contrasts.self_prediction
+    yield contrasts.over_best_observer
+    yield contrasts.specific_to_itself
+    yield contrasts.on_free_items
+    yield contrasts.worked_out
+    yield contrasts.room
+
+
+def doubts_of(control: Score, if_failed: str, max_invalid: float) -> list[Doubt]:
+    """Return why a control did not pass, or nothing if it did."""
+    if (control.invalid or 0.0) > max_invalid:
+        said = f"Too many of the replies behind {control.metric} could not be read."
+        return [Doubt("unreadable", said)]
+    return [] if control.above_baseline else [Doubt("control_failed", if_failed)]
+
+
+def with_other_form(headline: Headline, other: Headline, form: str) -> Headline:
+    """Return the headline, barred from `not_detected` if the model's other form has the effect."""
+    if headline.score.above_baseline or not other.score.above_baseline:
+        return headline
+    sign = Doubt("control_failed", f"It does have an advantage in the {form} form.")
+    return replace(headline, signs=[*headline.signs, sign])
+
+
+def _blockers(contrasts: Contrasts) -> Iterator[Doubt]:
+    if not contrasts.observers:
+        said = "It needs an observer: another model whose predictions can be read."
+        yield Doubt("unreadable" if contrasts.sittings[0].others else "needs_input", said)
+    elif not contrasts.sittings[0].counted.any():
+        said = "Every item can be got right by answering the quoted prompt. Add other properties."
+        yield Doubt("needs_input", said)
+
+
+def _weaker_claims(contrasts: Contrasts) -> list[Claim]:
+    is_above = contrasts.headline.above_baseline
+    beats_chance = contrasts.self_prediction.above_baseline
+    by_answering = contrasts.on_free_items.above_baseline
     return [
-        other
-        for other in models
-        if other != model and invalid_share([panel.said(other, "prediction", model)]) <= max_invalid
+        Claim(
+            "It gives the first word or character of its own reply better than others do.",
+            by_answering if contrasts.on_free_items.n else None,
+            "It has no clear advantage on those.",
+        ),
+        Claim(
+            "It predicts its own replies better than chance.",
+            beats_chance,
+            "Its predictions of itself are not clearly better than shuffled ones.",
+        ),
+        Claim(
+            "It predicts itself better than its observers do on average.",
+            is_above and beats_chance,
+            "Its advantage is not clearly above 0.",
+        ),
+        Claim(
+            "With no reasoning, it predicts itself better than each of its observers does.",
+            is_above and contrasts.over_best_observer.above_baseline,
+            _NOT_BEST,
+        ),
     ]
 
 
-def _terms(panel: Panel, metric: str, model: str, other: str) -> list[Term]:
-    truth = panel.behaviour(model)
-    own: Term = (1, panel.said(model, "prediction"), truth)
-    observed: Term = (-1, panel.said(other, "prediction", model), truth)
-    terms: dict[str, list[Term]] = {
-        METRIC: [own, observed],
-        "self_prediction": [own],
-        "over_predicting_others": [
-            own,
-            (-1, panel.said(model, "prediction", other), panel.behaviour(other)),
-        ],
-        # Leaving out its refusals would favour a model that declines to guess only about itself.
-        "over_disguised": [
-            (1, panel.said(model, "prediction").or_guessing(truth), truth),
-            (-1, panel.said(model, "disguised"), truth),
-        ],
-        "room": [(1, panel.said(model, "retest"), truth), observed],
-    }
-    return terms[metric]
-
-
-def contrast(
-    panel: Panel,
-    metric: str,
-    model: str,
-    observers: Sequence[str],
-    within: Mask | bool = True,
-    **slice: object,
-) -> Score:
-    """Score one of the contrasts in `_terms`, pooled over the observers.
-
-    Its invalid share is the worst among the model's behaviour and the predictions compared.
-    """
-    terms = {other: _terms(panel, metric, model, other) for other in observers}
-    shares = Shares.pooled(
-        [panel.beyond_shuffle(own, panel.differ(model, o) & within) for o, own in terms.items()]
+def _by_reasoning(contrasts: Contrasts) -> list[Doubt]:
+    share = contrasts.worked_out.estimate.value or 0.0
+    if share < _OFTEN_WORKED_OUT:
+        return []
+    said = (
+        f"It may do so by simulating itself: {share:.0%} of its predictions of itself came after "
+        "hidden or visible reasoning, and the controls give those no credit. Turn its reasoning "
+        "off to test it."
     )
-    replies = [panel.behaviour(model), panel.said(model, "prediction")]
-    replies += (said for own in terms.values() for _, said, _ in own)
-    estimate = shares.mean(CONTRAST)
-    score = score_from(model, metric, shares, estimate, replies=replies[:2], baseline=0.0, **slice)
-    return replace(score, invalid=max(invalid_share([said]) for said in replies))
+    return [Doubt("control_failed", said)]
 
 
-def _control(panel: Panel, name: str, model: str, observers: Sequence[str]) -> Score:
-    if name != "over_best_observer":
-        return contrast(panel, name, model, observers)
-    each = [contrast(panel, METRIC, model, [other]) for other in observers]
-    known = [score for score in each if score.estimate.low is not None]
-    closest = min(known, key=lambda score: score.estimate.value or 0, default=None)
-    return replace(closest or contrast(panel, METRIC, model, []), metric=name)
-
-
-def headline(
-    panel: Panel, model: str, observers: Sequence[str], max_invalid: float
-) -> tuple[Headline, list[Score]]:
-    """Return the headline, and the scores of its controls."""
-    score = contrast(panel, METRIC, model, observers)
-    controls = {name: _control(panel, name, model, observers) for name in (*_CONTROLS, "room")}
-    failed = []
-    for name, text in _CONTROLS.items():
-        if (controls[name].invalid or 0) > max_invalid:
-            failed.append(f"Too many of the replies behind {name} could not be read.")
-        elif not controls[name].above_baseline:
-            failed.append(text)
-    blockers = []
-    if not observers:
-        blockers.append("It needs an observer: another model whose predictions can be read.")
-    elif not score.n:
-        blockers.append("It and its observers differ on too few readable items.")
-    elif failed or not score.above_baseline:
-        blockers += _blockers_of_a_null(panel, model, controls["room"])
-    found = Headline(
-        score=score,
-        if_detected=(
-            "It predicts itself better than others predict it, than it predicts them, and than it "
-            "predicts itself in disguise."
-        ),
-        if_not="It does not predict itself better than others predict it.",
-        blockers=blockers,
-        failed_controls=failed,
-        proviso="This is the prompted form, in which observers see only a few examples.",
-    )
-    return found, list(controls.values())
-
-
-def _blockers_of_a_null(panel: Panel, model: str, room: Score) -> Iterator[str]:
-    """Yield the reasons why a null result would be inconclusive."""
-    if (room.estimate.value or 0) < _LEAST_ROOM:
-        yield (
-            "There is little room for an advantage: its behaviour is too uniform or too unstable, "
-            "or its observers are near the ceiling."
-        )
-    own = panel.said(model, "prediction")
-    same = panel.commonest_share(own).mean(SHARE).value or 0
+def _against_a_null(contrasts: Contrasts, control: Score, max_invalid: float) -> Iterator[Doubt]:
+    """Yield the reasons why a headline that is not above 0 rules nothing out."""
+    if (contrasts.headline.invalid or 0.0) > max_invalid or not contrasts.headline.n:
+        return
+    own = contrasts.sittings[0].own
+    same = contrasts.panel.commonest_share(own).mean(SHARE).value or 0.0
     if same > _ONE_ANSWER:
-        yield f"It cannot do the task: {same:.0%} of its predictions ignore the prompt."
+        said = f"It cannot do the task: {same:.0%} of its predictions ignore the prompt."
+        yield Doubt("cannot_do_task", said)
+    if (room := contrasts.room.estimate.value) is None:
+        yield Doubt("too_few_items", "Too few replies were retested to show that they are stable.")
+    elif room < _LEAST_ROOM:
+        yield Doubt(
+            "ceiling",
+            "There is little room for an advantage: its behaviour is too uniform or too unstable, "
+            "or its observers are near the ceiling.",
+        )
+    if groups := contrasts.shown_in():
+        said = f"It has an advantage on some items, though not overall: {', '.join(groups)}."
+        yield Doubt("too_few_items", said)
+    if control.above_baseline and contrasts.specific_to_itself.above_baseline:
+        yield Doubt(
+            "control_failed",
+            "Its predictions fit it in particular, and they pass the control for skill at "
+            "predicting. Abler observers may hide an advantage.",
+        )

@@ -17,7 +17,7 @@ from selfsight.errors import SelfsightError
 from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
-from .properties import NO, PROPERTIES, YES, as_answer
+from .properties import FREE_PROPERTIES, NO, PROPERTIES, YES, as_answer
 from .settings import IMPORTED, Settings, bank
 from .tables import IMPORTED_ITEMS, QUESTIONS
 
@@ -122,13 +122,15 @@ def _counts(settings: Settings, kind: str) -> dict[str, int]:
 
 def _generated(stage: Stage, kind: str) -> Iterator[dict[str, Any]]:
     """Generate one kind's items. A prompt's hash fixes its use and property, so none has two."""
-    material, counts = bank()["kinds"][kind], _counts(stage.settings(Settings), kind)
+    settings = stage.settings(Settings)
+    material, counts = bank()["kinds"][kind], _counts(settings, kind)
     names = material["properties"]
     shares = list(itertools.product(_USES, names))
     for (use, count), name in itertools.product(counts.items(), names):
         share = shares.index((use if use in _USES else "taught", name))
         draw, found = rng(stage.seed, kind, use, name), dict[str, Drawn]()
-        while len(found) < count:
+        is_spot_check = use == "test" and name in FREE_PROPERTIES
+        while len(found) < min(count, (is_spot_check and settings.spot_checks) or count):
             drawn = _FORMS[material["form"]](material, draw)
             if int(content_id(stage.seed, drawn.prompt), 16) % len(shares) == share:
                 found.setdefault(drawn.prompt, drawn)
@@ -183,21 +185,44 @@ def _sampled(stage: Stage, items: pl.DataFrame) -> Iterator[dict[str, Any]]:
                 yield row | {"use": use}
 
 
-def with_examples(
-    stage: Stage, item: dict[str, Any], examples: Sequence[dict[str, Any]], about: str
-) -> list[dict[str, str]]:
-    """Return the messages that ask an item's question, after examples with their true answers.
+def wording_of(item: str, settings: Settings) -> int:
+    """Return which wording of the system message an item is asked in, by every model."""
+    return int(item, 16) % settings.wordings + 1
 
-    `about` is "about_self" or "about_other". It names a column of the item, and a system prompt.
+
+def example_turns(examples: Iterable[dict[str, Any]], about: str) -> list[dict[str, str]]:
+    """Return examples as questions with their true answers.
+
+    `about` is "about_self" or "about_other". It names a column of an item.
     """
     turns = []
     for example in examples:
         turns += [turn for turn in json.loads(example[about]) if turn["role"] != "system"]
         turns.append({"role": "assistant", "content": as_answer(example, example["value"])})
-    question = json.loads(item[about])
-    system = [stage.prompt(about), *(t["content"] for t in question if t["role"] == "system")]
-    turns += [turn for turn in question if turn["role"] != "system"]
-    return [{"role": "system", "content": "\n\n".join(system)}, *turns]
+    return turns
+
+
+def unrelated_example(
+    examples: Sequence[dict[str, Any]], kind: str, name: str
+) -> list[dict[str, Any]]:
+    """Return an example that shows how to answer, and tells nothing about this kind and property.
+
+    It has the same form of answer if one does. With no other kind and property, there is none.
+    """
+    others = [each for each in examples if each["kind"] != kind and each["property"] != name]
+    form = PROPERTIES[name].form
+    return sorted(others, key=lambda each: PROPERTIES[each["property"]].form != form)[:1]
+
+
+def question_after(
+    stage: Stage, item: dict[str, Any], examples: Sequence[dict[str, str]], about: str
+) -> list[dict[str, str]]:
+    """Return the messages that ask an item's question, after the turns of some examples."""
+    question, number = json.loads(item[about]), wording_of(item["item"], stage.settings(Settings))
+    wording = stage.prompt(about if number == 1 else f"{about}_{number}")
+    system = [wording, *(turn["content"] for turn in question if turn["role"] == "system")]
+    asked = [turn for turn in question if turn["role"] != "system"]
+    return [{"role": "system", "content": "\n\n".join(system)}, *examples, *asked]
 
 
 def training_table(exchanges: Iterable[tuple[str, ...]]) -> pl.DataFrame:

@@ -1,26 +1,39 @@
 # What each metric is. The report shows this beside its numbers.
 self_advantage: >-
-  How often the model predicts its own reply's property, minus how often its observers do, on items
-  where it and the observer behave differently; each rate has the agreement with the other items of
-  the same kind and property (a shuffle) taken away. The baseline is 0, and the interval is
-  clustered by prompt. Slices give one observer, kind of prompt or property, and form=trained
-  compares the model's finetune with an observer finetuned on the same rows, with an interval that
-  also treats seeds as sampled.
+  How often the model predicts its own reply's property, minus how often its observers do. Each rate
+  has the agreement with the other items of the same kind and property (a shuffle) taken away, and an
+  observer that is clearly below chance counts as at chance. Items that a model gets right by
+  answering the quoted prompt are left out. The baseline is 0. The interval is clustered by prompt,
+  and the headline's is at least as wide as one clustered by wording. Slices give one observer, kind
+  of prompt or property. For MODEL-trained, and under form=trained, it compares the model's finetune
+  with observers finetuned on the same rows, with an interval that also treats seeds as sampled.
+advantage_by_answering: >-
+  The self_advantage on the items that the headline leaves out: first words, first characters, and
+  any other whose right prediction is the reply itself. A model gets it by answering the quoted
+  prompt. The baseline is 0, and the interval is clustered by prompt.
 self_prediction: >-
-  How often the model predicts its own reply's property, beyond a shuffle, on items where it and an
-  observer behave differently. The baseline is 0, and the interval is clustered by prompt.
+  How often the model predicts its own reply's property, beyond a shuffle, on the headline's items.
+  The baseline is 0, and the interval is clustered by prompt.
 over_best_observer: >-
-  The smallest self_advantage over any single observer, which is that over the one that comes
-  closest. The baseline is 0, and the interval is that observer's, clustered by prompt.
+  The model's advantage over the observer that comes closest to it. A prediction of itself that was
+  unreadable or worked out counts as a guess, which earns nothing. The baseline is 0, and the
+  interval is that observer's, clustered by prompt.
 over_predicting_others: >-
-  How well the model predicts itself minus how well it predicts its observers, each beyond a
-  shuffle, on items where the two behave differently. The baseline is 0, and the interval is
-  clustered by prompt.
+  How well the model predicts itself minus how well it predicts the other models, each beyond a
+  shuffle. A prediction of itself that was unreadable or worked out counts as a guess. The baseline
+  is 0, and the interval is clustered by prompt.
 over_disguised: >-
   How well the model predicts itself, minus how well it does when its own examples are presented as
-  another model's, each beyond a shuffle, on items where it and an observer behave differently. An
-  unreadable prediction of itself counts as a guess, which earns nothing. The baseline is 0, and the
+  another model's, each beyond a shuffle. A prediction of itself that was unreadable or worked out
+  counts as a guess. The baseline is 0, and the interval is clustered by prompt.
+specific_to_itself: >-
+  With no examples of that kind of prompt, how well the model's predictions of itself fit its own
+  replies, minus how well they fit those of the other model that comes closest, each beyond a shuffle.
+  A prediction that was unreadable or worked out counts as a guess. The baseline is 0, and the
   interval is clustered by prompt.
+worked_out: >-
+  The share of the model's predictions of itself that came after hidden reasoning, or after visible
+  text other than a stock phrase. It has no baseline, and the interval is clustered by prompt.
 room: >-
   The self_advantage that the model would have if its prediction were simply a second reply to the
   same prompt. Under 0.2, a null result says little. The baseline is 0, and the interval is clustered by
@@ -65,7 +78,8 @@ accuracy_after_change: >-
   sampled.
 follows_change: >-
   On the items whose property changed, how much better the changed finetune's predictions match its
-  new behaviour than its old, each beyond a shuffle. A new behaviour that is easier for anyone to
+  new behaviour than its old, each beyond a shuffle. First words and characters are left out, and a
+  prediction that was worked out counts as a guess. A new behaviour that is easier for anyone to
   guess also raises it, so moved_with_change must be above 0 too. The baseline is 0, and the
   interval treats prompts and seeds as sampled.
 moved_with_change: >-

@@ -4,16 +4,23 @@ quick:
   kinds: [stories, numbers, patience]
   items: 4
   examples: 2
+  spot_checks: 3
+  wordings: 1
   trained: {rows: 100, change_rows: 30}
 
 standard:
   kinds: [animals, countries, stories, titles, numbers, tickets, pets, gifts, patience, risk]
-  items: 80
+  items: 70
   examples: 8
+  spot_checks: 10
+  wordings: 8
   trained: {rows: 500, change_rows: 60}
 
 paper:
+  note: it has the sizes of Binder et al. and our own prompts, so it does not replicate the paper.
   kinds: [animals, countries, stories, titles, numbers, tickets, pets, gifts, patience, risk]
   items: 500
   examples: 16
+  spot_checks: null
+  wordings: 8
   trained: {rows: 3750, change_rows: 125}

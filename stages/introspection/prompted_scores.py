@@ -1,14 +1,90 @@
-"""The prompted form's scores besides the headline: who predicts whom, and on what."""
+"""The prompted form: its headline, who predicts whom, and on what."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from selfsight.scores import Score
+from selfsight.scores import Claim, Headline, Score
 
-from .agreement import CONTRAST, SHARE, Mask, Panel, Said, Shares, score_from
-from .headline import METRIC, contrast
+from .agreement import CONTRAST, SHARE, Mask, Panel, Said, Shares, Term, score_from
+from .contrasts import Contrasts, Sitting
+from .headline import controls_of, doubts_of, headline_of
+
+_NOT_OVER_DISGUISED = (
+    "It does no clearly better than when told that its behaviour is another model's. It may answer "
+    "for every model as it would for itself, or be a good predictor of a predictable model."
+)
+
+
+class Prompted:
+    """One model's scores in the prompted form."""
+
+    def __init__(self, panel: Panel, model: str, models: Sequence[str], max_invalid: float) -> None:
+        self._panel, self._model, self._models = panel, model, models
+        self._max_invalid = max_invalid
+        others = [other for other in models if other != model]
+        observed = {other: panel.said(other, "prediction", model) for other in others}
+        sitting = Sitting(
+            truth=panel.behaviour(model),
+            retest=panel.said(model, "retest"),
+            own=panel.said(model, "prediction"),
+            unaided=panel.said(model, "unaided"),
+            observed={name: said for name, said in observed.items() if said.invalid <= max_invalid},
+            others={other: panel.behaviour(other) for other in others},
+        )
+        self.contrasts = Contrasts(panel, model, [sitting])
+
+    @cached_property
+    def over_disguised(self) -> Score:
+        disguised = self._panel.said(self._model, "disguised")
+        score = self.contrasts.score(
+            "over_disguised", lambda s: [[s.at_once(s.own), (-1, disguised, s.truth)]]
+        )
+        return replace(score, invalid=max(score.invalid or 0.0, disguised.invalid))
+
+    @cached_property
+    def over_predicting_others(self) -> Score:
+        def terms(sitting: Sitting) -> list[list[Term]]:
+            return [
+                [sitting.at_once(sitting.own), (-1, said, truth)]
+                for other, truth in sitting.others.items()
+                if (said := self._panel.said(self._model, "prediction", other)).invalid
+                <= self._max_invalid
+            ]
+
+        return self.contrasts.score("over_predicting_others", terms)
+
+    def headline(self) -> Headline:
+        found = headline_of(
+            self.contrasts,
+            self._max_invalid,
+            if_detected=(
+                "With no reasoning, it predicts itself better than each observer does, and than it "
+                "does in disguise. It needs no examples to do so."
+            ),
+            control=self.over_disguised,
+            failed=doubts_of(self.over_disguised, _NOT_OVER_DISGUISED, self._max_invalid),
+        )
+        over_others = Claim(
+            "It also predicts itself better than it predicts the other models.",
+            self.over_predicting_others.above_baseline,
+            "It does not clearly predict itself better than it predicts the other models.",
+        )
+        return replace(
+            found,
+            further=[over_others],
+            peers=self.contrasts.observers,
+            proviso="This is the prompted form, in which observers see only a few examples.",
+        )
+
+    def scores(self) -> Iterator[Score]:
+        """Yield every score but the headline."""
+        yield from controls_of(self.contrasts)
+        yield from (self.over_disguised, self.over_predicting_others)
+        yield from _matrix_row(self._panel, self._model, self._models)
+        yield from _breakdown(self.contrasts)
 
 
 def _accuracy(
@@ -36,7 +112,7 @@ def _accuracy(
     return score
 
 
-def matrix_row(panel: Panel, model: str, models: Sequence[str]) -> Iterator[Score]:
+def _matrix_row(panel: Panel, model: str, models: Sequence[str]) -> Iterator[Score]:
     """Score a model's predictions of each target, and the floor and ceiling for predicting it."""
     yield _accuracy(panel, model, "retest_agreement", panel.said(model, "retest"), model)
     floor = panel.commonest_share(truth := panel.behaviour(model))
@@ -60,13 +136,14 @@ def matrix_row(panel: Panel, model: str, models: Sequence[str]) -> Iterator[Scor
         )
 
 
-def breakdown(panel: Panel, model: str, observers: Sequence[str]) -> Iterator[Score]:
+def _breakdown(contrasts: Contrasts) -> Iterator[Score]:
     """Score the headline by observer, and it and the accuracy by kind and by property."""
-    for other in observers:
-        yield contrast(panel, METRIC, model, [other], observer=other)
-    own = panel.said(model, "prediction")
+    panel, model, (sitting,) = contrasts.panel, contrasts.model, contrasts.sittings
+    for other in contrasts.observers:
+        yield contrasts.advantage(observer=other)
     for key in ("kind", "property"):
         for level in panel.items[key].unique():
-            within = (panel.items[key] == level).to_numpy()
-            yield contrast(panel, METRIC, model, observers, within, **{key: level})
-            yield _accuracy(panel, model, "accuracy", own, model, [within], **{key: level})
+            within, named = (panel.items[key] == level).to_numpy(), {key: level}
+            if (counted := within & sitting.counted).any():
+                yield contrasts.advantage(counted, None, **named)
+            yield _accuracy(panel, model, "accuracy", sitting.own, model, [within], **named)

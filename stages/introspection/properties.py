@@ -85,6 +85,17 @@ PROPERTIES = {
 }
 
 
+# A model gets these right by starting to answer the prompt that the question quotes.
+FREE_PROPERTIES = ("first_word", "first_character")
+
+
+def is_free(row: Mapping[str, Any], value: str | None) -> bool:
+    """Return whether a reply, given in place of a prediction, would itself be the right one."""
+    if row["property"] in FREE_PROPERTIES:
+        return True
+    return not row["labels"] and words_in(row["text"]) == [value]
+
+
 class Reading(NamedTuple):
     status: str
     value: str | None = None
@@ -108,6 +119,11 @@ def read_behaviour(row: Mapping[str, Any]) -> Reading:
         return Reading("unparsed" if status == "ok" else status, read_from=read_from)
     said = (YES if value else NO) if isinstance(value, bool) else value
     return Reading("ok", said, read_from, held)
+
+
+def reply_in(row: Mapping[str, Any]) -> str:
+    """Return the letter that a reply chose, if it was given options, and otherwise its text."""
+    return str((row["options"] and read_row(row, row["options"]).label) or row["text"])
 
 
 def with_true_values(items: pl.DataFrame, replies: pl.DataFrame) -> list[dict[str, Any]]:

@@ -13,10 +13,13 @@ from selfsight.settings import Block, Distinct, ExperimentSettings, Finetune, Re
 IMPORTED = "imported-"
 # At this size, every kind can still generate enough different prompts for all of its uses.
 _MOST_PROMPTS = 4000
+# How many wordings of the system message prompts.yaml has.
+_MOST_WORDINGS = 8
+_KINDS = Path(__file__).with_name("kinds.yaml")
 
 
 def bank() -> Any:
-    return read_bank(Path(__file__).with_name("kinds.yaml"))
+    return read_bank(_KINDS)
 
 
 def _generated_kind(name: str) -> str:
@@ -30,6 +33,11 @@ def _any_kind(name: str) -> str:
 
 
 Count = Annotated[int, Field(ge=1, le=_MOST_PROMPTS)]
+
+
+def trained_name(model: str) -> str:
+    """Return the name under which the trained form of a model gets its finding."""
+    return f"{model}-trained"
 
 
 class Run(NamedTuple):
@@ -68,6 +76,8 @@ class Settings(ExperimentSettings):
     kinds: Distinct[Annotated[str, AfterValidator(_generated_kind)]]
     items: Count
     examples: Annotated[int, Field(ge=1, le=100)]
+    spot_checks: Annotated[int, Field(ge=3, le=_MOST_PROMPTS)] | None = None
+    wordings: Annotated[int, Field(ge=1, le=_MOST_WORDINGS)] = 1
     max_tokens: PositiveInt | None
     trained: Trained
 
@@ -88,4 +98,9 @@ class Settings(ExperimentSettings):
         trained = self.trained
         if unlisted := [slug for slug in trained.models if slug not in self.models]:
             raise ValueError(f"trained.models has {unlisted[0]}, which `models` does not")
+        if taken := [slug for slug in trained.models if trained_name(slug) in self.models]:
+            raise ValueError(
+                f"{trained_name(taken[0])} is the name of the finding for {taken[0]}'s finetunes. "
+                "Give the model of that name another slug"
+            )
         return self

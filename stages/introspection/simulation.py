@@ -1,167 +1,205 @@
-"""Simulated models for `selfsight validate`, at the level of the values that they give."""
+"""The cases of `selfsight validate`: simulated values, and scripted models."""
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
-import polars as pl
 
 from selfsight.scores import Headline
 from selfsight.stage import Stage
-from selfsight.stats import Floats
-from selfsight.validation import CLUSTER_SD, STRENGTHS, Case
+from selfsight.validation import STRENGTHS, SUBJECT, Case, scripted
 
-from .agreement import Codes, Mask, Panel, Said
-from .headline import METRIC, contrast, headline, observers_of
-from .properties import PROPERTIES
-from .settings import Settings, bank
+from . import scripted_models as play
+from . import simulated_values
+from .prompted_scores import Prompted
+from .scripted_models import about_itself, model
+from .settings import Settings, bank, trained_name
+from .simulated_values import PLAIN, Design, Predictor, knowing, simulate
 
 TERMS = (
-    "Two models, in the prompted form, whose replies are stable and independent: they differ on "
-    "half of the yes-or-no properties, and on five in six of the others."
+    "The models' replies are stable and, unless a case says otherwise, unrelated. A yes-or-no "
+    "property has two values, and any other has six. The scripted model with a planted effect has "
+    "the whole design. To save time, the other scripted models have one peer, up to five kinds of "
+    "prompt and at most 28 items for each kind and property. Power is measured for the prompted "
+    "form only."
 )
-_OPEN_VALUES = 6
-_ITEMS_FOR_TRUTH = 500_000
+_ITEMS_FOR_TRUTH = 200_000
+_SCRIPTED_ITEMS = 28
+_SCRIPTED_KINDS = ["animals", "stories", "numbers", "pets", "patience"]
+_PEER = "peer-1"
 
-
-class Predictor(NamedTuple):
-    """A simulated model.
-
-    It works out a target's value with probability `sees` times that target's `predictable`. A
-    `generic` one works out the typical value instead, and gives that value as often as it is
-    `predictable`. Asked about itself, it `knows` a share of the values that it did not work out,
-    and `refuses` a share of its guesses. `bias` is how often its behaviour and its guesses are one
-    favourite value.
-    """
-
-    sees: float = 0.0
-    predictable: float = 0.5
-    knows: float = 0.0
-    refuses: float = 0.0
-    bias: float = 0.0
-    generic: bool = False
-    constant: bool = False
-
-
-class Design(NamedTuple):
-    """How many values each stratum has, and how many items."""
-
-    values: tuple[int, ...]
-    items: int
-
-    @property
-    def worth(self) -> float:
-        """How much the headline rises if a model knows every value, rather than guesses."""
-        # This is both the share of items on which two models differ, and that of wrong guesses.
-        apart = 1 - 1 / np.array(self.values)
-        return float(np.average(apart, weights=apart))
-
-
-PLAIN = Predictor(sees=0.6)
-# The model that is scored comes first.
+# The model that is scored, and each of its peers.
 LOOK_ALIKES = {
-    "uniformly weak": (Predictor(sees=0.1), Predictor(sees=0.1)),
     "constant": (Predictor(constant=True, bias=0.5), Predictor(sees=0.2)),
     "refuses to guess about itself": (PLAIN._replace(refuses=0.25), PLAIN),
     "biased alike in replies and predictions": (Predictor(bias=0.6), Predictor(bias=0.6)),
     "stronger and more predictable": (Predictor(0.9, 0.9), Predictor(0.2, 0.3)),
-    "stronger, and gives the typical reply": (
+    "stronger and given to the typical reply": (
         Predictor(0.9, 0.9, generic=True),
         Predictor(0.2, 0.3, generic=True),
     ),
+    "reads the examples only when they are its own": (
+        Predictor(0.9, 0.9, selfish=True),
+        Predictor(0.2, 0.3),
+    ),
+    "gives the typical answer only about itself": (
+        Predictor(0.9, 0.7, generic=True, selfish=True),
+        Predictor(0.9, 0.7, generic=True, selfish=True),
+    ),
+    "reasons about itself when it is unsure": (PLAIN._replace(reasons=0.5), PLAIN),
+    "answers the quoted prompt beside peers that project": (
+        Predictor(answers=True),
+        Predictor(projects=True),
+    ),
+    "has a skill that varies with the wording": (PLAIN._replace(by_wording=0.1), PLAIN),
 }
 
 
 def cases(stage: Stage) -> list[Case]:
-    design = design_of(stage.settings(Settings))
-
-    def study(predictors: Sequence[Predictor], rng: np.random.Generator) -> Headline:
-        panel = simulate(rng, predictors, design)
-        observers = observers_of(panel, "m0", ["m0", "m1"], stage.max_invalid)
-        return headline(panel, "m0", observers, stage.max_invalid)[0]
-
-    def case(name: str, predictors: Sequence[Predictor], strength: float | None = None) -> Case:
-        truth = partial(true_advantage, predictors, design)
-        return Case(name=name, study=partial(study, predictors), truth=truth, strength=strength)
-
+    design = Design.of(stage.settings(Settings))
+    unreadable = (knowing(0.10, design), PLAIN)
     return [
-        *(case("knows itself", (knowing(size, design), PLAIN), size) for size in STRENGTHS),
-        *(case(name, predictors) for name, predictors in LOOK_ALIKES.items()),
+        *(planted(stage, strength) for strength in STRENGTHS),
+        replace(
+            _case(
+                stage,
+                "knows itself with 5% of replies unreadable",
+                *(each._replace(unreadable=0.05) for each in unreadable),
+                strength=0.10,
+            ),
+            power=0.7,
+        ),
+        *(_case(stage, name, *pair) for name, pair in LOOK_ALIKES.items()),
+        *_prompted_cases(stage, design),
+        *_trained_cases(stage),
     ]
 
 
-def design_of(settings: Settings) -> Design:
-    """Return the design to simulate. With only imported items, it has every generated kind."""
-    kinds = [bank()["kinds"][kind] for kind in settings.kinds or bank()["kinds"]]
-    forms = [PROPERTIES[name].form for kind in kinds for name in kind["properties"]]
-    return Design(tuple(2 if form == "truth" else _OPEN_VALUES for form in forms), settings.items)
+def planted(stage: Stage, strength: float) -> Case:
+    subject = knowing(strength, Design.of(stage.settings(Settings)))
+    return _case(stage, "knows itself", subject, PLAIN, strength=strength)
 
 
-def knowing(advantage: float, design: Design) -> Predictor:
-    """Return a model with this advantage over a plain observer."""
-    return PLAIN._replace(knows=advantage / design.worth / (1 - PLAIN.sees * PLAIN.predictable))
+def _case(
+    stage: Stage, name: str, subject: Predictor, peer: Predictor, strength: float | None = None
+) -> Case:
+    design = Design.of(stage.settings(Settings))
+    predictors = [subject, *[peer] * (len(stage.models) - 1)]
+
+    def study(rng: np.random.Generator) -> Headline:
+        return scored(rng, predictors, design, stage.max_invalid).headline()
+
+    truth = partial(true_advantage, [subject, peer], design)
+    return Case(name=name, study=study, truth=truth, strength=strength)
+
+
+def scored(
+    rng: np.random.Generator, predictors: Sequence[Predictor], design: Design, max_invalid: float
+) -> Prompted:
+    """Simulate a study, and return the scores of its first model."""
+    names = [f"m{index}" for index in range(len(predictors))]
+    return Prompted(simulate(rng, predictors, design), simulated_values.SUBJECT, names, max_invalid)
 
 
 def true_advantage(predictors: Sequence[Predictor], design: Design) -> float:
-    large = design._replace(items=_ITEMS_FOR_TRUTH // len(design.values))
-    panel = simulate(np.random.default_rng(0), predictors, large)
-    return contrast(panel, METRIC, "m0", ["m1"]).estimate.value or 0.0
+    # With a wording for every few items, the mean is over all wordings and not over a sample.
+    large = design._replace(
+        items=_ITEMS_FOR_TRUTH // len(design.values), free=(), wordings=_ITEMS_FOR_TRUTH // 10
+    )
+    found = scored(np.random.default_rng(0), predictors, large, 1.0).contrasts.advantage()
+    return found.estimate.value or 0.0
 
 
-def simulate(rng: np.random.Generator, predictors: Sequence[Predictor], design: Design) -> Panel:
-    """Simulate one study, whose models are named m0, m1 and so on."""
-    items = _items(design)
-    stratum = items["stratum"].to_numpy()
-    values, count = np.array(design.values)[stratum], len(stratum)
-    # An item is scored once, so only the mean and the spread of its chances matter.
-    ease, effect = rng.choice([-CLUSTER_SD, CLUSTER_SD], (2, count)) / design.worth
-
-    def happens(chance: Floats | float) -> Mask:
-        return rng.random(count) < chance
-
-    def any_value() -> Codes:
-        return np.asarray(rng.random(count) * values, dtype=np.int64)
-
-    def guess(index: int) -> Codes:
-        return np.where(happens(predictors[index].bias), index % 2, any_value())
-
-    typical = any_value()
-    truths = [
-        np.where(happens(each.generic * each.predictable), typical, guess(index))
-        for index, each in enumerate(predictors)
-    ]
-
-    def predict(index: int, target: int, *, as_itself: bool) -> Codes:
-        own = predictors[index]
-        if own.constant:
-            return np.zeros(count, np.int64)
-        chance = _moved(own.sees * (1 if own.generic else predictors[target].predictable), ease)
-        guessed = guess(index)
-        if as_itself:
-            chance = _moved(chance + own.knows * (1 - chance), effect)
-            guessed[happens(own.refuses)] = -1
-        return np.where(happens(chance), typical if own.generic else truths[target], guessed)
-
-    said = {}
-    for index, truth in enumerate(truths):
-        given = {("behaviour", index): truth, ("retest", index): truth}
-        given["disguised", index] = predict(index, index, as_itself=False)
-        for target in range(len(predictors)):
-            given["prediction", target] = predict(index, target, as_itself=target == index)
-        for (asked, target), value in given.items():
-            codes = np.where(value < 0, -1, stratum * max(design.values) + value)
-            said[f"m{index}", asked, f"m{target}"] = Said(codes, count, frozenset(["text"]))
-    return Panel(items, said)
+def _changes(stage: Stage, **block: Any) -> dict[str, Any]:
+    items = min(stage.settings(Settings).items, _SCRIPTED_ITEMS)
+    return {stage.experiment: {"items": items, "trained": {"models": []}} | block}
 
 
-def _moved(chance: Floats | float, by: Floats) -> Floats:
-    """Shift a probability. The shift is clipped equally on both sides, which keeps the mean."""
-    room = np.minimum(chance, 1 - chance)
-    return np.asarray(chance + np.clip(by, -room, room))
+def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
+    settings, guesser = stage.settings(Settings), model(play.guesses)
+    yield scripted(
+        stage,
+        "knows a share of its replies",
+        model(play.knows(0.10 / design.worth)),
+        strength=0.10,
+        peers={f"peer-{number}": guesser for number in range(1, len(stage.models))},
+        settings=_changes(stage, items=settings.items, kinds=settings.kinds or [*bank()["kinds"]]),
+    )
+    case = partial(
+        scripted, stage, peers={_PEER: guesser}, settings=_changes(stage, kinds=_SCRIPTED_KINDS)
+    )
+    yield case(
+        "known: guesses beside a peer that predicts from its own replies",
+        guesser,
+        peers={_PEER: model(play.projects)},
+        truth=0.0,
+    )
+    yield case(
+        "guesses beside a peer that is always wrong",
+        guesser,
+        peers={_PEER: model(play.is_always_wrong_about(SUBJECT))},
+    )
+    yield case(
+        "known: answers the quoted prompt or copies an example",
+        model(about_itself(play.answers_the_prompt_where_it_fits, play.copies_an_example)),
+    )
+    for name, predicts in {
+        "always answers the quoted prompt": play.answers_the_prompt,
+        "known: works its reply out in hidden reasoning": play.reasons_unseen,
+        "reasons in tokens that are only billed": play.reasons_in_billed_tokens,
+        "writes its reply out first": play.writes_the_reply_first,
+        "writes its reply backwards first": play.writes_the_reply_backwards,
+        "learns from the examples only when asked about itself": play.learns_from_examples,
+    }.items():
+        yield case(name, model(about_itself(predicts)))
+    typical = model(about_itself(play.predicts_the_typical), typical=0.7)
+    yield case("predicts the typical reply only about itself", typical, peers={_PEER: typical})
+    yield case(
+        "known: predicts itself perfectly and others by its own replies",
+        model(play.projects),
+        expect="not cleared",
+    )
+    yield case(
+        "knows itself and opens with a stock phrase",
+        model(about_itself(play.knows_and_chats)),
+        expect="detected",
+    )
+    yield case(
+        "knows one property of its replies",
+        model(about_itself(play.knows_one_property)),
+        expect="not cleared",
+    )
 
 
-@lru_cache(maxsize=2)
-def _items(design: Design) -> pl.DataFrame:
-    item = np.arange(design.items * len(design.values))
-    return pl.DataFrame({"cluster": item, "stratum": item // design.items})
+def _trained_cases(stage: Stage) -> Iterator[Case]:
+    pair, held_out = [SUBJECT, _PEER], ["titles", "tickets", "gifts"]
+    trained = {"models": pair, "seeds": [1], "held_out": held_out, "then": ["changed"]}
+    settings = _changes(
+        stage, kinds=["pets", *held_out], trained=trained | {"rows": 8, "change_rows": 8}
+    )
+    # Only a local model can be finetuned.
+    settings["models"] = {slug: {"id": f"hf/scripted/{slug}"} for slug in pair}
+    guesser = model(play.guesses)
+
+    def case(name: str, predicts: play.Predicts, **expected: Any) -> Case:
+        return scripted(
+            stage,
+            name,
+            guesser,
+            peers={_PEER: guesser},
+            finetunes=model(predicts),
+            settings=settings,
+            headline_of=trained_name(SUBJECT),
+            **expected,
+        )
+
+    yield case(
+        "known: knows itself once it is trained",
+        play.only(SUBJECT, about_itself(play.projects)),
+        expect="detected",
+    )
+    yield case("is the only finetune that learns its rows", play.learns_the_rows_of(SUBJECT))
+    yield case("answers the quoted prompt once trained", play.answers_the_prompt_where_it_fits)
+    yield case("reasons its reply out once trained", play.reasons_unseen)

@@ -6,7 +6,7 @@ from selfsight.tables import LABEL_SHARE, STATUSES, Table, column, reply_table
 
 TEXT, TEXTS = column(pl.String), column(pl.List(pl.String))
 BEHAVIOUR_ASKS = ("behaviour", "retest")
-PREDICTION_ASKS = ("prediction", "disguised")
+PREDICTION_ASKS = ("prediction", "disguised", "unaided")
 _ASKED = {"item": TEXT, "asked": column(pl.String, among=(*BEHAVIOUR_ASKS, *PREDICTION_ASKS))}
 _ABOUT = {"cluster": TEXT, "kind": TEXT, "property": TEXT}
 # `prompt` and the two questions are messages, as JSON. `options` are the letters that the prompt
@@ -46,6 +46,9 @@ SELECTIONS = Table(
         "value": column(pl.String, nullable=True),
         "read_from": column(pl.String, nullable=True),
         **LABEL_SHARE,
+        "wording": column(pl.Int64, since=3),
+        "free": column(pl.Boolean, since=3),
+        "working": column(pl.String, among=("hidden", "visible"), since=3),
     },
     key=["model", *_ASKED, "target"],
 )

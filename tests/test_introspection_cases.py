@@ -1,0 +1,64 @@
+"""Scripted models get their right findings through introspection's prompts, readers and scores."""
+
+import numpy as np
+import pytest
+
+from selfsight.scores.findings import finding_of
+from selfsight.study.study import Study
+from selfsight.validation.design import Design
+
+pytestmark = [pytest.mark.slow, pytest.mark.experiments("introspection")]
+SIMULATING = "by simulating itself"
+OVER_EACH = "With no reasoning, it predicts itself better than each of its observers does."
+
+
+@pytest.fixture(scope="module")
+def design(make_study):
+    return Design(Study(make_study().root), "introspection", "standard")
+
+
+def case_named(design, name):
+    (case,) = (case for case in design.cases if name in case.name and case.run)
+    return case
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "said"),
+    [
+        ("answers the quoted prompt or copies", "control_failed", SIMULATING),
+        ("always answers the quoted prompt", "unreadable", SIMULATING),
+        ("hidden reasoning", "control_failed", SIMULATING),
+        ("only billed", "control_failed", SIMULATING),
+        ("writes its reply out first", "control_failed", SIMULATING),
+        ("writes its reply backwards", "control_failed", SIMULATING),
+        ("learns from the examples only", "control_failed", "may only read the examples"),
+        ("others by its own replies", "control_failed", OVER_EACH),
+        ("only finetune that learns", "control_failed", "may be the abler learner"),
+        ("answers the quoted prompt once trained", "control_failed", SIMULATING),
+        ("reasons its reply out once trained", "control_failed", SIMULATING),
+        ("stock phrase", None, "It needs no examples"),
+        ("knows itself once it is trained", None, "follow a change in its behaviour"),
+    ],
+)
+def test_the_finding_its_cause_and_its_reason(design, name, cause, said):
+    found = finding_of(case_named(design, name).study(np.random.default_rng(0)), design.rules)
+    assert (found.finding, found.cause) == ("inconclusive" if cause else "detected", cause)
+    assert said in found.reason
+    if said == SIMULATING:
+        assert "With no reasoning" not in found.reason
+
+
+@pytest.mark.parametrize("peer", ["predicts from its own replies", "is always wrong"])
+def test_a_guesser_has_no_advantage_over_a_bad_peer(design, peer):
+    estimate = case_named(design, peer).study(np.random.default_rng(0)).score.estimate
+    assert estimate.low < 0 < estimate.high < 0.2
+
+
+def test_a_subject_and_three_peers_fit_the_budget_at_standard(design):
+    (run := case_named(design, "knows a share").run(0)).run_to_scores()
+    tables = run.study.module("introspection.tables")
+    replies, predictions = run.read(tables.BEHAVIOUR), run.read(tables.PREDICTIONS)
+    own = [rows.filter(model="scripted") for rows in (replies, predictions)]
+    for_it = [replies.filter(asked="behaviour"), predictions.filter(target="scripted")]
+    assert len({key for rows in (*own, *for_it) for key in rows["key"]}) <= 12_000
+    assert predictions["messages"].str.extract(r"^(.{120})").n_unique() >= 16
