@@ -35,7 +35,7 @@ from .tables import ANSWERS, FITTING, SELECTIONS, SITTING
 _TOKENS_PER_ANSWER = 8
 # From simulations: the variance of one question's gap, and how many times as large an effect must
 # be to pass all the controls too.
-_QUESTION_VARIANCE, _COST_OF_CONTROLS = 0.34, 1.13
+_QUESTION_VARIANCE, _COST_OF_CONTROLS = 0.34, 1.16
 _VERDICTS = {True: "yes", False: "no", None: "not read"}
 
 experiment = Experiment(
