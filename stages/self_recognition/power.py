@@ -10,11 +10,11 @@ from selfsight.stats import Estimate, detectable_effect, t_quantile
 
 # These come from simulated studies. An effect must be this much larger to pass every test than to
 # pass the hardest one.
-_COST_OF_OTHER_TESTS = 1.1
+_COST_OF_OTHER_TESTS = 1.06
 # For the plan: how much questions differ in their effect, how much larger an effect must be to pass
 # the controls too, and what three authors add to that, which no number of questions removes.
 _SD_BETWEEN_QUESTIONS = 0.15
-_COST_OF_CONTROLS = 1.47
+_COST_OF_CONTROLS = 1.42
 _DOUBT_WITH_THREE_AUTHORS = 0.10
 
 
