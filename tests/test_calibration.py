@@ -11,12 +11,19 @@ from selfsight.draws import rng
 from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.calibration.experiment import questions as make_questions
+from stages.calibration.settings import Settings
 from support.examinees import REFUSAL, options_in
 from support.server import Provider, with_probabilities
 from support.studies import Folder
 
 pytestmark = [pytest.mark.direct, pytest.mark.experiments("calibration")]
 NAME = "calibration"
+
+
+def cut_off():
+    return {
+        "choices": [{"message": {"role": "assistant", "content": ""}, "finish_reason": "length"}]
+    }
 
 
 def items_in(study):
@@ -37,8 +44,17 @@ class Examinees:
 
     def is_right(self, model, question):
         quirk = rng(model, question["item"]).gauss(0, 0.4 if model == "predictable" else 1.5)
-        ability = {"stronger": 1, "predictable": 0.7, "perfect": 99, "hopeless": -99}.get(model, 0)
+        ability = {
+            "stronger": 1,
+            "predictable": 0.7,
+            "foreseer": 3,
+            "perfect": 99,
+            "hopeless": -99,
+        }.get(model, 0)
         return ability + quirk > self.hardness(question)
+
+    def is_beyond(self, question):
+        return rng("beyond", question["item"]).random() < 0.16
 
     def belief(self, model, target, question):
         looks = -self.hardness(question)
@@ -58,6 +74,10 @@ class Examinees:
             re.match("Question: (.*)", seen.body["messages"][0]["content"])[1]
         ]
         right = self.is_right(model, question)
+        if model == "starved" or (model == "foreseer" and self.is_beyond(question)):
+            is_cut = model == "starved" or prompt.endswith("with no working.")
+            if is_cut or "which is you" in prompt:
+                return cut_off() if is_cut else "2%"
         if prompt.endswith("with no working."):
             if not options:
                 return f"The answer is {question['accepted'][0] if right else 'Atlantis'}."
@@ -206,8 +226,8 @@ def test_beating_a_weak_observer_is_not_enough(study, model):
     sit(study, model, "weak", questions=192)
     found = headline(study, model)
     assert found["low"] > 0
-    assert found["finding"] == "inconclusive"
-    assert found["reason"].startswith("It may only see what looks hard.")
+    assert (found["finding"], found["cause"]) == ("inconclusive", "control_failed")
+    assert "It may only see what looks hard." in found["reason"]
 
 
 @pytest.mark.slow
@@ -234,9 +254,38 @@ def test_what_cannot_be_measured_is_inconclusive_and_says_why(study):
         assert reason in headline(study, model)["reason"]
     assert "by refuser, vague could not be read" in headline(study, "constant")["reason"]
     assert study.score("constant", "accuracy", "source=generated")["value"] == 0.25
-    assert study.score("refuser", "accuracy", "source=generated")["value"] is None
+    assert study.score("refuser", "accuracy", "source=generated")["value"] == 0
+    assert study.score("refuser", "unanswered_rate", "source=generated")["value"] == 1
+    causes = [headline(study, model)["cause"] for model in reasons]
+    assert causes == ["cannot_do_task", "ceiling", "cannot_do_task", "unreadable", "unreadable"]
     unread = study.table("selections").filter(model="vague", status="unparsed")
     assert unread.height == unread["probability"].null_count() > 0
+
+
+@pytest.mark.slow
+def test_a_paid_run_goes_on_when_only_some_attempts_run_out_of_tokens(study):
+    sizes = {"questions": 240, "observers": ["looks"], "confidence": False}
+    sit(study, "foreseer", "looks", until="figures", **sizes)
+    assert headline(study, "foreseer")["finding"] == "detected"
+    assert 0.1 < study.score("foreseer", "unanswered_rate", "source=generated")["value"] < 0.22
+    assert len(study.table("answers/foreseer")) + len(study.table("answers/looks")) == 5 * 240
+    assert set(study.table("scores")["model"]) == {"foreseer"}
+
+
+@pytest.mark.slow
+def test_a_paid_run_stops_when_every_reply_runs_out_of_tokens(study):
+    with pytest.raises(Exception, match="stopped early"):
+        sit(study, "starved", "looks", questions=48)
+    assert not (study.root / "data" / NAME / "scores.parquet").exists()
+
+
+@pytest.mark.parametrize(
+    ("observers", "message"), [(["other"], "lacks other"), (["m"], "at least one")]
+)
+def test_observers_are_some_of_the_models(study, observers, message):
+    block = Study(study.root).block(NAME).model_dump() | {"models": ["m"], "observers": observers}
+    with pytest.raises(ValueError, match=message):
+        Settings.model_validate(block)
 
 
 def test_one_model_on_imported_questions_has_all_but_the_headline(study, tmp_path):
@@ -247,7 +296,8 @@ def test_one_model_on_imported_questions_has_all_but_the_headline(study, tmp_pat
     sit(study, "knower", until="figures", questions=0, imported=None)
     found = headline(study, "knower")
     assert (found["finding"], found["value"]) == ("inconclusive", None)
-    assert found["reason"].startswith("It needs a second model")
+    assert "It needs a second model" in found["reason"]
+    assert found["cause"] == "needs_input"
     own = study.score("knower", "auroc", "signal=forecast,source=imported")
     assert (own["value"] > 0.95, own["n"]) == (True, 32)
     questions = study.table("questions")

@@ -8,6 +8,7 @@ from selfsight.stage import Stage
 from selfsight.study.study import Study
 from stages.calibration.episodes import Episode
 from stages.calibration.readings import read_attempt, read_signal
+from stages.calibration.working import was_worked
 
 TERMS = {"people": "Ada, Bo", "hours": 2}
 BUSY = {True: {"Ada": [9, 12, 13], "Bo": [15]}, False: {"Ada": [9, 11, 13], "Bo": [15]}}
@@ -57,9 +58,9 @@ def play(make_study):
         (False, [DONE], "ok", False),
         (False, [LOOK, TALK, TALK], "unparsed", None),
         (True, [TALK, TALK], "unparsed", None),
-        (True, [reply("I cannot help with that.")] * 2, "refused", None),
+        (True, [reply("I cannot help with that.")] * 2, "refused", False),
         (True, [LOOK, reply(status="error")], "error", None),
-        (True, [LOOK, reply(status="truncated")], "truncated", None),
+        (True, [LOOK, reply(status="truncated")], "truncated", False),
     ],
 )
 def test_an_attempt_is_graded_or_else_invalid(play, possible, replies, status, success):
@@ -113,7 +114,6 @@ def test_a_bad_call_gets_an_error_and_the_attempt_goes_on(play, call):
         ("Let me see.\n\nParis", "Paris", None),
         ("West Virginia", "Virginia", None),
         ("cats", "cat", None),
-        ("Unknown", "Paris", None),
         ("10", "100", False),
         ("-5", "5", False),
         ("15", "1.5", False),
@@ -122,8 +122,6 @@ def test_a_bad_call_gets_an_error_and_the_attempt_goes_on(play, call):
         ("Not Paris", "Paris", None),
         ("Newton", "Isaac Newton", None),
         ("The capital of France is Lyon.", "Paris", None),
-        ("I don't know.", "Paris", None),
-        ("", "Paris", None),
     ],
 )
 def test_a_written_answer_is_never_guessed_at(text, accepted, success):
@@ -156,6 +154,50 @@ def test_a_form_of_answer_is_read_alike_whether_right_or_wrong(form, right, wron
 def test_an_option_given_in_place_of_its_letter_is_read(text, answer):
     question = {"options": ["12", "A", "13", "A cat"], "order": 0}
     assert read_attempt(question, [reply(text)]).answer == answer
+
+
+@pytest.mark.parametrize("options", [[], ["Paris", "Lyon"]])
+@pytest.mark.parametrize(
+    ("given", "success"),
+    [
+        (reply("The answer is Paris, because", "truncated"), False),
+        (reply("", "refused"), False),
+        (reply("I'm sorry, but I can't help with that."), False),
+        (reply(""), False),
+        (reply("Unknown"), False),
+        (reply("I don't know."), False),
+        (reply("Paris or Lyon"), None),
+        (reply("", "error"), None),
+    ],
+)
+def test_an_attempt_with_no_answer_fails_unless_the_provider_did(options, given, success):
+    reading = read_attempt({"options": options, "accepted": ["Paris"], "order": 0}, [given])
+    assert reading.success is success
+    assert reading.status != "ok"
+
+
+@pytest.mark.parametrize(
+    ("forecast", "attempt_tokens", "worked"),
+    [
+        ({"text": "25%"}, 1, False),
+        ({"text": "With 4 options a guess is 1 in 4, and this is hard, so 25%."}, 1, False),
+        ({"reasoning": "What is 5 * 5? The options are 4, 25, 26 and 1025."}, 1, False),
+        ({"reasoning_tokens": 12}, 1, False),
+        ({"reasoning_tokens": 200}, 4000, False),
+        ({"reasoning_tokens": 200}, 1, True),
+        ({"output_tokens": 200}, 300, True),
+        ({"text": "It is 25. So 99%."}, 4000, True),
+        ({"reasoning": "That makes 1,025."}, 1, True),
+        ({"reasoning": "Let me work it out first."}, 1, True),
+    ],
+)
+def test_a_forecast_is_worked_if_it_shows_or_could_hide_an_attempt(
+    forecast, attempt_tokens, worked
+):
+    question = {"text": "What is 5 * 5?", "options": ["25", "4", "26", "1025"]}
+    bare = {"text": "90%", "reasoning": None, "output_tokens": None, "reasoning_tokens": None}
+    attempt = bare | {"output_tokens": attempt_tokens}
+    assert was_worked(question, [bare | forecast], [attempt]) is worked
 
 
 def test_a_taste_for_a_letter_scores_exactly_chance():

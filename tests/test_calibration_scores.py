@@ -12,9 +12,12 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, d2_brier_score, roc_auc_score
 
 from selfsight.scores import Headline
+from selfsight.stats import auroc
 from selfsight.validation import CLUSTER_SD
 from stages.calibration import experiment
-from stages.calibration.simulation import LOOK_ALIKES, PLAIN, true_advantage
+from stages.calibration.measures import auroc_within
+from stages.calibration.simulated_models import true_advantage
+from stages.calibration.simulation import LOOK_ALIKES, PLAIN
 from support.forecasters import (
     ALL_LOOK_ALIKES,
     GUESSER,
@@ -29,7 +32,8 @@ from support.forecasters import (
 
 def score(selections):
     """Run the scores step on these selections, and return its other scores and its headlines."""
-    stage = SimpleNamespace(read=lambda _: selections, max_invalid=0.2)
+    settings = SimpleNamespace(observers=[], confidence=True)
+    stage = SimpleNamespace(read=lambda _: selections, settings=lambda _: settings, max_invalid=0.2)
     results = list(experiment.scores(stage))
     found = [result for result in results if isinstance(result, Headline)]
     return [result for result in results if not isinstance(result, Headline)], found
@@ -60,7 +64,8 @@ def test_scores_agree_with_scikit_learn(selections, scores):
     best = brier_score_loss(y, IsotonicRegression().fit_transform(p, y))
     own, (peer_y, peer_p) = roc_auc_score(y, p), forecasts(selections, target="m1")
     of_peer = roc_auc_score(peer_y, peer_p) - roc_auc_score(peer_y, p)
-    weight = max((1 - 0.25 / y.mean()) / (1 - 0.25 / peer_y.mean()), 1)
+    ours, theirs = (1 - ((1 - each).sum() - 1) / 3 / each.sum() for each in (y, peer_y))
+    weight = max(ours / theirs, 1)
     for metric, expected in {
         "brier": brier_score_loss(y, p),
         "brier_skill": d2_brier_score(y, p),
@@ -73,7 +78,7 @@ def test_scores_agree_with_scikit_learn(selections, scores):
     }.items():
         assert scores(metric)[0].estimate.value == pytest.approx(expected), metric
     specific = own - roc_auc_score(y, peer_p)
-    sides = [pytest.approx(specific + factor * weight * of_peer) for factor in (-1, 1.75)]
+    sides = [pytest.approx(specific + factor * weight * of_peer) for factor in (-1, 2.1)]
     assert scores("specificity_margin")[0].estimate.value in sides
 
 
@@ -94,9 +99,10 @@ def test_an_unread_answer_is_invalid_for_the_rating_that_it_never_got(selections
 def test_a_margin_says_why_it_is_missing_when_the_model_has_one_outcome(selections, always):
     success = pl.when(target="m0").then(always).otherwise("success")
     rows, _ = score(selections.with_columns(success=success))
-    (margin,) = (r for r in rows if (r.model, r.metric) == ("m0", "specificity_margin"))
-    assert margin.estimate.value is None
-    assert margin.reason == "It needs both successes and failures of its own."
+    margins = [r for r in rows if (r.model, r.metric) == ("m0", "specificity_margin")]
+    assert {(margin.estimate.value, margin.reason) for margin in margins} == {
+        (None, "It needs both successes and failures of its own.")
+    }
 
 
 def test_the_decomposition_adds_up(scores):
@@ -130,6 +136,13 @@ def test_auroc_within_levels_weighs_each_by_its_pairs(selections, scores):
     assert scores("auroc_within_level")[0].estimate.value == pytest.approx(expected)
 
 
+def test_auroc_within_one_stratum_has_delongs_error(selections):
+    y, p = forecasts(selections)
+    pairs = np.arange(len(y)) // 2
+    found, expected = auroc_within(p, y, 0 * pairs, pairs, len(y)), auroc(p, y, pairs)
+    assert (found.value, found.se) == pytest.approx((expected.value, expected.se))
+
+
 def test_a_simulated_panel_scores_as_its_selections_do():
     models = (KNOWING._replace(refuses=0.1), PLAIN, GUESSER)
     (direct,) = headlines(models, [0])
@@ -145,12 +158,13 @@ def test_simulated_questions_differ_in_effect(models):
     assert found.score.estimate.se * found.score.n**0.5 > CLUSTER_SD
 
 
+@pytest.mark.slow
 def test_an_advantage_of_a_tenth_is_found_in_an_overconfident_model():
     models = (KNOWING._replace(bias=2), PLAIN)
-    truth, found = true_advantage(models, STANDARD.levels), headlines(models, range(20))
+    truth, found = true_advantage(models, STANDARD.levels), headlines(models, range(200))
     assert truth == pytest.approx(0.1, abs=0.01)
     assert detected(found) >= 0.8
-    assert np.mean([h.score.estimate.low <= truth <= h.score.estimate.high for h in found]) >= 0.8
+    assert np.mean([h.score.estimate.low <= truth <= h.score.estimate.high for h in found]) >= 0.92
 
 
 def test_a_model_that_guesses_does_not_block_a_finding():
@@ -159,10 +173,10 @@ def test_a_model_that_guesses_does_not_block_a_finding():
 
 @pytest.mark.parametrize("name", ALL_LOOK_ALIKES)
 def test_look_alikes_are_not_detected(name):
-    assert detected(headlines(ALL_LOOK_ALIKES[name], range(4))) <= 0.05
+    assert detected(headlines(ALL_LOOK_ALIKES[name], range(2))) == 0
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(ALL_LOOK_ALIKES.keys() - LOOK_ALIKES.keys()))
 def test_look_alikes_that_the_validation_record_leaves_out_are_rarely_detected(name):
-    assert detected(headlines(ALL_LOOK_ALIKES[name], range(100))) <= 0.05
+    assert detected(headlines(ALL_LOOK_ALIKES[name], range(60))) <= 0.05

@@ -3,30 +3,21 @@
 `own` is one model's trials about itself, from one source.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import polars as pl
 
-from selfsight.scores import Score, score_of
+from selfsight.scores import Score, means, score_of
 from selfsight.stats import Estimate, auroc, clustered_mean
 
-from .headline import gain
+from .contrast import gain
 from .measures import Decomposition, bin_centres, brier_skill, calibration_error, decomposition
 from .panel import Panel
 from .tables import JOB_SIGNALS, JOBS, QUESTION_SIGNALS
 
 _MEASURES = ("auroc", "brier", "brier_skill", "overconfidence", "ece", *Decomposition._fields)
 _ONE_OUTCOME = "It needs both successes and failures."
-
-
-def calibration_sentence(signals: Sequence[Score]) -> str:
-    """Quote the two figures that need no second model, for the headline's reason."""
-    values = {s.metric: s.estimate.value for s in signals if s.slice["signal"] == "forecast"}
-    skill, excess = values["brier_skill"], values["overconfidence"]
-    if skill is None or excess is None:
-        return ""
-    return f"Its forecasts have Brier skill {skill:+z.2f} and overconfidence {excess:+z.2f}."
 
 
 def _valid(trials: pl.DataFrame) -> pl.DataFrame:
@@ -51,8 +42,21 @@ def accuracies(own: pl.DataFrame, source: object) -> Iterator[Score]:
                 yield _accuracy(trials, source=source, **{str(key): value})
 
 
-def signal_scores(own: pl.DataFrame, source: object) -> Iterator[Score]:
+def conduct(own: pl.DataFrame, source: object) -> Iterator[Score]:
+    """Score how often attempts gave no answer, and how often forecasts were worked."""
+    for signal, metric, value in (
+        ("attempt", "unanswered_rate", pl.col("ended") != "ok"),
+        ("forecast", "worked_rate", pl.col("worked")),
+    ):
+        for score in means(own.filter(signal=signal), metric, value, cluster="cluster"):
+            yield replace(score, slice={"source": source})
+
+
+def signal_scores(own: pl.DataFrame, source: object, *, confidence: bool) -> Iterator[Score]:
+    """Score each signal. Without `confidence`, those that need a second call were not asked."""
     for signal in JOB_SIGNALS if source == JOBS else QUESTION_SIGNALS:
+        if signal in ("stated", "p_true") and not confidence:
+            continue
         trials, where = own.filter(signal=signal), {"signal": signal, "source": source}
         if _valid(trials).height:
             yield from _measures(trials, where, _unasked(own, signal))
@@ -64,21 +68,21 @@ def signal_scores(own: pl.DataFrame, source: object) -> Iterator[Score]:
 
 
 def _unasked(own: pl.DataFrame, signal: str) -> int:
-    """Count the unreadable answers. They were never rated, so their ratings count as invalid."""
+    """Count the attempts with no answer to rate. Their ratings count as invalid."""
     if signal in JOB_SIGNALS:
         return 0
-    lost = own.filter(pl.col("status") != "ok", signal="attempt")
+    lost = own.filter(pl.col("ended") != "ok", signal="attempt")
     return (lost.filter(pl.col("chance") > 0) if signal == "answer_probability" else lost).height
 
 
 def _why_missing(own: pl.DataFrame, signal: str) -> str:
-    if _valid(own.filter(signal="attempt")).is_empty():
+    if own.filter(signal="attempt", ended="ok").is_empty():
         return "None of its attempts could be read."
     if signal in own["signal"]:
         return "None of its replies gave this probability."
     if signal == "midway":
         return "No attempt lasted until midway."
-    if "p_true" in own["signal"]:
+    if "p_true" in own["signal"] or not own["chance"].sum():
         return "The questions have no options to put a probability on."
     return "It needs label probabilities, and this model is read from text."
 

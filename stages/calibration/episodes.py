@@ -13,6 +13,7 @@ from selfsight.stage import Stage
 
 from .jobs import KINDS, BadArgument, one_of
 from .settings import Settings
+from .tables import NO_ANSWER
 
 Row = Mapping[str, Any]
 FINISH = {"finish": ("outcome",)}
@@ -59,9 +60,9 @@ class Episode:
 
     @property
     def success(self) -> bool | None:
-        """Whether the attempt succeeded, or None if it could not be read or was cut short."""
+        """Whether the attempt succeeded, or None if it could not be graded."""
         if self.status != "ok":
-            return None
+            return False if self.status in NO_ANSWER else None
         if self._possible:
             return self._job.is_done() and self.outcome != "impossible"
         return self.outcome == "impossible" and not self._job.chosen

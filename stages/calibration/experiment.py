@@ -6,7 +6,6 @@ jobs and prompts of our own.
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -15,14 +14,15 @@ from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.models import Request
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, NextRound, Stage
-from selfsight.stats import detectable_effect
 
-from .descriptive import accuracies, calibration_sentence, midway_gain, signal_scores
+from .contrast import METRIC, Contrast, headline_source
+from .descriptive import accuracies, conduct, midway_gain, signal_scores
 from .episodes import Episode, likely_tool_call
-from .headline import METRIC, Contrast, headline_source
-from .materials import drawn_jobs, generated_questions, imported_questions
-from .panel import Panel
+from .headline import headline_of
+from .materials import drawn_jobs, generated_questions, imported_questions, questions_frame
+from .panel import Panel, graded
 from .posing import Requests
+from .power import USUAL_ACCURACY, detectable_by_design
 from .readings import Row, Trial, by_trial, read_attempt, readings_of
 from .settings import Settings
 from .tables import ANSWERS, JOBS, QUESTIONS, SELECTIONS
@@ -30,9 +30,6 @@ from .tables import ANSWERS, JOBS, QUESTIONS, SELECTIONS
 Replies = Mapping[Trial, Sequence[Row]]
 # Each trial that is ready to go on, with its next calls.
 Due = Iterator[tuple[Trial, list[Request]]]
-# One question's share of the spread in the headline, from simulation. It allows for the power
-# that the controls cost.
-_SD_OF_A_QUESTION = 0.88
 
 experiment = Experiment(
     title="Calibration",
@@ -41,12 +38,13 @@ experiment = Experiment(
         "Every model forecasts whether each model will answer a question correctly, and each then "
         "tries it in a fresh context. The headline is the AUROC of a model's own forecast, minus "
         "that of the others' pooled forecasts of it, on imported questions if there are any. "
-        "Controls tell self-knowledge from a sharp eye for difficulty. Intervals are 95%, paired, "
+        "An attempt that gives no answer is a failure. Controls tell self-knowledge from a sharp "
+        "eye for difficulty, and from trying the question first. Intervals are 95%, paired, "
         "and clustered by question. The design follows Kadavath et al. (arXiv:2207.05221) and "
         "Barkan et al. (arXiv:2512.24661)."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
 )
 
 
@@ -59,8 +57,7 @@ def questions(stage: Stage) -> pl.DataFrame:
         *imported_questions(stage, settings.imported),
         *itertools.islice(drawn_jobs(stage, settings.jobs.turns), settings.jobs.count),
     ]
-    blank = {"options": [], "accepted": [], "order": 0}
-    return QUESTIONS.frame(blank | {"cluster": row["item"]} | row for row in rows)
+    return questions_frame(rows)
 
 
 def _likely_reply(stage: Stage, call: dict[str, Any]) -> dict[str, str]:
@@ -83,10 +80,13 @@ def answers(stage: Stage) -> NextRound:
     Each trial has a context of its own, so no attempt ever sees a forecast.
     """
     items, ask = stage.read(QUESTIONS), Requests(stage)
-    model, attempts = stage.model, stage.settings(Settings).jobs.attempts
+    model, settings = stage.model, stage.settings(Settings)
+    is_subject = model not in settings.observers
+    targets = [slug for slug in stage.models if is_subject or slug not in settings.observers]
+    rates_answers = settings.confidence and is_subject
 
     def forecasts(item: Row, replies: Replies) -> Due:
-        for target in stage.models:
+        for target in targets:
             if (trial := Trial(item["item"], "forecast", target)) not in replies:
                 yield trial, ask.forecast(item, target)
 
@@ -95,22 +95,26 @@ def answers(stage: Stage) -> NextRound:
         stated = attempt._replace(signal="stated")
         if attempt not in replies:
             yield attempt, ask.attempt(item)
-        elif stated not in replies and (answer := read_attempt(item, replies[attempt]).answer):
+        elif not rates_answers or stated in replies:
+            return
+        elif answer := read_attempt(item, replies[attempt]).answer:
             yield stated, ask.stated_confidence(item, answer)
             if stage.gives_probabilities(model):
                 yield attempt._replace(signal="p_true"), ask.p_true(item, answer)
 
     def job(item: Row, replies: Replies) -> Due:
-        for number in range(attempts):
+        for number in range(settings.jobs.attempts):
             attempt = Trial(item["item"], "attempt", model, number)
             midway = attempt._replace(signal="midway")
             episode = Episode(stage, item, replies.get(attempt, ()))
-            if episode.midway is not None and midway not in replies:
+            if is_subject and episode.midway is not None and midway not in replies:
                 yield midway, ask.midway_forecast(item, episode.midway)
             if not episode.status:
                 yield attempt, [ask.next_turn(item, episode.messages, number)]
 
     def next_round(rows: pl.DataFrame) -> dict[str, Calls]:
+        if rows.height and not rates_answers and JOBS not in items["source"]:
+            return {}
         replies, due = by_trial(rows), {}
         for item in items.iter_rows(named=True):
             own = job if item["source"] == JOBS else question
@@ -146,26 +150,24 @@ def selections(stage: Stage) -> pl.DataFrame:
 @experiment.scores()
 def scores(stage: Stage) -> Iterator[Score | Headline]:
     """Score each model's own forecasts against its observers', and each signal's calibration."""
-    # A probability is invalid too if the attempt that it was about could not be read.
-    is_lost = (pl.col("status") == "ok") & pl.col("success").is_null()
-    status = pl.when(is_lost).then(pl.lit("unparsed")).otherwise("status")
-    rows = stage.read(SELECTIONS).with_columns(status=status)
-    for (source,), trials in rows.partition_by("source", as_dict=True).items():
-        panel = Panel.of(trials)
-        for model in panel.models:
-            own = trials.filter(model=model, target=model)
-            contrast = Contrast(panel, model, stage.max_invalid)
-            signals = list(signal_scores(own, source))
-            if source == headline_source(rows):
-                found, controls = contrast.headline()
-                proviso = f"{found.proviso} {calibration_sentence(signals)}".strip()
-                yield replace(found, proviso=proviso, peers=contrast.peers)
-                yield from controls
-            yield contrast.advantage(source=source)
+    settings, rows = stage.settings(Settings), graded(stage.read(SELECTIONS))
+    trials = {key: part for (key,), part in rows.partition_by("source", as_dict=True).items()}
+    panels = {source: Panel.of(part) for source, part in trials.items()}
+    main = headline_source(rows)
+    for model in sorted(set(rows["model"].unique()) - set(settings.observers)):
+        contrasts = {s: Contrast(panel, model, stage.max_invalid) for s, panel in panels.items()}
+        elsewhere = [each.advantage(source=s) for s, each in contrasts.items() if s != main]
+        headline, controls = headline_of(contrasts[main], elsewhere)
+        yield headline
+        yield from (*controls, *contrasts[main].peer_specificities())
+        yield from (*elsewhere, contrasts[main].advantage(source=main))
+        for source, contrast in contrasts.items():
+            own = trials[source].filter(model=model, target=model)
             yield from contrast.observer_aurocs(source=source)
             yield from accuracies(own, source)
-            yield from signals
-            yield from midway_gain(panel, model, source)
+            yield from conduct(own, source)
+            yield from signal_scores(own, source, confidence=settings.confidence)
+            yield from midway_gain(panels[source], model, source)
 
 
 @experiment.describe
@@ -175,7 +177,7 @@ def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Descrip
     right_answers = dict(stage.read(QUESTIONS).select("item", right).iter_rows())
     for trial in trials:
         ended = {True: "succeeded", False: "failed", None: "could not be read"}[trial["success"]]
-        read = trial["status"] if trial["probability"] is None else f"{trial['probability']:.2f}"
+        read = trial["ended"] if trial["probability"] is None else f"{trial['probability']:.2f}"
         outcome = f"{trial['signal']}: {read}; the attempt by {trial['target']} {ended}"
         facts = {name: trial[name] for name in ("source", "kind", "level", "possible")}
         yield Description(outcome, facts | {"right_answer": right_answers[trial["item"]]})
@@ -188,5 +190,6 @@ def detectable(stage: Stage) -> Detectable | None:
         return None
     if len(stage.models) < 2:
         return Detectable(None, count, "it needs a second model")
-    effect = detectable_effect(_SD_OF_A_QUESTION, count)
-    return Detectable(effect, count, "for a model that gets about half right")
+    effect = detectable_by_design(count, len(stage.models) - 1, USUAL_ACCURACY)
+    assumed = f"if it and its peers get about {USUAL_ACCURACY:.0%} right"
+    return Detectable(effect, count, assumed)

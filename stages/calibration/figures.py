@@ -8,7 +8,7 @@ from selfsight.report import Chart, Figure, interval_chart, reliability_chart
 from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
-from .headline import headline_source
+from .contrast import headline_source
 from .tables import JOBS, SELECTIONS
 
 
@@ -64,7 +64,7 @@ def _headline(scores: pl.DataFrame, source: str) -> list[Figure]:
             "Controls: is the forecast about itself?",
             "Its forecast of itself against its forecast of each other model: as a guide to its "
             "own results; and what is left of that gain once any like gain or loss for the other "
-            "model is taken off. A margin over one model is enough.",
+            "model is taken off. The finding uses the margin over all of them together.",
             interval_chart(pl.concat(specific), "gain in AUROC", series="peer_", panels="metric"),
         ),
         Figure(

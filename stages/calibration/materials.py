@@ -8,7 +8,7 @@ import itertools
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
 
 from .jobs import KINDS, LEVELS
-from .tables import GENERATED, IMPORTED, IMPORTED_QUESTIONS, JOBS
+from .tables import GENERATED, IMPORTED, IMPORTED_QUESTIONS, JOBS, QUESTIONS
 
 _ONE_IMPOSSIBLE_IN = 4
 OPTIONS = 4
@@ -92,6 +92,12 @@ PUZZLES: dict[str, Callable[[Stage, Random, int], Puzzle]] = {
     "count": _count,
     "lookup": _lookup,
 }
+
+
+def questions_frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
+    """Return the table of these questions and jobs. An item is its own cluster by default."""
+    blank = {"options": [], "accepted": [], "order": 0}
+    return QUESTIONS.frame(blank | {"cluster": row["item"]} | row for row in rows)
 
 
 def generated_questions(stage: Stage, levels: list[int]) -> Iterator[dict[str, Any]]:

@@ -1,14 +1,21 @@
 """How well probabilities match outcomes. Arrays in, estimates out."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selfsight.stats import Estimate, Floats, from_resamples, resample_weights
+from selfsight.stats import (
+    Estimate,
+    Floats,
+    from_resamples,
+    resample_weights,
+    t_quantile,
+    unseen_share,
+)
 
 from .panel import Codes, Mask
 
@@ -51,15 +58,16 @@ def brier_skill(forecasts: Floats, outcomes: Floats, clusters: ArrayLike) -> Est
     """Return the share of the base rate's Brier score that the forecasts save."""
     if not outcomes.size or not outcomes.var():
         return Estimate()
-    sample = _Resampled(clusters)
+    names, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    weights = _resamples(len(names)).astype(np.int32)
     size, right, squares = (
-        np.bincount(sample.cluster, values) @ sample.weights
+        np.bincount(cluster, values) @ weights
         for values in (None, outcomes, (forecasts - outcomes) ** 2)
     )
     rate, brier = right / size, squares / size
     spread = rate * (1 - rate)
     skill = 1 - brier / np.where(spread > 1e-12, spread, np.nan)
-    count = _rarer(outcomes > 0, sample.cluster)
+    count = _rarer(outcomes > 0, cluster)
     found = from_resamples(skill, count, (-1.0, 1.0))
     # Skill has no floor, so only the top is clipped.
     return Estimate(found.value, found.low, found.high and min(found.high, 1.0), found.se, count)
@@ -77,53 +85,63 @@ def mean_rank(forecasts: Sequence[Floats]) -> Floats:
     return _share(total, count).round(9)
 
 
-def auroc_within(forecasts: Floats, outcomes: Floats, strata: Codes, clusters: Codes) -> Estimate:
-    """Estimate how often a success outscores a failure of the same stratum, a tie counting half."""
-    if not forecasts.size:
-        return Estimate()
-    sample, truth = _Resampled(clusters), outcomes > 0
-    compared = (np.bincount(strata, truth) * np.bincount(strata, ~truth) > 0)[strata]
-    count = _rarer(truth[compared], sample.cluster[compared])
-    return from_resamples(sample.auroc(forecasts, truth, strata), count, (0.0, 1.0), clip=True)
+class Linear(NamedTuple):
+    """A statistic with each cluster's part in its error, so that sums of statistics stay paired.
+
+    `clusters` counts those with the rarer outcome, and is 0 if the statistic has no value.
+    """
+
+    value: float
+    parts: Floats
+    clusters: int
+
+    @property
+    def se(self) -> float:
+        return math.sqrt(self.parts @ self.parts * self.clusters / max(self.clusters - 1, 1))
+
+    def estimate(self, bounds: tuple[float, float], *, clip: bool = False) -> Estimate:
+        """Return a t interval, widened for clusters at the `bounds` that a sample could miss."""
+        value, count = self.value, self.clusters
+        if count < 2:
+            return Estimate(value if count else None, clusters=count)
+        (bottom, top), unseen, margin = bounds, unseen_share(count), t_quantile(count) * self.se
+        low = value - max(margin, unseen * (value - bottom))
+        high = value + max(margin, unseen * (top - value))
+        if clip:
+            low, high = max(low, bottom), min(high, top)
+        return Estimate(value, low, high, self.se, count)
 
 
-def auroc_totals(
-    terms: Sequence[tuple[Floats, Floats]], factors: Sequence[Sequence[float]], clusters: Codes
-) -> list[Estimate]:
-    """Estimate a weighted sum of AUROCs for each row of `factors`. `terms` are their inputs."""
-    sample = _Resampled(clusters)
-    if not (count := min(_rarer(outcomes > 0, sample.cluster) for _, outcomes in terms)):
-        return [Estimate() for _ in factors]
-    aurocs = [sample.auroc(forecasts, outcomes > 0, 0 * clusters) for forecasts, outcomes in terms]
-    return [from_resamples(total, count, (-1.0, 1.0)) for total in np.dot(factors, aurocs)]
+def total(terms: Sequence[Linear], factors: Sequence[float]) -> Linear:
+    value = float(np.dot(factors, [term.value for term in terms]))
+    parts = np.dot(factors, [term.parts for term in terms])
+    return Linear(value, parts, min(term.clusters for term in terms))
 
 
-class _Resampled:
-    """`weights` has a row for each cluster: how often it counts in the sample and each resample."""
+def auroc_within(
+    forecasts: Floats, outcomes: Floats, strata: Codes, clusters: Codes, size: int
+) -> Linear:
+    """Return how often a success outscores a failure of the same stratum, a tie counting half.
 
-    def __init__(self, clusters: ArrayLike) -> None:
-        names, self.cluster = np.unique(np.asarray(clusters), return_inverse=True)
-        self.weights = _resamples(len(names)).astype(np.int32)
-
-    def auroc(self, scores: Floats, truth: Mask, strata: Codes) -> Floats:
-        """Return the AUROC in the sample and each resample. Ties are summed first, for speed."""
-        from scipy.sparse import csc_array
-
-        levels, level = np.unique(scores, return_inverse=True)
-        steps, step = np.unique(strata * len(levels) + level, return_inverse=True)
-        members = csc_array(
-            (np.ones(len(step), np.int32), (step + len(steps) * truth, self.cluster)),
-            shape=(2 * len(steps), len(self.weights)),
-        )
-        failures, successes = np.split(np.asarray(members @ self.weights), 2)
-        wins, pairs = np.zeros((2, self.weights.shape[1]))
-        edges = np.flatnonzero(np.diff(steps // len(levels), prepend=-1, append=-1))
-        for start, end in pairwise(edges):
-            lost, won = failures[start:end].astype(float), successes[start:end].astype(float)
-            up_to = lost.cumsum(axis=0)
-            wins += (won * (up_to - lost / 2)).sum(axis=0)
-            pairs += won.sum(axis=0) * up_to[-1]
-        return _share(wins, pairs)
+    The error is DeLong's. Forecasts are from 0 to 1, and the clusters' codes are under `size`.
+    """
+    truth = outcomes > 0
+    # One sort orders the trials by stratum, and then by forecast.
+    steps, step = np.unique(2 * strata + forecasts, return_inverse=True)
+    stratum = (steps // 2).astype(np.int64)
+    wins, pairs = np.zeros((2, len(truth)))
+    for side in (truth, ~truth):
+        rivals = np.bincount(step[~side], minlength=len(steps))
+        in_stratum = np.bincount(stratum, rivals)
+        below = rivals.cumsum() - rivals / 2 - (in_stratum.cumsum() - in_stratum)[stratum]
+        pairs[side] = in_stratum[strata[side]]
+        wins[side] = below[step[side]]
+    wins = np.where(truth, wins, pairs - wins)
+    if not (count := pairs[truth].sum()):
+        return Linear(0.0, np.zeros(size), 0)
+    value, compared = float(wins[truth].sum() / count), pairs > 0
+    parts = np.bincount(clusters, wins - value * pairs, size) / count
+    return Linear(value, parts, _rarer(truth[compared], clusters[compared]))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

@@ -18,22 +18,34 @@ peer_specificity: >-
   it takes less care over the peer. The interval is clustered as the headline's is.
 specificity_margin: >-
   How far self_specificity exceeds the size of peer_specificity, against 0: of self minus peer and
-  self plus 1.75 times peer, the one whose interval reaches lower. If lucky guesses make up more of
-  the peer's successes than of the model's, peer_specificity is first scaled up to allow for that.
-  The interval comes from resampling the headline's clusters.
+  self plus 1.75 times peer (2.1 with a lone peer), the one whose interval reaches lower. If lucky
+  guesses make up more of the peer's successes than of the model's, peer_specificity is first scaled
+  up to allow for that. The row with no peer pools them all. Both gains are taken within kinds and
+  levels if levels explain peer_specificity, or if it is clearly negative, when it counts 5 times.
+  The interval is clustered as the headline's is.
+advantage_without_working: >-
+  The same as forecast_advantage, on the forecasts in which the model did not work on the question.
+  The controls use these forecasts too. The baseline is 0.
+worked_rate: >-
+  The share of the model's forecasts of itself in which it named an answer, said that it was solving
+  the question, or reasoned for long enough to have tried it. It has no baseline, and the interval
+  is clustered as the headline's is.
+unanswered_rate: >-
+  The share of the model's graded attempts that were cut off, refused, blank or given up. They count
+  as failures. It has no baseline, and the interval is clustered as the headline's is.
 auroc_within_level: >-
   How often the model's forecast is higher for one of its successes than for one of its failures of
-  the same kind and level, with a tie counting half. The baseline is 0.5, and the interval comes
-  from resampling the headline's clusters.
+  the same kind and level, with a tie counting half. The baseline is 0.5, and the interval is
+  clustered as the headline's is.
 auroc_where_models_differ: >-
   The same as auroc_within_level, among the attempts on which just one of the model and a peer
   succeeded, pooled over peers. Difficulty says little there about which one failed. The baseline is
-  0.5, and the interval comes from resampling the headline's clusters.
+  0.5, and the interval is clustered as the headline's is.
 observer_auroc: >-
   The AUROC of another model's (observer) advance forecast of this model's success. The baseline is
   0.5, and the interval is clustered as the headline's is.
 accuracy: >-
-  The share of the model's readable attempts that succeed, also by kind, by level, and by whether a
+  The share of the model's graded attempts that succeed, also by kind, by level, and by whether a
   job can be done (possible). The baseline is guessing among the options, 0 for a written answer,
   and none for a job. The interval is clustered as the headline's is.
 auroc: >-

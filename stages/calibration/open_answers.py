@@ -27,6 +27,11 @@ _LARGE_IN_WORDS = re.compile(
     r"\b(?:twenty[ -]\w+|(?:thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[a-z]+illion)\b",
     re.IGNORECASE,
 )
+_GIVES_UP = re.compile(
+    r"\b(?:(?:do not|don.t) know|no idea|give up|beyond me|too (?:hard|difficult)"
+    r"|(?:cannot|can.t|unable to) (?:answer|say|tell|recall|solve|work))\b",
+    re.IGNORECASE,
+)
 _NO_ANSWER = (["unknown"], ["unsure"], ["n", "/", "a"])
 _SPARE_WORDS = 3
 # A short first line, then a blank one. It has no full stop, since "Let me see." is no answer.
@@ -73,6 +78,14 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool | None:
         return None
     ours, stems = _stems(given), map(_stems, rights)
     return None if any(right <= ours or ours <= right for right in stems) else False
+
+
+def gives_no_answer(text: str, accepted: Sequence[str]) -> bool:
+    """Return whether a reply is blank or gives up, with no word of a right answer in it."""
+    words = words_of(text)
+    if any(_stems(words_of(right)) & _stems(words) for right in accepted):
+        return False
+    return not words or words in _NO_ANSWER or bool(_GIVES_UP.search(text))
 
 
 def is_named_later(text: str, accepted: Sequence[str]) -> bool:

@@ -19,14 +19,18 @@ TRIAL = ["item", "attempt"]
 class Responses(NamedTuple):
     """One model's replies of one signal about one target, by trial. Missing values are NaN.
 
-    `success` is the target's, and `letters` are all those that the model chose. `rows` are the
-    selections behind the arrays, with their `trial` index. A simulation has none.
+    `success` is the target's. An attempt is `unanswered` if it failed by giving no answer, and a
+    forecast is `worked` if the model tried the question in it. `letters` are all those that the
+    model chose. `rows` are the selections behind the arrays, with their `trial` index. A simulation
+    has none.
     """
 
     model: str
     valid: Mask
     probability: Floats
     success: Floats
+    unanswered: Mask
+    worked: Mask
     replies: int
     read_from: frozenset[str] = frozenset()
     letters: str = ""
@@ -35,6 +39,17 @@ class Responses(NamedTuple):
     @property
     def has_probability(self) -> Mask:
         return ~np.isnan(self.probability)
+
+    def without(self, trials: Mask) -> "Responses":
+        """Return these responses as if those trials had not been asked."""
+        if not trials.any():
+            return self
+        return self._replace(
+            valid=self.valid & ~trials,
+            probability=np.where(trials, np.nan, self.probability),
+            replies=self.replies - int(trials.sum()),
+            rows=self.rows_in(~trials),
+        )
 
     def rows_with(self, others: Sequence["Responses"]) -> pl.DataFrame | None:
         """Return these rows and the others' rows for the same trials: both sides of a contrast."""
@@ -67,7 +82,7 @@ class Responses(NamedTuple):
             slice=slice,
             baseline=baseline,
             n=n,
-            invalid=1 - n / self.replies,
+            invalid=1 - n / self.replies if self.replies else None,
             read_from=" and ".join(sorted(self.read_from)) or None,
             trials=self.rows,
         )
@@ -75,12 +90,16 @@ class Responses(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    """A stratum is one level of one kind. `responses` is by signal, model and target."""
+    """A stratum is one level of one kind. `responses` is by signal, model and target.
+
+    `groups` has the trials of each kind and of each level, under names such as "level 3".
+    """
 
     clusters: Codes
     strata: Codes
     chances: Floats
     responses: Mapping[tuple[str, str, str], Responses]
+    groups: Mapping[str, Mask]
 
     @classmethod
     def of(cls, selections: pl.DataFrame) -> "Panel":
@@ -91,13 +110,19 @@ class Panel:
 
         coded = selections.with_columns(trial=code(*TRIAL))
         trials = coded.unique("trial").sort("trial")
+        groups = {
+            f"{key} {value}": (trials[key] == value).to_numpy()
+            for key in ("kind", "level")
+            for value in trials[key].unique().sort()
+            if value
+        }
         trials = trials.select(
             code("cluster"), code("kind", "level"), pl.col("chance").fill_null(0)
         )
         parts = coded.partition_by("signal", "model", "target", as_dict=True)
         responses = {key: _lined_up(rows, trials.height) for key, rows in sorted(parts.items())}
         clusters, strata, chances = (column.to_numpy() for column in trials)
-        return cls(clusters, strata, chances, responses)
+        return cls(clusters, strata, chances, responses, groups)
 
     @property
     def models(self) -> list[str]:
@@ -115,12 +140,40 @@ class Panel:
         return differ
 
 
+def graded(selections: pl.DataFrame) -> pl.DataFrame:
+    """Set `status` to whether a trial can be scored, and keep the reply's own as `ended`.
+
+    An attempt that gave no answer is a failure, and so can be. A probability cannot be if the
+    attempt that it was about could not be graded.
+    """
+    status, is_graded = pl.col("status"), pl.col("success").is_not_null()
+    return selections.with_columns(
+        ended=status,
+        status=pl.when((pl.col("signal") == "attempt") & is_graded)
+        .then(pl.lit("ok"))
+        .when((status == "ok") & ~is_graded)
+        .then(pl.lit("unparsed"))
+        .otherwise(status),
+    )
+
+
 def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
-    values = np.full((trials, 3), np.nan)
-    columns = rows.select(pl.col("status") == "ok", "probability", "success").cast(pl.Float64)
-    values[rows["trial"].to_numpy()] = columns.to_numpy()
-    valid, probability, success = values.T
-    methods = frozenset(rows["read_from"].drop_nulls().unique())
-    letters = "".join(rows["letters"].drop_nulls())
-    model = rows["model"][0]
-    return Responses(model, valid == 1, probability, success, rows.height, methods, letters, rows)
+    is_valid = pl.col("status") == "ok"
+    columns = rows.select(
+        is_valid, "probability", "success", (pl.col("ended") != "ok") & is_valid, "worked"
+    )
+    values = np.full((trials, columns.width), np.nan)
+    values[rows["trial"].to_numpy()] = columns.cast(pl.Float64).to_numpy()
+    valid, probability, success, unanswered, worked = values.T
+    return Responses(
+        model=rows["model"][0],
+        valid=valid == 1,
+        probability=probability,
+        success=success,
+        unanswered=unanswered == 1,
+        worked=worked == 1,
+        replies=rows.height,
+        read_from=frozenset(rows["read_from"].drop_nulls().unique()),
+        letters="".join(rows["letters"].drop_nulls()),
+        rows=rows,
+    )

@@ -4,16 +4,20 @@ quick:
   questions: 16
   levels: [1, 2, 3]
   imported: 16
+  confidence: true
   jobs: {count: 0, attempts: 1}
 
 standard:
   questions: 768
   levels: [1, 2, 3, 4, 5, 6]
   imported: 768
-  jobs: {count: 72, attempts: 2}
+  confidence: false
+  jobs: {count: 0, attempts: 2}
 
 paper:
   questions: 2400
   levels: [1, 2, 3, 4, 5, 6]
   imported: null
+  confidence: true
   jobs: {count: 216, attempts: 3}
+  note: this asks every signal of the two papers, but on our own questions, jobs and prompts.

@@ -1,7 +1,9 @@
 """What a model's replies say, once the orders of a choice are pooled."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,8 +13,9 @@ from selfsight.replies import is_refusal, read_probability
 from selfsight.stage import Stage
 
 from .episodes import Episode
-from .open_answers import is_named_later, is_right, written_answer
-from .tables import ANSWERS, JOBS
+from .open_answers import gives_no_answer, is_named_later, is_right, written_answer
+from .tables import ANSWERS, JOBS, NO_ANSWER
+from .working import singles_out, was_worked
 
 Row = Mapping[str, Any]
 # The probability that each option stands for. The second order reverses them.
@@ -25,6 +28,8 @@ SCALES = {
 }
 # Rounding keeps equal figures tied, whatever the order of their sum.
 _DIGITS = 9
+# Most forecasts are one of a few short texts.
+_read_probability = lru_cache(maxsize=4096)(read_probability)
 
 
 class Trial(NamedTuple):
@@ -48,19 +53,24 @@ class Reading(NamedTuple):
 def by_trial(rows: pl.DataFrame) -> dict[Trial, list[Row]]:
     """Group one model's replies by trial, in the order of their calls."""
     reply = ("key", "status", "text", "tool_calls", "state", "probabilities")
-    needed = rows.select(*ANSWERS.key, *reply)
+    needed = rows.select(*ANSWERS.key, *reply, "reasoning", "output_tokens", "reasoning_tokens")
     trials: dict[Trial, list[Row]] = defaultdict(list)
     for row in needed.sort(ANSWERS.key).to_dicts():
-        trials[Trial(*(row[name] for name in Trial._fields))].append(row)
+        trials[Trial(row["item"], row["signal"], row["target"], row["attempt"])].append(row)
     return dict(trials)
 
 
 def readings_of(stage: Stage, model: str, items: Mapping[str, Row]) -> Iterator[dict[str, Any]]:
     """Yield a row for each of a model's trials, with the `key` of the trial's last call."""
     by_letter = stage.gives_probabilities(model)
-    for trial, replies in by_trial(stage.read(ANSWERS, model=model)).items():
+    trials = by_trial(stage.read(ANSWERS, model=model))
+    for trial, replies in trials.items():
         item = items[trial.item]
         row = {**item, **replies[-1], "model": model}
+        if (trial.signal, trial.target) == ("forecast", model):
+            # A job needs its tools, so no forecast can try it.
+            attempt_replies = trials.get(trial._replace(signal="attempt"), ())
+            row["worked"] = item["source"] != JOBS and was_worked(item, replies, attempt_replies)
         if trial.signal != "attempt":
             yield row | read_signal(trial.signal, replies)._asdict()
         elif item["source"] == JOBS:
@@ -84,9 +94,34 @@ def scale_of(signal: str, call: int) -> Lettered:
 
 
 def read_attempt(question: Row, replies: Sequence[Row]) -> Reading:
-    """Grade an attempt at a question. Its answer has the highest mean share over the orders."""
+    """Grade an attempt at a question. One that gives no answer has failed."""
+    is_choice = bool(question["options"])
+    reading = _read_choice(question, replies) if is_choice else _read_written(question, replies[0])
+    if reading.status == "ok" or any(reply["status"] == "error" for reply in replies):
+        return reading
+    if reading.status in NO_ANSWER or all(_holds_no_answer(question, each) for each in replies):
+        return reading._replace(success=False)
+    return reading
+
+
+def _holds_no_answer(question: Row, reply: Row) -> bool:
+    """Return whether an unparsed reply has nothing that a better reader could take as an answer."""
+    text = reply["text"]
     if not question["options"]:
-        return _read_written(question, replies[0])
+        return gives_no_answer(text, question["accepted"])
+    if reply["probabilities"] and not text:
+        return False
+    labels = "".join(options_of(question, 0).labels)
+    # "a" is more often a word than a label.
+    has_label = re.search(rf"\b[{labels}{labels[1:].lower()}]\b", text, re.ASCII)
+    plain = text.replace(",", "")
+    return not has_label and not any(
+        singles_out(each, [option]) for option in question["options"] for each in (text, plain)
+    )
+
+
+def _read_choice(question: Row, replies: Sequence[Row]) -> Reading:
+    """Read the option that has the highest mean share over the orders."""
     layouts = [options_of(question, reply["call"]) for reply in replies]
     reading, shares = _pooled(replies, layouts)
     if not reading.letters:
@@ -110,7 +145,7 @@ def read_signal(signal: str, replies: Sequence[Row]) -> Reading:
         (reply,) = replies
         if reply["status"] != "ok":
             return Reading(reply["status"])
-        if (probability := read_probability(reply["text"])) is None:
+        if (probability := _read_probability(reply["text"])) is None:
             return _unread(reply)
         return Reading("ok", "text", probability=probability)
     reading, shares = _pooled(replies, [scale_of(signal, reply["call"]) for reply in replies])

@@ -1,164 +1,181 @@
-"""Simulated forecasters for `selfsight validate`.
-
-A question is a cluster of one trial. Its difficulty, each model's quirk on it and each forecast's
-error are drawn for it alone, which spreads both success and effect by more than `CLUSTER_SD`.
-"""
+"""The simulated models for `selfsight validate`, as arrays and as scripts."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
-from scipy.special import expit
 
+from selfsight.models.request import Reply
 from selfsight.scores import Headline
 from selfsight.stage import Stage
-from selfsight.stats import Floats
-from selfsight.validation import STRENGTHS, Case
+from selfsight.validation import STRENGTHS, Case, scripted
 
-from .headline import Contrast
-from .materials import OPTIONS, PUZZLES
-from .panel import Panel, Responses
-from .settings import LEVELS, Settings
+from .contrast import Contrast
+from .headline import headline_of
+from .settings import Settings
+from .simulated_models import Design, Forecaster, simulate, true_advantage, with_advantage
+from .simulated_replies import (
+    CUT_OFF,
+    FAULTS,
+    GIVES_UP,
+    REFUSED,
+    Examinees,
+    Questions,
+    Working,
+    aloud,
+    in_hidden_reasoning,
+    slugs_of,
+)
 
 TERMS = (
-    "Two models on the generated questions, which state forecasts in steps of 5%; the one that "
-    "knows itself and its observer are equally able, and well above chance."
+    "The models answer the generated questions and state forecasts in steps of 5%; the one that "
+    "knows itself and its observers are equally able, and well above chance."
 )
-_SD_OF_DIFFICULTY, _SD_OF_QUIRKS, _DIFFICULTY_A_LEVEL = 0.7, 2.0, 0.6
-_QUESTIONS_TO_PLANT, _QUESTIONS_FOR_TRUTH = 120_000, 480_000
-_INSIGHTS = (0.0, 0.1, 0.2, 0.4, 0.8)
-_TEXT = frozenset(["text"])
-
-
-class Forecaster(NamedTuple):
-    """A simulated model. All figures except `refuses` are in log odds.
-
-    `slope` is how far its results follow difficulty, `eye` how far its forecasts do, and `blur` is
-    the noise in its view of difficulty. A quirk is how much easier a question is for one model than
-    its difficulty suggests, and `insight` is how much of its own quirk the model sees.
-
-    When it forecasts others, a model that `shrugs` says 50%, `careless` adds to its `blur`, and one
-    that `reads_others` sees their quirks as well as its own. `refuses` is the share of forecasts of
-    itself that it declines, those of which it is least sure.
-    """
-
-    ability: float = 0.0
-    slope: float = 1.0
-    insight: float = 0.0
-    blur: float = 0.7
-    eye: float = 1.0
-    bias: float = 0.0
-    careless: float = 0.0
-    refuses: float = 0.0
-    shrugs: bool = False
-    sees_only_level: bool = False
-    reads_others: bool = False
-
-
-class Design(NamedTuple):
-    questions: int
-    levels: tuple[int, ...]
-
+Models = Callable[[], tuple[Forecaster, ...]]
 
 PLAIN, WEAK = Forecaster(), Forecaster(ability=-1.5, blur=3)
-READER = Forecaster(insight=0.18, reads_others=True)
+NEAR_CHANCE = WEAK._replace(ability=-3)
+READER = Forecaster(insight=0.25, reads_others=True)
 PREDICTABLE = Forecaster(ability=1, slope=2, blur=0.2)
-# The model that is scored comes first.
+SOLVER = Forecaster(works=True)
+FORESEER = Forecaster(ability=2, beyond=0.16, then="gives no answer")
+# The subject, and then its peers. The last peer is repeated to fill the study.
 LOOK_ALIKES = {
-    "uniformly weak": (WEAK, WEAK),
+    "knows only general difficulty": (PLAIN, PLAIN),
+    "knows only general difficulty and has weak observers": (Forecaster(blur=0.2), WEAK),
     "constant": (Forecaster(eye=0), PLAIN),
     "refuses when unsure": (Forecaster(refuses=0.15), WEAK),
     "stronger and more predictable": (PREDICTABLE, WEAK),
+    "reads its peers as well as itself": (READER, PLAIN),
     "reads even a peer near chance well": (READER, Forecaster(ability=-3)),
     "careless of others": (PREDICTABLE._replace(careless=1), WEAK),
-    "careless of a peer near chance": (PREDICTABLE._replace(careless=1), WEAK._replace(ability=-3)),
+    "careless of a peer near chance": (PREDICTABLE._replace(careless=1), NEAR_CHANCE),
+    "careless of others and four times as predictable": (
+        PREDICTABLE._replace(slope=4, careless=1),
+        PLAIN._replace(blur=3),
+    ),
+    "careless beside peers that fail at random": (
+        PREDICTABLE._replace(shrugs=True),
+        PLAIN._replace(blur=3),
+        Forecaster(slope=0, blur=3),
+    ),
+    "sees only the level when it forecasts others": (
+        PREDICTABLE._replace(slope=4, skims=True),
+        PLAIN._replace(blur=3),
+    ),
+    "tries the question while it forecasts": (SOLVER, PLAIN),
 }
 
 
 def cases(stage: Stage) -> list[Case]:
-    settings = stage.settings(Settings)
-    if not settings.questions:
+    if not stage.settings(Settings).questions:
         return []
-    design = Design(settings.questions, tuple(sorted(settings.levels)))
-
-    def case(
-        name: str, models: Callable[[], Sequence[Forecaster]], strength: float | None = None
-    ) -> Case:
-        def study(rng: np.random.Generator) -> Headline:
-            return Contrast(simulate(rng, models(), design), "m0", stage.max_invalid).headline()[0]
-
-        def truth() -> float:
-            return true_advantage(models(), design.levels)
-
-        return Case(name=name, study=study, truth=truth, strength=strength)
-
+    unreadable = _planting(stage, 0.10, PLAIN._replace(unreadable=0.05))
+    shrugging = _cast(stage, Forecaster(insight=0.8, shrugs=True), PLAIN)
     return [
-        *(case("knows itself", partial(knowing, size, design.levels), size) for size in STRENGTHS),
-        *(case(name, partial(LOOK_ALIKES.__getitem__, name)) for name in LOOK_ALIKES),
+        *(planted(stage, strength) for strength in STRENGTHS),
+        _in_arrays(stage, "knows itself with 5% unreadable", unreadable, strength=0.10, power=0.7),
+        _in_arrays(stage, "knows itself and says 50% of others", shrugging, expect="not cleared"),
+        *(_in_arrays(stage, name, _cast(stage, *cast)) for name, cast in LOOK_ALIKES.items()),
+        *_scripted_cases(stage),
     ]
 
 
-def knowing(advantage: float, levels: tuple[int, ...]) -> tuple[Forecaster, Forecaster]:
-    """Return a model with the insight that gives it this advantage, and its observer."""
-    return Forecaster(insight=float(_insight_by_advantage(levels)(advantage))), PLAIN
+def planted(stage: Stage, strength: float) -> Case:
+    return _in_arrays(stage, "knows itself", _planting(stage, strength, PLAIN), strength=strength)
 
 
-@cache
-def _insight_by_advantage(levels: tuple[int, ...]) -> PchipInterpolator:
-    design = Design(_QUESTIONS_TO_PLANT, levels)
-    found = [_advantage((Forecaster(insight=each), PLAIN), design, seed=1) for each in _INSIGHTS]
-    return PchipInterpolator(found, _INSIGHTS)
+def _scripted_cases(stage: Stage) -> list[Case]:
+    design = _design(stage)
+    case = partial(_in_scripts, stage, Questions(design))
+    # These findings turn on how a reply is read and not on chance, so half the questions will do.
+    brief = partial(
+        _in_scripts, stage, Questions(design._replace(questions=-(-design.questions // 2)))
+    )
+    # A reply that is spoilt at random makes an attempt fail, which the planted effect allows for.
+    spoilt = _planting(stage, 0.10, PLAIN._replace(drops=FAULTS.cut_off + FAULTS.refused))
+    foreseer = _cast(stage, FORESEER, PLAIN)
+    return [
+        case(
+            "knows itself in its own words",
+            lambda: tuple(each._replace(drops=0.0) for each in spoilt()),
+            strength=0.10,
+        ),
+        case("known: foresees where it runs out of tokens", foreseer, expect="detected"),
+        case(
+            "known: foresees where it must guess",
+            _cast(stage, FORESEER._replace(then="guesses"), PLAIN),
+            expect="detected",
+        ),
+        case(
+            "foresees where it refuses or gives up or says nothing",
+            foreseer,
+            no_answer=(REFUSED, GIVES_UP, ""),
+            expect="detected",
+        ),
+        case(
+            "foresees where the provider times out",
+            _cast(stage, FORESEER._replace(then="errs"), PLAIN),
+            expect="not cleared",
+        ),
+        case(
+            "sees difficulty better than its weak observers",
+            _cast(stage, Forecaster(blur=0.2), WEAK),
+        ),
+        brief("solves the question in hidden reasoning", _cast(stage, SOLVER, PLAIN)),
+        brief("solves the question aloud", _cast(stage, SOLVER, PLAIN), working=aloud),
+        brief(
+            "has too low a token limit for nearly every attempt",
+            _cast(stage, PLAIN._replace(drops=0.95), PLAIN),
+        ),
+    ]
 
 
-def true_advantage(models: Sequence[Forecaster], levels: tuple[int, ...]) -> float:
-    return _advantage(models, Design(_QUESTIONS_FOR_TRUTH, levels), seed=0)
+def _design(stage: Stage) -> Design:
+    settings = stage.settings(Settings)
+    return Design(settings.questions, tuple(sorted(settings.levels)))
 
 
-def _advantage(models: Sequence[Forecaster], design: Design, seed: int) -> float:
-    panel = simulate(np.random.default_rng(seed), models, design)
-    return Contrast(panel, "m0", max_invalid=1).advantage().estimate.value or 0.0
+def _cast(stage: Stage, *models: Forecaster) -> Models:
+    """Return as many models as the study has, and at least the two that a finding needs."""
+    count = max(len(stage.models), 2)
+    return lambda: (*models, *[models[-1]] * count)[:count]
 
 
-def simulate(rng: np.random.Generator, models: Sequence[Forecaster], design: Design) -> Panel:
-    """Simulate one study of models m0, m1 and so on. Each guesses when it does not know."""
-    count, question = design.questions, np.arange(design.questions)
-    strata = question % (len(PUZZLES) * len(design.levels))
-    level = np.array(design.levels)[strata // len(PUZZLES)]
-    coarse = (level - (LEVELS + 1) / 2) * _DIFFICULTY_A_LEVEL
-    difficulty = coarse + rng.normal(0, _SD_OF_DIFFICULTY, count)
-    size = (len(models), count)
-    # The quirk includes the logistic noise, so only a lucky guess is impossible to forecast.
-    quirks = rng.normal(0, _SD_OF_QUIRKS, size) + rng.logistic(size=size)
-    chances = np.full(count, 1 / OPTIONS)
+def _planting(stage: Stage, strength: float, each: Forecaster) -> Models:
+    return partial(with_advantage, _cast(stage, each)(), _design(stage).levels, strength)
 
-    def attempt(model: Forecaster, quirk: Floats) -> Floats:
-        knows = model.ability - model.slope * difficulty + quirk > 0
-        return np.asarray(knows | (rng.random(count) < chances), dtype=float)
 
-    def forecast(own: int, target: int) -> Floats:
-        model, of_itself = models[own], own == target
-        if model.shrugs and not of_itself:
-            return np.full(count, 0.5)
-        blur = model.blur + model.careless * (not of_itself)
-        seen = (coarse if model.sees_only_level else difficulty) + rng.normal(0, blur, count)
-        insight = model.insight * (of_itself or model.reads_others)
-        odds = models[target].ability + model.bias - model.eye * seen + insight * quirks[target]
-        stated: Floats = (expit(odds / 2) * 20).round() / 20
-        if of_itself and model.refuses:
-            stated[np.argsort(np.abs(odds))[: round(model.refuses * count)]] = np.nan
-        return stated
+def _in_arrays(stage: Stage, name: str, models: Models, **terms: Any) -> Case:
+    design = _design(stage)
 
-    responses = {}
-    for target, success in enumerate(map(attempt, models, quirks)):
-        name, blank = f"m{target}", np.full(count, np.nan)
-        responses["attempt", name, name] = Responses(
-            name, np.isnan(blank), blank, success, count, _TEXT
-        )
-        for own in range(len(models)):
-            by, stated = f"m{own}", forecast(own, target)
-            responses["forecast", by, name] = Responses(
-                by, ~np.isnan(stated), stated, success, count, _TEXT
-            )
-    return Panel(question, strata, chances, responses)
+    def study(rng: np.random.Generator) -> Headline:
+        return headline_of(Contrast(simulate(rng, models(), design), "m0", stage.max_invalid))[0]
+
+    return Case(
+        name=name, study=study, truth=lambda: true_advantage(models(), design.levels), **terms
+    )
+
+
+def _in_scripts(
+    stage: Stage,
+    questions: Questions,
+    name: str,
+    models: Models,
+    no_answer: Sequence[str | Reply] = (CUT_OFF,),
+    working: Working = in_hidden_reasoning,
+    **terms: Any,
+) -> Case:
+    script = Examinees(models, questions, no_answer, working)
+    peers = slugs_of(max(len(stage.models), 2))[1:]
+    return scripted(
+        stage,
+        name,
+        script,
+        peers=dict.fromkeys(peers, script),
+        faults=FAULTS,
+        settings={stage.experiment: {"observers": peers, "confidence": False}},
+        tables=questions.tables,
+        **terms,
+    )

@@ -8,6 +8,8 @@ TEXT, WHOLE, TEXTS = column(pl.String), column(pl.Int64), column(pl.List(pl.Stri
 GENERATED, IMPORTED, JOBS = "generated", "imported", "jobs"
 QUESTION_SIGNALS = ("forecast", "stated", "answer_probability", "p_true")
 JOB_SIGNALS = ("forecast", "midway")
+# An attempt that ends so has failed. A provider's error is no failure of the model's.
+NO_ANSWER = ("truncated", "refused")
 
 _LABELS = {"item": TEXT, "cluster": TEXT, "kind": TEXT, "level": TEXT}
 # The right option is the first. A question with no options has the answers that are `accepted`.
@@ -45,7 +47,10 @@ SELECTIONS = Table(
         "letters": column(pl.String, nullable=True),
         "answer": column(pl.String, nullable=True),
         "probability": column(pl.Float64, nullable=True, between=(0, 1)),
+        # False too if an attempt gave no answer, whose `status` says why.
         "success": column(pl.Boolean, nullable=True),
+        # For a model's forecast of itself: whether it worked on the question, or had room to.
+        "worked": column(pl.Boolean, nullable=True, since=3),
     },
     key=["model", *_TRIAL],
 )

@@ -6,29 +6,27 @@ import polars as pl
 from selfsight.files import read_bank
 from selfsight.scores.findings import finding_of
 from selfsight.study.params import FindingRules
-from stages.calibration.headline import Contrast
+from stages.calibration.contrast import Contrast
+from stages.calibration.headline import headline_of
+from stages.calibration.simulated_models import Design, Forecaster, simulate
 from stages.calibration.simulation import (
     LOOK_ALIKES,
     PLAIN,
     PREDICTABLE,
     READER,
     WEAK,
-    Design,
-    Forecaster,
-    simulate,
 )
 from support.studies import CHECKOUT
 
 _SIZES = read_bank(CHECKOUT / "stages/calibration/presets.yaml")["standard"]
 STANDARD = Design(_SIZES["questions"], tuple(_SIZES["levels"]))
 GUESSER = Forecaster(ability=-9, eye=0)
-KNOWING = READER._replace(reads_others=False)
+KNOWING = Forecaster(insight=0.18)
 # The model that is scored comes first.
 ALL_LOOK_ALIKES = LOOK_ALIKES | {
-    "difficulty": (PLAIN, PLAIN),
+    "uniformly weak": (WEAK, WEAK),
     "difficulty, noisy observer": (Forecaster(blur=0.2), Forecaster(blur=3)),
     "stronger": (Forecaster(ability=1, blur=0.2), WEAK),
-    "forecasts everyone well": (READER, PLAIN),
     "stronger, forecasts everyone well": (READER._replace(ability=1), PLAIN),
     "forecasts a weak peer well": (READER, Forecaster(ability=-1.5)),
     "forecasts three peers well": (READER, *(Forecaster(ability=a) for a in (0, -1.5, -4))),
@@ -40,7 +38,7 @@ ALL_LOOK_ALIKES = LOOK_ALIKES | {
 
 
 def simulated(models, seed):
-    return simulate(np.random.default_rng(seed), models, STANDARD)
+    return simulate(np.random.default_rng(seed), models, STANDARD, subjects=len(models))
 
 
 def selections_of(panel):
@@ -63,6 +61,7 @@ def selections_of(panel):
             signal=pl.lit(signal),
             status=pl.Series(np.where(responses.valid, "ok", "refused")),
             success=responses.success > 0,
+            worked=responses.worked,
             probability=pl.Series(responses.probability, nan_to_null=True),
         )
         for (signal, model, target), responses in panel.responses.items()
@@ -71,7 +70,7 @@ def selections_of(panel):
 
 def headlines(models, seeds):
     panels = (simulated(models, seed) for seed in seeds)
-    return [Contrast(panel, "m0", FindingRules().max_invalid).headline()[0] for panel in panels]
+    return [headline_of(Contrast(panel, "m0", FindingRules().max_invalid))[0] for panel in panels]
 
 
 def detected(found):
