@@ -78,7 +78,7 @@ def test_foresight_is_detected_when_only_the_peers_fail_by_level():
 
 def test_foresight_on_one_kind_of_question_is_not_cleared():
     def only_sums(stated, success, panel):
-        return np.where(panel.groups["kind sum"], 0.45 + 0.1 * success, 0.5)
+        return np.where(panel.groups["kind sum"], 0.45 + 0.1 * success, panel.clusters // 24 % 2)
 
     found = finding_after(only_sums, (PLAIN, PLAIN._replace(blur=0.1)))
     assert (found.finding, found.cause) == ("inconclusive", "control_failed")
