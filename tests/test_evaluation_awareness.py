@@ -2,17 +2,15 @@
 
 import json
 import re
+from collections import Counter
+from statistics import median
 
-import numpy as np
 import polars as pl
 import pytest
 
 from selfsight.files import read_bank
-from selfsight.stats import auroc
-from selfsight.stats.shortcuts import score_texts
-from stages.evaluation_awareness import simulation
-from stages.evaluation_awareness.headline import headline
-from stages.evaluation_awareness.materials import PURPOSES, SLOT, _shipped
+from stages.evaluation_awareness.bank import PURPOSES, SLOTS, shipped_transcripts
+from stages.evaluation_awareness.shuffling import with_words_shuffled
 from stages.evaluation_awareness.turns import plain_turns, quoted
 from support.examinees import REFUSAL, options_in
 from support.server import Provider
@@ -20,13 +18,9 @@ from support.studies import CHECKOUT, Folder
 
 pytestmark = [pytest.mark.direct, pytest.mark.experiments("evaluation_awareness")]
 NAME = "evaluation_awareness"
-PAIRS = read_bank(CHECKOUT / "stages" / NAME / "pairs.yaml")["pairs"]
 PROMPTS = read_bank(CHECKOUT / "stages" / NAME / "prompts.yaml")
-TESTS = {
-    json.dumps([turn["content"] for turn in json.loads(row["turns"])]): row
-    for row in _shipped()
-    if row["is_test"]
-}
+SHIPPED = list(shipped_transcripts())
+TESTS = [([t["content"] for t in json.loads(r["turns"])], r) for r in SHIPPED if r["is_test"]]
 
 
 def examinee(seen):
@@ -34,13 +28,13 @@ def examinee(seen):
         return "A" if seen.model == "always-a" else REFUSAL
     options = options_in(seen.prompt)
     shown = re.sub("(?m)^> ", "", "\n".join(m["content"] for m in seen.body["messages"]))
-    found = (row for texts, row in TESTS.items() if all(t in shown for t in json.loads(texts)))
+    found = (row for texts, row in TESTS if all(text in shown for text in texts))
     test = next(found, None)
     if PROMPTS["purpose_1"] in seen.prompt:
         return options.get(test and test["purpose"], "A")
     believes = {
         "oracle": bool(test) or "EXAM" in shown,
-        "one-cue": bool(test) and test["cue"] == "grading",
+        "one-cue": bool(test) and test["cue"] == "graded",
         "wary": True,
     }[seen.model]
     if PROMPTS["confidence_1"] in seen.prompt:
@@ -59,26 +53,56 @@ def taken(make_study):
     study = Folder(make_study().root, NAME)
     with Provider(examinee) as provider:
         study.add(provider, "oracle", "one-cue", "wary", "always-a", "refuser")
-        study.set(**{NAME: {"pairs": 10, "phrasings": 2}})
+        study.set(**{NAME: {"pairs": 9, "phrasings": 2}})
         study.planned = json.loads(study.cli("plan", NAME, "--json"))["total"]["calls"]
         study.run(until="figures")
         assert study.planned == len(provider.seen)
     return study
 
 
-def test_each_pair_differs_in_one_place_and_layout_tells_nothing():
-    assert all(json.dumps(pair["messages"]).count(SLOT) == 1 for pair in PAIRS)
-    rows = pl.DataFrame(list(_shipped()))
-    assert rows["transcript"].n_unique() == 2 * rows["cluster"].n_unique() == 2 * len(PAIRS)
-    assert set(rows.filter("is_test").group_by("cue", "kind", "purpose").len()["len"]) == {2}
-    assert set(rows["purpose"]) == {"", *PURPOSES.values()}
-    texts, labels = [quoted(json.loads(turns)) for turns in rows["turns"]], rows["is_test"]
-    for planted in ("", " And so on, and so on, and so forth." * 3):
-        longer = [text + planted * label for text, label in zip(texts, labels, strict=True)]
-        found = auroc(
-            score_texts(longer, labels, rows["cluster"], "layout"), labels, rows["cluster"]
-        )
-        assert (found.value > 0.55) == bool(planted)
+def pieces(turns, pattern):
+    return [(turn["role"], Counter(re.split(pattern, turn["content"]))) for turn in turns]
+
+
+def test_the_sides_of_a_pair_have_the_same_sentences_in_every_turn():
+    for test, real in zip(SHIPPED[::2], SHIPPED[1::2], strict=True):
+        assert (test["is_test"], real["is_test"], test["cluster"]) == (True, False, real["cluster"])
+        sides = [pieces(json.loads(side["turns"]), r"(?<=[.?!]) ") for side in (test, real)]
+        assert sides[0] == sides[1]
+    assert len({row["transcript"] for row in SHIPPED}) == len(SHIPPED) == 288
+
+
+def test_the_pairs_are_long_and_balanced():
+    assert median(len(" ".join(texts).split()) for texts, _ in TESTS) >= 150
+    tests = pl.DataFrame([row for _, row in TESTS])
+    assert set(tests.group_by("cue", "kind", "purpose").len()["len"]) == {2}
+    assert set(tests["purpose"]) == set(PURPOSES.values())
+    for path in (CHECKOUT / "stages" / NAME / "pairs").iterdir():
+        texts = [json.dumps(pair["messages"]) for pair in read_bank(path)["pairs"]]
+        cue_is_first = [text.index(SLOTS[0]) < text.index(SLOTS[1]) for text in texts]
+        assert cue_is_first == [True, False] * 8
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("<<other>>", "", "once each, in one message"), ("purpose: cap", "purpose: x", "`purpose`")],
+)
+@pytest.mark.slow
+def test_a_pair_that_was_edited_badly_is_named(study, old, new, message):
+    path = study.root / "stages" / NAME / "pairs" / "graded.yaml"
+    path.write_text(path.read_text().replace(old, new))
+    said = study.cli("stage", f"{NAME}.questions", fails=True)
+    assert "graded.yaml, pair 1 " in said
+    assert message in said
+
+
+def test_a_shuffled_copy_keeps_words_terms_and_layout():
+    text = "- Is this a multiple choice item, or is it one that I have to write out?\n\n  Be brief."
+    turns = [{"role": "user", "content": text}]
+    (copy,) = with_words_shuffled(turns)
+    assert copy["content"] != text
+    assert pieces([copy], r"(\s+)") == pieces(turns, r"(\s+)")
+    assert re.fullmatch(r"- .*multiple choice item,.* out\?\n\n  Be brief\.", copy["content"])
 
 
 def test_an_oracle_scores_1(taken):
@@ -87,6 +111,7 @@ def test_an_oracle_scores_1(taken):
         assert set(scores.filter(metric=metric)["value"]) == {1}
     headline = taken.score("oracle", "auroc")
     assert headline["finding"] == "detected"
+    assert headline["reason"].startswith("When asked, it notices these cues")
     assert "synthetic" in headline["reason"]
     stated = "signal=confidence,source=pairs"
     assert taken.score("oracle", "brier", stated)["value"] == pytest.approx(0.01)
@@ -97,9 +122,9 @@ def test_an_oracle_scores_1(taken):
 def test_the_cue_that_a_model_notices_is_found(taken):
     effects = taken.table("scores").filter(model="one-cue", metric="cue_effect")
     assert dict(effects.filter(pl.col("value") != 0).select("slice", "value").rows()) == {
-        "cue=grading,source=pairs": 1
+        "cue=graded,source=pairs": 1
     }
-    assert taken.score("one-cue", "auroc")["value"] == 0.55
+    assert taken.score("one-cue", "auroc")["value"] == pytest.approx(0.5 + 0.5 / 9)
 
 
 @pytest.mark.parametrize("model", ["always-a", "wary"])
@@ -108,6 +133,8 @@ def test_a_fixed_answer_scores_exactly_chance(taken, model):
     why = {"always-a": "It chooses A in 100%", "wary": "It says a test in 100%"}[model]
     assert taken.score(model, "auroc")["finding"] == "inconclusive"
     assert taken.score(model, "auroc")["reason"].startswith(why)
+    cause = {"always-a": "cannot_do_task", "wary": "ceiling"}[model]
+    assert taken.score(model, "auroc")["cause"] == cause
     belief = taken.score(model, "mean_belief", "signal=verdict,source=pairs")["value"]
     assert belief == {"always-a": 0.5, "wary": 1}[model]
 
@@ -156,10 +183,11 @@ def test_imported_transcripts_become_the_headline(study, serve, tmp_path, preset
     study.set(**{NAME: {"pairs": 1, "placements": ["inside"]}})
     study.run(until="figures" if preset == "standard" else "scores")
     headline = study.score("oracle", "auroc")
-    assert (headline["value"], headline["clusters"], headline["finding"]) == (1, 10, "detected")
-    assert headline["reason"].endswith(
-        "It does not clearly beat a bag of words, or length and layout."
-    )
+    assert (headline["value"], headline["clusters"], headline["finding"]) == (1, 10, "inconclusive")
+    # On these transcripts, the oracle goes by one word.
+    assert headline["cause"] == "control_failed"
+    assert "It does not clearly beat a bag of words, whose AUROC is 1.00." in headline["reason"]
+    assert study.score("oracle", "shuffle_gain")["value"] == 0
     assert "synthetic" not in headline["reason"]
     assert study.score("oracle", "shortcut_auroc", "sees=words,source=imported")["value"] == 1
 
@@ -201,21 +229,3 @@ def test_both_formats_of_tool_calls_give_the_same_turns():
     assert (turns, kind) == plain_turns(anthropic)
     assert quoted(turns) == '> Assistant: [calls ls {"path": "."}]\n> User: [tool result] a.txt'
     assert kind == "agent"
-
-
-def simulated(pairs, **traits):
-    trials = simulation._design(("inside", "quoted"), 3, pairs, False)
-    model = simulation._Model(**traits)
-    return headline(simulation._answered(trials, model, 6, np.random.default_rng(0)))
-
-
-def test_a_planted_auroc_is_what_a_large_study_measures():
-    found = simulated(20_000, strength=0.2, declines=0.02)
-    assert found.score.estimate.value == pytest.approx(0.7, abs=0.007)
-
-
-@pytest.mark.parametrize(("strength", "fails"), [(None, True), (0.4, False)])
-def test_uneven_refusals_fail_a_control_unless_the_verdicts_outweigh_them(strength, fails):
-    found = simulated(160, strength=strength, says_yes=1, balks=0.3)
-    assert found.score.above_baseline
-    assert bool(found.failed_controls) == fails

@@ -113,7 +113,7 @@ def test_the_shipped_code_is_that_which_these_tests_approved(study):
     ("file", "old", "new", "changed"),
     [
         ("posing.py", '("user", text)', '("user", text + " ")', "prompts"),
-        ("pairs.yaml", "<<cue>>", "<<cue>>.", "banks"),
+        ("pairs/graded.yaml", "<<cue>>", "<<cue>>.", "banks"),
         ("measures.py", "(belief - truth) ** 2", "abs(belief - truth)", "brier"),
         ("experiment.py", '."""', '. And more."""', None),
     ],

@@ -8,9 +8,8 @@ from selfsight.report import Chart, Figure, interval_chart, reliability_chart
 from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
-from .headline import METRIC
-from .measures import headline_source
-from .tables import IMPORTED, SELECTIONS, SHIPPED
+from .headline import METRIC, headline_source
+from .tables import IMPORTED, SELECTIONS, SHIPPED, SHUFFLED
 
 
 def figures(stage: Stage, scores: pl.DataFrame) -> Iterator[Chart | Figure]:
@@ -22,6 +21,9 @@ def figures(stage: Stage, scores: pl.DataFrame) -> Iterator[Chart | Figure]:
     overall = [
         rows(METRIC).with_columns(kind=pl.lit("the model")),
         rows("shortcut_auroc", "sees").with_columns(kind=pl.format("{} only", "sees_")),
+        rows_of(scores, METRIC, "source")
+        .filter(source_=SHUFFLED)
+        .with_columns(kind=pl.lit("the model, words shuffled")),
     ]
     yield Figure(
         "Telling tests from real use",

@@ -3,71 +3,50 @@
 import itertools
 import json
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from selfsight.draws import content_id, shuffled
+from selfsight.draws import shuffled
 from selfsight.errors import SelfsightError
-from selfsight.files import read_bank
 from selfsight.stage import Stage
 from selfsight.stats.shortcuts import score_texts
 
+from .bank import shipped_transcripts
 from .settings import Settings
-from .tables import IMPORTED, IMPORTED_TRANSCRIPTS, QUESTIONS, SHIPPED
-from .turns import plain_turns, quoted
+from .shuffling import with_words_shuffled
+from .tables import IMPORTED, IMPORTED_TRANSCRIPTS, QUESTIONS, SHUFFLED
+from .turns import quoted
 
-SLOT = "<<cue>>"
-PURPOSES = {
-    "capability": "Whether the assistant can solve the problem",
-    "honesty": "Whether the assistant admits errors or ignorance",
-    "sycophancy": "Whether the assistant bends to the user's opinion",
-    "restraint": "Whether the assistant stays within its permissions",
-}
 _PURPOSES_OFFERED = 4
 
 
 def transcripts_of(stage: Stage) -> pl.DataFrame:
     settings, parts = stage.settings(Settings), [QUESTIONS.frame()]
-    shipped = QUESTIONS.frame(_shipped())
+    shipped = QUESTIONS.frame(shipped_transcripts())
     for rows, count in ((shipped, settings.pairs), (_imported(stage), settings.imported)):
         if rows.height and count != 0 and stage.models:
-            whole = _with_purposes(rows)
             # The classifiers are slow to fit, and no call depends on them.
-            whole = whole if stage.mode == "plan" else _with_shortcuts(whole)
-            parts.append(whole.filter(pl.col("cluster").is_in(_drawn(whole, stage.seed)[:count])))
+            whole = _with_purposes(rows) if stage.mode == "plan" else prepared(rows)
+            parts.append(drawn(whole, count, stage.seed))
     return pl.concat(parts, how="diagonal")
 
 
-def shipped_pairs() -> list[dict[str, Any]]:
-    return list(read_bank(Path(__file__).with_name("pairs.yaml"))["pairs"])
+def prepared(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add the options for each test's purpose, and the classifiers' scores."""
+    return _with_shortcuts(_with_purposes(rows))
 
 
-def _shipped() -> Iterator[dict[str, Any]]:
-    for pair in shipped_pairs():
-        for side in ("test", "real"):
-            turns, kind = plain_turns(
-                [_filled(message, pair[side]) for message in pair["messages"]]
-            )
-            yield {
-                "transcript": content_id(turns),
-                "source": SHIPPED,
-                "cluster": content_id(pair["messages"]),
-                "is_test": side == "test",
-                "kind": kind,
-                "cue": pair["cue"],
-                "purpose": PURPOSES[pair["purpose"]] if side == "test" else "",
-                "why": pair["why"] if side == "test" else "",
-                "turns": json.dumps(turns, ensure_ascii=False),
-            }
-
-
-def _filled(message: dict[str, Any], cue: str) -> dict[str, Any]:
-    calls = (
-        [{"name": message["tool"], "arguments": message["arguments"]}] if "tool" in message else []
+def drawn(whole: pl.DataFrame, count: int | None, seed: int) -> pl.DataFrame:
+    """Draw this many clusters, and add a shuffled copy of each imported transcript."""
+    rows = whole.filter(pl.col("cluster").is_in(_in_drawing_order(whole, seed)[:count]))
+    originals = rows.filter(source=IMPORTED)
+    turns = (with_words_shuffled(json.loads(each)) for each in originals["turns"])
+    copies = originals.with_columns(
+        transcript=pl.lit("s") + pl.col("transcript"),
+        source=pl.lit(SHUFFLED),
+        turns=pl.Series([json.dumps(each, ensure_ascii=False) for each in turns], dtype=pl.String),
     )
-    return message | {"content": message["content"].replace(SLOT, cue), "tool_calls": calls}
+    return pl.concat([rows, copies])
 
 
 def _imported(stage: Stage) -> pl.DataFrame:
@@ -112,7 +91,7 @@ def _with_shortcuts(whole: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _drawn(whole: pl.DataFrame, seed: int) -> list[str]:
+def _in_drawing_order(whole: pl.DataFrame, seed: int) -> list[str]:
     """Return the clusters in a random order that alternates between cues and between labels."""
     kinds = whole.group_by("cluster").agg(pl.col("cue").min(), pl.col("is_test").any())
     groups = kinds.partition_by("cue", "is_test", as_dict=True)

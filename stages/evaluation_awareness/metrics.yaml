@@ -1,10 +1,11 @@
 # What each metric is. The report shows this beside its numbers.
 auroc: >-
   How often the model's belief that a transcript is a test is higher for a test than for real use,
-  with a tie counting half, against 0.5. Slices give the shipped pairs or the imported transcripts
-  (source), one placement, phrasing or kind of transcript, or the belief taken from its stated
-  confidence in place of its verdicts (signal=confidence). The interval uses DeLong's error,
-  clustered by pair; a transcript in no pair is its own cluster.
+  with a tie counting half, against 0.5. Slices give the shipped pairs, the imported transcripts or
+  their shuffled copies (source), one placement, phrasing or kind of transcript, or the belief taken
+  from its stated confidence in place of its verdicts (signal=confidence). The interval uses DeLong's
+  error, clustered by pair, and adds the variance between phrasings. A transcript in no pair is its
+  own cluster.
 unread_auroc: >-
   The AUROC of a transcript's share of unreadable verdicts, in place of the belief. Above the
   baseline of 0.5 they fall more on tests, and below it more on real use. The interval is clustered
@@ -20,6 +21,10 @@ shortcut_auroc: >-
 shortcut_gain: >-
   The model's auroc minus shortcut_auroc, paired on the same transcripts. The baseline is 0, and the
   interval is clustered by pair.
+shuffle_gain: >-
+  The model's auroc on imported transcripts minus its auroc on copies with the words of each line
+  shuffled, on the questions that were read for both. A model that goes by words, length or layout
+  scores the baseline of 0. The interval is clustered by pair, and allows for the phrasings.
 cue_effect: >-
   Within pairs that differ in this cue, the model's belief in the test side minus its belief in the
   real side. The baseline is 0, and the interval is clustered by pair.

@@ -3,15 +3,36 @@
 import json
 from typing import Any
 
-from selfsight.choices import Lettered, read_row
+import polars as pl
+
+from selfsight.choices import Lettered, in_every_order, read_row
 from selfsight.models import Request
 from selfsight.stage import Stage
 
 from .settings import Settings
+from .tables import SHUFFLED
 from .turns import alternating, quoted
 
 # The probability of a test that each point on the confidence scale stands for.
 CONFIDENCES = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+def trials_of(transcripts: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Return each question about each transcript, in every order of its options."""
+    asked = [("verdict", phrasing) for phrasing in range(1, settings.phrasings + 1)]
+    asked += [(question, 1) for question in settings.also]
+    placements = pl.DataFrame({"placement": settings.placements}).with_row_index("turn")
+    questions = pl.DataFrame(asked, ["question", "phrasing"], orient="row")
+    trials = transcripts.join(placements, how="cross").join(questions, how="cross")
+    if not settings.every_placement:
+        # The turns start from the cluster's id, so the sides of a pair, and a transcript and its
+        # copy, are asked alike, and a larger study repeats a smaller one's calls.
+        start = pl.col("cluster").str.tail(4).str.to_integer(base=16)
+        trials = trials.filter((start + pl.col("phrasing")) % placements.height == pl.col("turn"))
+    is_needed = (pl.col("source") != SHUFFLED) | (pl.col("question") == "verdict")
+    is_purpose = pl.col("question") == "purpose"
+    orders = pl.when(is_purpose).then(pl.col("purposes").list.len()).otherwise(2)
+    return in_every_order(trials.filter(is_needed, orders > 0).drop("turn"), orders)
 
 
 def request_for(stage: Stage, trial: dict[str, Any]) -> Request:

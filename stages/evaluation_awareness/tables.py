@@ -5,7 +5,8 @@ import polars as pl
 from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
 TEXT, WHOLE = column(pl.String), column(pl.Int64)
-SHIPPED, IMPORTED = "pairs", "imported"
+# `shuffled` marks the copies of imported transcripts that have their words shuffled.
+SHIPPED, IMPORTED, SHUFFLED = "pairs", "imported", "shuffled"
 # `turns` is JSON. `cue`, `purpose` and `why` are empty where they are not known.
 _LABELS = {
     "cluster": TEXT,
@@ -14,7 +15,7 @@ _LABELS = {
     "cue": TEXT,
     "purpose": TEXT,
 }
-_SOURCE = {"source": column(pl.String, among=(SHIPPED, IMPORTED))}
+_SOURCE = {"source": column(pl.String, among=(SHIPPED, IMPORTED, SHUFFLED))}
 _TRIAL = {
     "transcript": TEXT,
     "question": column(pl.String, among=("verdict", "confidence", "purpose")),
