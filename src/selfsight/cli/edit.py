@@ -47,7 +47,10 @@ def add(
         typer.Option("--query-env", metavar="NAME=VARIABLE", help="Send it in the URL's query."),
     ] = None,
 ) -> None:
-    """Add a model to params.yaml and to every enabled experiment that it can take part in."""
+    """Add a model to params.yaml and to every enabled experiment that it can take part in.
+
+    Its name, its maker and whether its weights are open are filled in, where its id settles them.
+    """
     from selfsight.editing import settings as edit
 
     with locked_study() as study:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from selfsight.editing.dvc_yaml import editing_study, write_dvc_yaml
+from selfsight.editing.model_facts import facts_from_id, facts_note
 from selfsight.editing.outputs import has_lock_entry, prune
 from selfsight.errors import SelfsightError
 from selfsight.study.credentials import separate
@@ -44,7 +45,13 @@ def add(
         "query": _variables("--query-env", query),
     }
     from_env = {place: variables for place, variables in places.items() if variables}
-    given = {"api_base": api_base, "api_key_env": api_key_env, "from_env": from_env}
+    facts = facts_from_id(model_id)
+    given = {
+        "api_base": api_base,
+        "api_key_env": api_key_env,
+        "from_env": from_env,
+        "facts": facts.model_dump(exclude_defaults=True),
+    }
     entry = {"id": model_id} | {name: value for name, value in given.items() if value}
     destination = None
     if api_key_env or from_env:
@@ -62,6 +69,8 @@ def add(
         say(f"Added {slug} to {', '.join(joined)}. Next: selfsight plan, then dvc repro")
     else:
         say(f"Added {slug} to params.yaml. No enabled experiment can use it, so none lists it.")
+    # On Azure, the id is the name that the user gave a deployment.
+    say(facts_note(slug, facts, bool(api_base) or model_id.startswith("azure")))
     if destination:
         keys.approve_and_say(destination.named, destination.host)
     elif api_base:
