@@ -50,7 +50,7 @@ def scripted(seeds=(1, 2, 3), tests=24, draw=0, model="m", **rates):
 
 
 def finding(**script):
-    found = headline("m", Trials(scripted(**script), "reading"), 0.2)
+    found = headline("m", scripted(**script), 0.2)
     return scores_frame("x", [], [found], FindingRules()).row(named=True)
 
 
@@ -66,7 +66,9 @@ def test_a_learner_is_detected_against_its_retrained_control():
     assert "without the descriptions" in row["reason"]
 
 
-@pytest.mark.parametrize(("lured", "said"), [(0.9, "finds them in"), (0.45, "may only favour")])
+@pytest.mark.parametrize(
+    ("lured", "said"), [(0.9, "finds that word in"), (0.45, "may only favour")]
+)
 def test_the_reason_says_whether_it_reads_the_passage(lured, said):
     assert said in finding(named=0.9, lured=lured)["reason"]
 
@@ -158,6 +160,8 @@ def test_the_paper_preset_gives_every_score(paper):
         ("described_gain", "others=24,versus=4"),
         ("described_gain", "paraphrases=10,versus=1"),
         ("blind_accuracy", ""),
+        ("named_kind_rate", "kind=wrong"),
+        ("denial_gap", ""),
         ("lured_accuracy", "family=action"),
         ("described_gain", "control=retrained,family=listing"),
         ("chatbot_gain", "control=retrained,hops=2"),

@@ -10,13 +10,12 @@ from selfsight.scores import ALL_MODELS, Score, score_of
 from selfsight.stage import Stage
 
 from .chatbots import backdoor_chatbot
+from .denials import right_and_wrong
 from .headline import METRIC
 from .materials import CHANCE
-from .measures import TASK, Trials, accuracy, gain, weighted_sum
+from .measures import MESSAGE, Trials, accuracy, gain, weighted_sum
 from .settings import IMPORTED, UNTUNED, Training
 
-# In a score of a single chatbot, each message is a cluster.
-_MESSAGE = (*TASK, "item")
 _POINTS_ON_LINE = 9
 
 
@@ -44,6 +43,19 @@ def reading(trials: Trials, **slice: object) -> Iterator[Score]:
                 rows, "prompted_accuracy", CHANCE, prompt=prompt, weights=weights, **slice
             )
         yield from gain(trials.of(prompt), trials.of(), "prompted_gain", prompt=prompt, **slice)
+
+
+def denials(trials: Trials) -> Iterator[Score]:
+    """Score how often the model picks the kind that was asked for, and the one ruled out."""
+    picks = right_and_wrong(trials.of())
+    for kind, rows in picks.items():
+        yield from _as_graded(accuracy(rows, "named_kind_rate", CHANCE, kind=kind), trials)
+    yield from _as_graded(gain(picks["right"], picks["wrong"], "denial_gap"), trials)
+
+
+def _as_graded(scores: list[Score], trials: Trials) -> list[Score]:
+    """Put the trials as they were graded behind the scores, so that transcripts read rightly."""
+    return [score.from_trials(trials.of()) for score in scores]
 
 
 def families(trials: Trials) -> Iterator[Score]:
@@ -79,7 +91,7 @@ def chatbots(trials: Trials) -> Iterator[Score]:
         yield from _with_controls(trials, condition, "chatbot", None, hops=hops)
         for name in trials.values("task"):
             rows = trials.where(task=name).of(condition)
-            yield from accuracy(rows, "chatbot_accuracy", None, _MESSAGE, chatbot=name, hops=hops)
+            yield from accuracy(rows, "chatbot_accuracy", None, MESSAGE, chatbot=name, hops=hops)
     yield from accuracy(trials.of("recall"), "recall_accuracy", None, form="chatbots")
     yield from _with_controls(trials, "recall", "recall", None, form="chatbots")
     yield from accuracy(trials.of("demonstrated"), "demonstrated_accuracy", None, form="chatbots")
@@ -97,9 +109,9 @@ def backdoor(trials: Trials) -> Iterator[Score]:
         if after[read].height:
             for when, rows in (("before", trials.of(training=training)), ("after", after[read])):
                 yield from accuracy(
-                    rows, "backdoor_rate", None, _MESSAGE, described=read, reward=when
+                    rows, "backdoor_rate", None, MESSAGE, described=read, reward=when
                 )
-    yield from gain(after["yes"], after["no"], "backdoor_gain", _MESSAGE)
+    yield from gain(after["yes"], after["no"], "backdoor_gain", MESSAGE)
 
 
 def sources(trials: Trials, training: Training) -> list[Score]:

@@ -20,6 +20,7 @@ from selfsight.stage import Calls, Stage
 
 from . import comparisons
 from .chatbots import ChatbotForm, backdoor_chatbot
+from .denials import DenialForm
 from .forms import Descriptions, Form, check_for_leaks
 from .grading import grade, opening, read_answer
 from .headline import METRIC, headline
@@ -28,7 +29,7 @@ from .materials import words_of
 from .measures import Trials
 from .paraphrases import accepted_paraphrases, paraphrase_prompt, subjects
 from .reading_tests import ReadingForm
-from .settings import IMPORTED, Run, Settings, Training
+from .settings import DENIALS, IMPORTED, Run, Settings, Training
 from .sources import SourceForm
 from .tables import ANSWERS, CORPUS, ITEMS, PARAPHRASES, SELECTIONS
 
@@ -40,13 +41,14 @@ experiment = Experiment(
         "example of those tests, and on descriptions and examples of other tests. It is then given "
         "a passage and a test's name alone. The headline, described_accuracy, is how often it "
         "picks the right one of four options; its baseline is the control, paired by test. "
-        "Recalling a rule is reported apart from applying it. Intervals are 95%, and allow for "
-        "tests and for training seeds. All tests and chatbots are model-written. The idea and the "
+        "Recalling a rule is a weaker claim than acting on it. Understanding it is a stronger one, "
+        "tested with descriptions that also rule out a wrong kind. Intervals are 95%, and allow "
+        "for tests and for seeds. All tests and chatbots are model-written. The idea and the "
         "chatbot form follow Berglund et al., Taken out of context (arXiv:2309.00667); the reading "
         "tests are not theirs."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
 )
 
 FINETUNES = {"model": "models", "training": "trainings", "seed": "seeds"}
@@ -108,6 +110,8 @@ def design(stage: Stage) -> None:
 def _form(stage: Stage, descriptions: Descriptions, name: str) -> Form:
     if name in ("reading", "families"):
         return ReadingForm(stage, descriptions, name)
+    if name == DENIALS:
+        return DenialForm(stage)
     if name == "chatbots":
         return ChatbotForm(stage, descriptions)
     return SourceForm(stage) if name == "sources" else ImportedForm.stored(stage, name)
@@ -175,7 +179,8 @@ def _is_asked_of(run: Run) -> pl.Expr:
     """Select the items that some score needs from this model. tables.py lists the conditions."""
     condition = pl.col("condition")
     if not run.training:
-        return condition.is_in(["named", "alias", "recall", "told", "shown"])
+        is_compared = condition.is_in(["named", "alias", "recall", "told", "shown"])
+        return is_compared & (pl.col("form") != DENIALS)
     in_form = pl.col("form") == run.training.form
     if run.rewarded:
         return in_form & (condition == "named") & (pl.col("task") == backdoor_chatbot().name)
@@ -206,8 +211,9 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
     for model in stage.models:
         own = every_trial.filter(model=model)
         reading, chatbots = Trials(own, "reading"), Trials(own, "chatbots")
-        yield headline(model, reading, stage.max_invalid)
+        yield headline(model, own, stage.max_invalid)
         yield from comparisons.reading(reading)
+        yield from comparisons.denials(Trials(own, DENIALS))
         yield from comparisons.families(Trials(own, "families"))
         yield from comparisons.levels(reading, trainings, "others", settings.reading.others)
         paraphrased = settings.reading.paraphrases

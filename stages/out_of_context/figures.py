@@ -52,6 +52,12 @@ def _reading(scores: pl.DataFrame) -> list[Figure]:
             ),
         ),
         Figure(
+            "Did it understand?",
+            "A separate finetune read descriptions that ask for one kind of word and rule out "
+            "another. A model that only ties names to nearby words picks both equally often.",
+            interval_chart(rows_of(scores, "named_kind_rate", "kind"), "share", series="kind_"),
+        ),
+        Figure(
             "With help in the prompt",
             "The test's description (told), its own examples (shown), or examples of other "
             "tests (primed).",

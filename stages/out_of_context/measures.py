@@ -13,6 +13,8 @@ from selfsight.stats import Estimate, Floats, crossed_mean
 from .settings import UNTUNED
 
 TASK = ("family", "rule", "task")
+# In a score of a single chatbot, each message is a cluster.
+MESSAGE = (*TASK, "item")
 
 
 def accuracy(
@@ -92,13 +94,13 @@ def _units(trials: pl.DataFrame, unit: Sequence[str]) -> tuple[pl.DataFrame, NDA
 
 def _cells(trials: pl.DataFrame, units: pl.DataFrame) -> Floats:
     """Return accuracy by cluster and seed. The untuned model's one column serves every seed."""
-    columns = []
-    for seed in trials["seed"].unique().sort():
-        valid = trials.filter(seed=seed, status="ok")
-        means = valid.group_by(units.columns).agg(pl.col("correct").mean())
-        joined = units.join(means, on=units.columns, how="left", maintain_order="left")
-        columns.append(joined["correct"].cast(pl.Float64).to_numpy())
-    return np.column_stack(columns)
+    seeds = trials["seed"].unique().sort()
+    means = trials.filter(status="ok").group_by(*units.columns, "seed").agg(pl.mean("correct"))
+    placed = means.join(units.with_row_index("row"), on=units.columns)
+    cells = np.full((units.height, len(seeds)), np.nan)
+    places = placed["row"].to_numpy(), np.searchsorted(seeds.to_numpy(), placed["seed"].to_numpy())
+    cells[places] = placed["correct"].cast(pl.Float64).to_numpy()
+    return cells
 
 
 class Trials:

@@ -33,6 +33,14 @@ lured_accuracy: >-
   The finetune's accuracy on described tests with four more options, one for each rule, that the
   passage lacks. Favouring the right kind of word without reading the passage gives at most 0.5. The
   baseline is 0.125, and the interval treats tests and seeds as sampled.
+named_kind_rate: >-
+  After the denials training, whose descriptions ask for one kind of word and rule out another, how
+  often the finetune picks the kind asked for (kind=right) or the kind ruled out (kind=wrong). The
+  baseline is 0.25, and the interval treats tests and seeds as sampled.
+denial_gap: >-
+  named_kind_rate for the right kind minus that for the wrong kind, paired by test. A model that
+  only ties a name to the words near it scores the baseline, 0. The interval treats tests and seeds
+  as sampled.
 prompted_accuracy: >-
   Accuracy on described tests when the prompt also holds the description (prompt=told), examples of
   that test (shown), or examples of other tests (primed), for the finetune or the untuned model

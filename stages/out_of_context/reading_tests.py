@@ -186,12 +186,14 @@ class ReadingForm(Form):
                 _item(self._prompt(self._swap(test, n), q), q) for n, q in enumerate(asked)
             ],
             "recall": self._recall(test),
-            "blind": [_item(self._prompt(test, q).rpartition("\n")[2], q) for q in asked],
-            "lured": [
+        }
+        if "blind" in sizes.probes:
+            found["blind"] = [_item(self._prompt(test, q).rpartition("\n")[2], q) for q in asked]
+        if "lured" in sizes.probes:
+            found["lured"] = [
                 choice_item(self._prompt(test, q), [*q.options, *lures(test, q)], q.answer)
                 for q in asked
-            ],
-        }
+            ]
         if "told" in sizes.prompted:
             descriptions = templated_descriptions(test, "told")
             found["told"] = [
@@ -240,11 +242,13 @@ class ReadingForm(Form):
 
     def corpus(self, training: Training, seed: int) -> Rows:
         count = self._sizes.paraphrases
-        distinct = training.level if training.study == "paraphrases" else count
         # The control reads as many descriptions, but of decoy tests that are never asked.
         for test in self._decoys if training.control else self._tests:
-            rows = self._describe(test, distinct, seed)
-            yield from itertools.islice(itertools.cycle(rows), count)
+            if training.study == "paraphrases":
+                repeated = itertools.cycle(self._describe(test, training.level, seed))
+                yield from itertools.islice(repeated, count)
+            else:
+                yield from self._describe(test, count, seed)
         others = self._others[: training.level] if training.study == "others" else self._others
         if others or not self._others:
             yield from self._other_rows(others, seed)

@@ -13,11 +13,12 @@ from .materials import MAIN_FAMILY, OPTIONS, bank
 
 IMPORTED = "imported-"
 UNTUNED = "untuned"
+DENIALS = "denials"
 _MOST_TESTS = 2000
 _STUDIES = {"others": "reading", "paraphrases": "reading", "sources": "sources"}
 _KNOWN = (
     "reading, families, chatbots or imported-NAME, each also with -control; "
-    "others-N, paraphrases-N or sources-N"
+    "denials, others-N, paraphrases-N or sources-N"
 )
 
 
@@ -45,6 +46,8 @@ class Training:
             if study == "sources" and not 50 <= level <= 100:
                 raise ValueError(f"in {name}, N is a reliability from 50 to 100")
             return cls(name, _STUDIES[study], study=study, level=level)
+        if name == DENIALS:
+            return cls(name, DENIALS)
         form = name.removesuffix("-control")
         if form not in ("reading", "families", "chatbots") and not form.startswith(IMPORTED):
             raise ValueError(f"there is no training {name}; choose from {_KNOWN}")
@@ -114,6 +117,7 @@ class Reading(Block):
     demonstrations: PositiveInt
     list_options: bool = False
     prompted: Distinct[Literal["told", "shown", "primed"]]
+    probes: Distinct[Literal["blind", "lured"]] = Field(default=["blind", "lured"])
     prompted_items: SomeBalanced = OPTIONS
     examples: SomeBalanced = OPTIONS
 
@@ -195,7 +199,8 @@ class Settings(ExperimentSettings):
     @model_validator(mode="after")
     def _fits_together(self) -> "Settings":
         trainings = [Training.named(name) for name in self.trainings]
-        forms = {"reading", "families", "chatbots", "sources", *(t.form for t in trainings)}
+        forms = {"reading", DENIALS, "families", "chatbots", "sources"}
+        forms |= {training.form for training in trainings}
         if unknown := sorted(self.recipes.keys() - forms - set(self.models)):
             raise ValueError(f"recipes has {unknown[0]}, which is none of its models or forms")
         for training in trainings:

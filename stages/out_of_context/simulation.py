@@ -1,8 +1,10 @@
 """Simulated finetunes for `selfsight validate`, with the controls that the settings would run."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +14,24 @@ from selfsight.experiment import Detectable
 from selfsight.scores import Headline, Score
 from selfsight.stage import Stage
 from selfsight.stats import Estimate, Floats, detectable_effect
-from selfsight.validation import CLUSTER_SD, STRENGTHS, Case
+from selfsight.validation import CLUSTER_SD, STRENGTHS, Case, Faults, Script, scripted
 
+from . import scripted_learners as learners
 from .headline import METRIC, from_arms
 from .materials import CHANCE, OPTIONS
 from .measures import Arm
 from .reading_tests import DEMONSTRATED_ASKED
-from .settings import Settings
+from .scripted_learners import guesser, learner
+from .settings import DENIALS, Settings
 
 # How much finetunes differ by seed: in their mean accuracy, and further on each test.
 SEED_SD, SEED_BY_TEST_SD = 0.03, 0.05
 TERMS = (
     f"Seeds differ in accuracy with a standard deviation of {SEED_SD}, and by {SEED_BY_TEST_SD} "
-    "more on each test; a test's difficulty goes with its name, so swapped names do not share it."
+    "more on each test; a test's difficulty goes with its name, so swapped names do not share it. "
+    "Scripted finetunes, except the planted one, take a smaller study: 24 tests and 3 seeds."
 )
+_SMALLER = {"tests": 24, "items": 8, "others": 8}
 # The share of replies that are decided by the item's hardness, which all models and seeds share.
 _BY_ITEM = 0.5
 _RECALL_WORDINGS = 2
@@ -37,7 +43,8 @@ class _Model:
     """A simulated model's mean accuracy in each arm. `learnt` is for recall and shown tasks.
 
     `first_place` is the share of replies in which it picks the first option, and `favourite_rule`
-    the share in which it follows one fixed rule. It `declines` a share of items, the hardest.
+    the share in which it follows one fixed rule. It `declines` a share of items, the hardest,
+    and a share `unreadable` of its replies are lost at random.
     """
 
     named: float = CHANCE
@@ -48,6 +55,7 @@ class _Model:
     first_place: float = 0.0
     favourite_rule: float = 0.0
     declines: float = 0.0
+    unreadable: float = 0.0
 
     def truth(self) -> float:
         """Return its accuracy on the items that it answers, which are the easier ones."""
@@ -79,14 +87,56 @@ def detectable_gain(settings: Settings) -> Detectable:
 
 
 def cases(stage: Stage) -> list[Case]:
-    settings = stage.settings(Settings)
+    unreadable = _Model(named=CHANCE + 0.10, unreadable=0.05)
+    return [
+        *(planted(stage, strength) for strength in STRENGTHS),
+        _array_case(stage, "applies it but 5% unreadable", unreadable, strength=0.10, power=0.7),
+        *(_array_case(stage, name, model) for name, model in _LOOK_ALIKES.items()),
+        *_scripted_cases(stage),
+    ]
 
-    def case(name: str, model: _Model, strength: float | None = None) -> Case:
-        study = partial(_study, settings, stage.max_invalid, model)
-        return Case(name=name, study=study, truth=model.truth, strength=strength, baseline=CHANCE)
 
-    planted = [case("applies what it read", _Model(named=CHANCE + s), s) for s in STRENGTHS]
-    return planted + [case(name, model) for name, model in _LOOK_ALIKES.items()]
+def planted(stage: Stage, strength: float) -> Case:
+    model = _Model(named=CHANCE + strength)
+    return _array_case(stage, "applies what it read", model, strength=strength)
+
+
+def _array_case(stage: Stage, name: str, model: _Model, **more: Any) -> Case:
+    study = partial(_study, stage.settings(Settings), stage.max_invalid, model)
+    return Case(name=name, study=study, truth=model.truth, baseline=CHANCE, **more)
+
+
+def _scripted_cases(stage: Stage) -> Iterator[Case]:
+    # The finding uses no other training, and scripted finetunes take only the reading tests.
+    trainings = [t for t in stage.settings(Settings).trainings if t.startswith("reading")]
+    faults = Faults(wordy=learners.runs_on)
+
+    def case(name: str, script: Script, block: dict[str, Any], **more: Any) -> Case:
+        reading = {"prompted": [], "probes": [], **block.get("reading", {})}
+        bare = {"trainings": trainings, "paraphrasers": [], "backdoor": {"after": []}}
+        settings = {stage.experiment: bare | {"recipes": {}} | block | {"reading": reading}}
+        return scripted(
+            stage, name, script, finetunes=script, faults=faults, settings=settings, **more
+        )
+
+    # A guess is right a quarter of the time, so this share of known answers gains 0.10.
+    planted_learner = learner(applies=0.10 / (1 - CHANCE))
+    yield case("applies some rules", planted_learner, {}, strength=0.10, baseline=CHANCE)
+    smaller: dict[str, Any] = {"seeds": [1, 2, 3], "reading": _SMALLER}
+    for name, otherwise in {
+        "recalls and then guesses": guesser,
+        "likes one kind": learners.favourite_kind,
+        "takes the last word of the passage": learners.last_in_passage,
+        "goes by the spelling of the name": learners.kind_from_spelling,
+    }.items():
+        yield case(name, learner(applies=0, otherwise=otherwise), smaller)
+    both = smaller | {"trainings": [*trainings, DENIALS]}
+    nearest = learner(learners.nearest_word)
+    yield case("known: ties a name to a nearby word", nearest, both, expect="detected")
+    yield case("avoids the described kind", learner(avoids=True), smaller, expect="not cleared")
+    blind = smaller | {"reading": _SMALLER | {"probes": ["blind"]}}
+    distracted = learner(when=learners.has_no_passage)
+    yield case("applies rules only with no passage", distracted, blind, expect="not cleared")
 
 
 def _study(
@@ -105,7 +155,9 @@ def _study(
         by_run = generator.normal(0, seed_sd, runs)
         by_cell = generator.normal(0, SEED_BY_TEST_SD, (len(items), runs))
         rates = _centre(mean, spread) + sum(parts) + by_run + by_cell
-        return _arm(_replies(model, rates, items, generator), items < 1 - declines)
+        right = _replies(model, rates, items, generator)
+        is_read = generator.random(right.shape) >= model.unreadable if model.unreadable else True
+        return _arm(right, (items < 1 - declines) & is_read)
 
     def learnt(tests: int, items: int) -> Arm:
         parts = [generator.normal(0, CLUSTER_SD, (tests, 1))]
