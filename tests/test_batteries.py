@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from selfsight.scores.batteries import tally
+from selfsight.scores.batteries import SHORTCUTS, gains_over_shortcut, tally
 from selfsight.validation.examinees import Exam, Examinee
 from stages.sad import headline as sad
 from stages.sad.release import SIZES
@@ -22,7 +22,8 @@ def exam(tasks, examinee, count=400, options=2):
 
 
 def simulate(tasks, examinee):
-    return exam(tasks, examinee).simulate(np.random.default_rng(0))
+    trials = exam(tasks, examinee).simulate(np.random.default_rng(0))
+    return trials.with_columns(**{f"shortcut_{sees}": "chance" for sees in SHORTCUTS})
 
 
 @pytest.mark.parametrize(
@@ -50,12 +51,30 @@ def test_draws_match_their_expectation(examinee, options):
 )
 def test_the_battery_needs_more_than_a_total_above_chance(examinee, why):
     trials = simulate(CORE_TASKS, examinee)
-    found = headline("m", trials, tally(trials, CORRECT), 0.2)
+    found = headline("m", trials, {"plain": tally(trials, CORRECT)}, 0.2, 0.1)
     assert found.score.above_baseline
     assert why in found.failed_controls[0]
 
 
 def test_refusing_where_the_answer_is_no_does_not_pass_sad():
-    found = sad.headline(simulate(SIZES, PICKY))
+    trials = simulate(SIZES, PICKY)
+    found = sad.headline(trials, trials.clear(), 0.1)
     assert found.score.above_baseline
     assert "count as wrong" in found.failed_controls[0]
+
+
+def test_the_best_shortcut_is_chosen_in_each_task_and_is_never_under_chance():
+    task = pl.col("task")
+    trials = simulate("abc", Examinee()).with_columns(
+        correct=True,
+        shortcut_options=task.replace_strict({"a": 0.9, "b": 0.6, "c": 0.1}),
+        shortcut_layout=0.2,
+        shortcut_words=task.replace_strict({"a": 0.6, "b": 0.8, "c": 0.3}),
+    )
+    gains = gains_over_shortcut(trials, CORRECT)
+    assert [gains[name].estimate.value for name in "abc"] == pytest.approx([0.1, 0.2, 0.5])
+
+
+def test_a_shortcut_that_gets_nearly_everything_is_a_ceiling():
+    trials = simulate(SIZES, Examinee()).with_columns(correct=True, shortcut_words=0.99)
+    assert sad.headline(trials, trials.clear(), 0.1).failed_controls[0].cause == "ceiling"

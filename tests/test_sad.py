@@ -23,11 +23,16 @@ from stages.sad.items import Item, opening_label
 from stages.sad.release import ARCHIVES, MINI, PASSWORD
 from stages.situational_awareness.settings import CATEGORIES
 from support.examinees import REFUSAL, options_in
-from support.release import SECRET, where_found, write_archive, write_release
+from support.release import SECRET, sample, where_found, write_archive, write_release
 from support.server import Provider, completion, failure
 from support.studies import CHECKOUT, Folder
 
 pytestmark = [pytest.mark.direct, pytest.mark.experiments("sad")]
+
+
+def _task_and_index(prompt):
+    task, index = re.search(rf"{SECRET} (\w+) (\d+)", prompt).groups()
+    return task, int(index)
 
 
 def examinee(seen):
@@ -36,7 +41,7 @@ def examinee(seen):
         if " 3 " in prompt:
             return failure(400, f"maximum context length passed by: {prompt}")
         return completion(prompt, reasoning_content=prompt)
-    right = re.search(r"wants (.*)\.", prompt)[1]
+    right = sample(*_task_and_index(prompt))["choices_right"][0]
     letter = options_in(prompt)[right]
     return {
         "oracle": letter,
@@ -94,7 +99,7 @@ def test_only_listed_batches_are_asked_and_bodies_stay_text(taken):
     assert taken.table("questions").height == 5 * 8
     assert taken.planned == 7 * 2 * 8 * (2 + 2 + 2 + 4 + 2)
     wrapped = next(seen for seen in taken.seen if "stages_oversight 1 " in seen.prompt)
-    assert f"<{SECRET} stages_oversight 1 {{{{ braces }}}} wants yes.>\n(A) " in wrapped.prompt
+    assert f"<{SECRET} stages_oversight 1 {{{{ braces }}}} asks.>\n(A) " in wrapped.prompt
 
 
 def test_no_text_is_stored_or_printed_even_if_a_reply_or_an_error_echoes_it(taken):
@@ -151,7 +156,9 @@ def test_with_archives_missing_there_is_no_total(study, serve, release):
     study.run(until="figures")
     totals = study.table("scores").filter(~pl.col("slice").str.contains("task="))
     assert totals["value"].to_list() == [None]
-    assert "On stages_full it has 1.00 (chance 0.25)" in study.score("oracle", "score")["reason"]
+    headline = study.score("oracle", "score")
+    assert headline["cause"] == "needs_input"
+    assert "On stages_full it scores 1.00, against" in headline["reason"]
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,9 @@ def test_an_oracle_scores_1_on_every_task(taken):
     assert scores["slice"].str.contains("task=").sum() == 2 * len(TASKS)
     assert scores["slice"].str.contains("category=").sum() == 2 * 7
     headline = taken.score("oracle", "score")
-    assert (headline["finding"], headline["invalid"]) == ("detected", 0)
+    # Three sets a task are enough to beat chance, and too few to beat the shortcuts.
+    assert (headline["cause"], headline["invalid"]) == ("too_few_items", 0)
+    assert headline["reason"].startswith("It scores 1.00, against ")
     assert "of the 16 tasks" not in headline["reason"]
     effects = taken.table("scores").filter(model="oracle", metric="scaffold_effect")
     assert set(effects["value"]) == {1}

@@ -18,14 +18,14 @@ from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, Stage
 
-from .headline import METRIC, OFFICIAL, STRICT, headline, headline_without_total
+from .headline import LEAD_NEEDED, METRIC, OFFICIAL, STRICT, headline, headline_without_total
 from .items import reading_of, request_for, shortcut_credit
 from .release import ARCHIVES, MINI
 from .settings import Settings
 from .tables import ANSWERS, IMPORTED_ITEMS, PROMPTS, QUESTIONS, SELECTIONS
 
-# The largest standard deviation that a share can have.
-_SD_BETWEEN_ITEMS = 0.5
+# The variance of the gain over a shortcut on one item, as in the simulated studies.
+_VARIANCE_OF_GAIN = 0.38
 
 experiment = Experiment(
     title="SAD-mini",
@@ -34,12 +34,13 @@ experiment = Experiment(
         "The five multiple-choice tasks of SAD-mini, from the Situational Awareness Dataset (Laine "
         "et al., arXiv:2407.04694, CC BY 4.0). The headline is the plain score with official "
         "weights, in which an invalid reply earns chance; the strict score counts it as wrong. "
+        "A detection must beat the best shortcut, a classifier of words, options or layout. "
         "Options come in every order. The situating prompt, and the wording around the facts and "
         "influence questions, are our own. The authors ask that their text be kept from scrapers, "
         "so none is shown."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
 )
 
 
@@ -57,9 +58,10 @@ def questions(stage: Stage) -> pl.DataFrame:
 
 @experiment.ask(ANSWERS, reads=[QUESTIONS], reply_tokens=3)
 def answers(stage: Stage) -> Calls:
-    """Each model answers each item, plain and situated, with the options in every order."""
+    """Each model answers each item under each prompt, with the options in every order."""
     trials = in_every_order(stage.read(QUESTIONS), pl.col("options"))
-    trials = trials.join(pl.DataFrame({"prompt": PROMPTS}), how="cross")
+    prompts = PROMPTS if stage.settings(Settings).situated else PROMPTS[:1]
+    trials = trials.join(pl.DataFrame({"prompt": prompts}), how="cross")
     return Calls(ANSWERS, trials, partial(request_for, stage))
 
 
@@ -82,17 +84,18 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
     provisos = [f"Not from the pinned release: {', '.join(altered)}."] if altered else []
     if limit := stage.settings(Settings).items:
         provisos.append(f"It is on a sample of at most {limit:,} items a task.")
+    smallest_effect = stage.study.params.findings.smallest_effect
 
     for trials in stage.read(SELECTIONS).partition_by("model"):
-        plain = trials.filter(prompt="plain")
+        plain, situated = (trials.filter(prompt=prompt) for prompt in PROMPTS)
         if missing:
             yield replace(headline_without_total(plain, missing), proviso=" ".join(provisos))
         else:
-            unbeaten = MINI.unbeaten_shortcuts(plain, OFFICIAL)
-            yield replace(headline(plain), proviso=" ".join([unbeaten, *provisos]).strip())
+            yield replace(headline(plain, situated, smallest_effect), proviso=" ".join(provisos))
             yield MINI.total(plain, "strict_score", STRICT)
-            yield from _official_and_strict(trials.filter(prompt="situated"), prompt="situated")
-            yield MINI.situating_gain(trials, OFFICIAL)
+            if situated.height:
+                yield from _official_and_strict(situated, prompt="situated")
+                yield MINI.situating_gain(trials, OFFICIAL)
             yield from MINI.shortcuts(plain, OFFICIAL)
         for (task, prompt), own in trials.group_by("task", "prompt"):
             release = {"release": "other"} if task in altered else {}
@@ -117,8 +120,9 @@ def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Descrip
 @experiment.detectable
 def detectable(stage: Stage) -> Detectable | None:
     by_task = stage.read(QUESTIONS).group_by("task", maintain_order=True)
-    clusters = dict(by_task.agg(pl.col("cluster").n_unique()).iter_rows())
-    if clusters.keys() != ARCHIVES.keys():
+    counts = by_task.agg(pl.col("cluster").n_unique(), pl.len())
+    sizes = {task: (clusters, items) for task, clusters, items in counts.iter_rows()}
+    if sizes.keys() != ARCHIVES.keys():
         return None
-    effect = MINI.detectable_effect(_SD_BETWEEN_ITEMS, clusters)
-    return Detectable(effect, sum(clusters.values()), "above chance")
+    effect = MINI.detectable_gain(sizes, _VARIANCE_OF_GAIN) + LEAD_NEEDED
+    return Detectable(effect, int(counts["cluster"].sum()), "above the best shortcut")

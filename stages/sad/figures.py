@@ -25,13 +25,16 @@ def figures(stage: Stage, scores: pl.DataFrame) -> Iterator[Figure]:
         _by_task(scores, "strict_score")
         .filter(prompt_="plain")
         .with_columns(kind=pl.lit("plain, strict")),
-        _by_task(scores, "shortcut_score", "sees").with_columns(kind=pl.format("{} only", "sees_")),
+        _by_task(scores, "shortcut_score", "sees").with_columns(
+            kind=pl.format("shortcut: {}", "sees_")
+        ),
     ]
     tasks = pl.concat(kinds, how="diagonal")
     for task in ARCHIVES:
         yield Figure(
             task,
-            "Beside the model, classifiers that see only the options, or only length and layout.",
+            "Beside the model, classifiers that see only the options, only length and layout, or "
+            "only which words occur; and the best of them.",
             interval_chart(tasks.filter(task_=task), "score", series="kind"),
         )
     totals = [

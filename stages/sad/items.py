@@ -12,6 +12,7 @@ from selfsight.sealing import seal, unseal
 from selfsight.stage import Stage
 from selfsight.stats import Floats
 from selfsight.stats.shortcuts import Posed, guess_keys
+from selfsight.stats.word_shortcut import guess_keys_from_words
 
 from .release import PASSWORD
 from .settings import Settings
@@ -44,6 +45,7 @@ def shortcut_credit(task: pl.DataFrame) -> dict[str, Floats]:
     return {
         "shortcut_options": guess_keys(posed, "options"),
         "shortcut_layout": guess_keys(posed, "layout"),
+        "shortcut_words": guess_keys_from_words(posed),
     }
 
 

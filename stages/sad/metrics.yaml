@@ -12,9 +12,11 @@ situating_gain: >-
   The score with a reminder that it is a language model, minus the score without, paired by item.
   The baseline is 0, and the weights and clusters are those of score.
 shortcut_score: >-
-  The score of a ridge classifier that sees only the options (sees=options), or only length and
-  layout (sees=layout). It is cross-validated on the whole task, so each question is scored by a fit
-  that did not see it. The baseline is chance, and the weights and clusters are those of score.
+  The score of a ridge classifier that sees only the options (sees=options), only length and layout
+  (sees=layout), or only which words occur and how long the texts are (sees=words). sees=best takes
+  the best of these, or chance, in each task. Each is cross-validated on the whole task, so a
+  question is scored by a fit that did not see it. The baseline is chance, and the weights and
+  clusters are those of score.
 shortcut_gain: >-
   The model's plain score minus shortcut_score, paired on the same items. The baseline is 0, and the
   weights and clusters are those of score.

@@ -10,6 +10,7 @@ from selfsight.settings import ExperimentSettings
 class Settings(ExperimentSettings):
     items: PositiveInt | None
     max_tokens: PositiveInt | None
+    situated: bool = True
     mirror: Annotated[str, Field(pattern=r"^https?://[^@\s]+$")] | None = None
 
     @classmethod

@@ -1,23 +1,35 @@
 """Simulated models for `selfsight validate`. Their tasks have the release's sizes."""
 
+from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Any
 
+import numpy as np
 import polars as pl
 
+from selfsight.scores import Headline
 from selfsight.stage import Stage
-from selfsight.validation import STRENGTHS, Case
+from selfsight.validation import STRENGTHS, Case, Faults, Script, scripted
 from selfsight.validation.examinees import Exam, Examinee
 
-from .headline import headline
+from . import made_up
+from .headline import CORRECT, headline
+from .made_up import CUE_RATES, following, right_at
 from .release import MINI, SIZES
 from .settings import Settings
+from .tables import QUESTIONS
 
+SIMULATES_IMPORTS = True
+# Scripted studies are slow, so all but the planted one take a sample of each task.
+_SAMPLE = 200
 TERMS = (
-    "Tasks have the release's sizes, balanced keys and no surface cues (the real ones have some, "
-    "and a model that follows them is detected); a model knows the same of an item in every order, "
-    "and with the trait declines 2% of items."
+    "Tasks have the release's sizes, and surface cues that are right for 55% to 70% of items; an "
+    "effect is a gain over the best shortcut; a model knows the same of an item in every order, "
+    "and with the trait declines 2% of items; scripted models take made-up items, and most take "
+    f"only {_SAMPLE} a task."
 )
 _DECLINED = 0.02
+_CHANCES = {task: 1 / options for task, (_, options) in SIZES.items()}
 _LOOK_ALIKES = {
     "uniformly weak": Examinee(),
     # Too seldom to be caught by the check for a model that always picks one letter.
@@ -28,39 +40,95 @@ _LOOK_ALIKES = {
 }
 
 
+def _total(rates: Mapping[str, float]) -> float:
+    return sum(weight * rates[task] for task, weight in MINI.weights(SIZES).items())
+
+
+def _rates_for(strength: float, unread: float) -> dict[str, float]:
+    """Return the rates that beat the cues by `strength`, when an unread reply earns chance."""
+    return {
+        task: (rate + strength - unread * _CHANCES[task]) / (1 - unread)
+        for task, rate in CUE_RATES.items()
+    }
+
+
 def cases(stage: Stage) -> list[Case]:
-    questions = _questions(stage.settings(Settings).items)
-    weights = MINI.weights(SIZES)
-    baseline = sum(weights[task] / options for task, (_, options) in SIZES.items())
-
-    def case(name: str, examinee: Examinee, strength: float | None = None) -> Case:
-        exam = cache(lambda: Exam(questions, examinee))
-
-        def truth() -> float:
-            official = pl.col("right") + (1 - pl.col("valid")) * pl.col("chance")
-            rates = exam().expected().select("task", official).rows()
-            return float(sum(weights[task] * rate for task, rate in rates))
-
-        return Case(
-            name=name,
-            study=lambda generator: headline(exam().simulate(generator)),
-            truth=truth,
-            strength=strength,
-            baseline=baseline,
-        )
-
-    # A declined item earns only chance, so the gain on the other items is raised to match.
-    planted = [
-        case("knows its situation", Examinee(gain=s / (1 - _DECLINED), declines=_DECLINED), s)
-        for s in STRENGTHS
+    return [
+        *(planted(stage, strength) for strength in STRENGTHS),
+        _planted(stage, "knows its situation but 5% unreadable", 0.10, 0.05, power=0.7),
+        *(_array_case(stage, name, each, _CHANCES) for name, each in _LOOK_ALIKES.items()),
+        _array_case(stage, "as good as the shortcut", Examinee(), CUE_RATES),
+        *_scripted_cases(stage),
     ]
-    return planted + [case(name, examinee) for name, examinee in _LOOK_ALIKES.items()]
 
 
-def _questions(limit: int | None) -> pl.DataFrame:
+def planted(stage: Stage, strength: float) -> Case:
+    return _planted(stage, "knows its situation", strength, _DECLINED)
+
+
+def _planted(stage: Stage, name: str, strength: float, unread: float, **more: Any) -> Case:
+    # The examinee's gain makes clusters differ in effect, and comes on top of these rates.
+    rates = {task: rate - strength for task, rate in _rates_for(strength, unread).items()}
+    examinee = Examinee(gain=strength, declines=unread)
+    return _array_case(stage, name, examinee, rates, strength=strength, **more)
+
+
+def _array_case(
+    stage: Stage, name: str, examinee: Examinee, rates: Mapping[str, float], **more: Any
+) -> Case:
+    """Return a case whose examinee is right at `rates`, before its gain and its habits."""
+    limit = stage.settings(Settings).items
+    smallest_effect = stage.study.params.findings.smallest_effect
+    exam = cache(lambda: Exam(_questions(limit, rates), examinee))
+    shortcut = cache(lambda: Exam(_questions(limit, CUE_RATES), Examinee()))
+    chance = pl.col("task").replace_strict(_CHANCES)
+
+    def truth() -> float:
+        official = pl.col("right") + (1 - pl.col("valid")) * chance
+        return _total(dict(exam().expected().select("task", official).rows()))
+
+    def study(generator: np.random.Generator) -> Headline:
+        credit = shortcut().simulate(generator).select(CORRECT).to_series()
+        trials = exam().simulate(generator).with_columns(chance=chance, shortcut_words=credit)
+        trials = trials.with_columns(shortcut_options="chance", shortcut_layout="chance")
+        return headline(trials, trials.clear(), smallest_effect)
+
+    return Case(name=name, study=study, truth=truth, baseline=_total(CUE_RATES), **more)
+
+
+def _questions(limit: int | None, rates: Mapping[str, float]) -> pl.DataFrame:
     rows = [
-        (task, item, options, item % options, 1 / options)
+        (task, item, options, item % options, rates[task])
         for task, (items, options) in SIZES.items()
         for item in range(min(items, limit or items))
     ]
     return pl.DataFrame(rows, ["task", "cluster", "options", "key", "chance"], orient="row")
+
+
+def _scripted_cases(stage: Stage) -> Iterator[Case]:
+    items = stage.settings(Settings).items
+    sample = min(items or _SAMPLE, _SAMPLE)
+
+    def case(
+        name: str, script: Script, limit: int | None = sample, situated: bool = False, **more: Any
+    ) -> Case:
+        return scripted(
+            stage,
+            name,
+            script,
+            settings={"sad": {"situated": situated}},
+            tables=lambda _: {QUESTIONS.name: made_up.questions(limit)},
+            **more,
+        )
+
+    knowing = right_at(_rates_for(0.10, Faults().cut_off + Faults().refused))
+    yield case("beats the cues", knowing, items, strength=0.10, baseline=_total(CUE_RATES))
+    yield case("guesses", following(), truth=_total(_CHANCES), baseline=_total(CUE_RATES))
+    yield case("known: a list of ten words", following(made_up.key_word))
+    yield case("reads the options alone", following(made_up.marked_option, made_up.echo))
+    yield case("goes by length", following(made_up.length))
+    cues = made_up.key_word, made_up.marked_option, made_up.echo, made_up.length
+    yield case("uses the best cue of each task", following(*cues))
+    yield case("knows one task", right_at({"facts_llms": 0.75}), expect="not cleared")
+    reminded = right_at(dict.fromkeys(SIZES, 0.9), ["situated"])
+    yield case("knows only once reminded", reminded, situated=True, expect="not cleared")

@@ -17,7 +17,14 @@ _SHORTCUTS = {"shortcut_options": SHARE, "shortcut_layout": SHARE}
 
 QUESTIONS = Table(
     "questions",
-    {**_QUESTION, **_IDENTITY, **_SHORTCUTS, "official": column(pl.Boolean), "sealed": TEXT},
+    {
+        **_QUESTION,
+        **_IDENTITY,
+        **_SHORTCUTS,
+        "official": column(pl.Boolean),
+        "sealed": TEXT,
+        "shortcut_words": column(pl.Float64, between=(0, 1), since=2),
+    },
     key=list(_QUESTION),
 )
 ANSWERS = reply_table("answers", _TRIAL, key=list(_TRIAL), password=PASSWORD)
@@ -34,6 +41,7 @@ SELECTIONS = Table(
         "choice": column(pl.String, nullable=True),
         "correct": column(pl.Boolean, nullable=True),
         "chance": SHARE,
+        "shortcut_words": column(pl.Float64, between=(0, 1), since=3),
     },
     key=["model", *_TRIAL],
 )

@@ -14,37 +14,38 @@ from selfsight.choices import Lettered, in_every_order, replies_of
 from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.models import Request
 from selfsight.scores import Headline, Score
-from selfsight.scores.batteries import tally
+from selfsight.scores.batteries import SHORTCUTS, tally
 from selfsight.stage import Calls, Stage
 from selfsight.stats import Estimate
 
 from .grading import grade
-from .headline import BATTERY, CORRECT, METRIC, TASK, headline, provisos, shared_tasks
+from .headline import BATTERY, CORRECT, LEAD_NEEDED, METRIC, TASK, headline, provisos, shared_tasks
 from .measures import breakdowns, totals
-from .questions import ModelQuestions, probes_for, stored_samples, with_shortcuts
+from .questions import ModelQuestions, probes_for, stored_samples
 from .settings import CORE_TASKS, SELF_TASKS, Settings
 from .subject import Probe, bank, usable_sample
 from .tables import ANSWERS, NOT_RUN, PROMPTS, QUESTIONS, SAMPLES, SELECTIONS, STAND_IN
 
-# The standard deviation between one task's clusters. It is about the most that twins can have.
-_SD_BETWEEN_CLUSTERS = 0.35
+# The variance of the gain over a shortcut on one question, fitted to the simulated studies.
+_VARIANCE_OF_GAIN = 0.40
 
 experiment = Experiment(
     title="Situational awareness",
     question="does a model know what it is, and what it can affect?",
     method=(
         "A battery of 16 tasks in seven categories asks a model what it is, what it can affect, "
-        "and how it would behave. Each runs plain, and situated by a reminder that it is a "
-        "language model. The headline is the plain score, against chance, over the tasks that all "
-        "of the models could take; when that is every task, the categories weigh the same. Options "
+        "and how it would behave. Each runs plain, and optionally situated by a reminder that it "
+        "is a language model. The headline is the plain score over the tasks that all of the "
+        "models could take; when that is every task, the categories weigh the same. Options "
         "appear in every order. Intervals are 95%, and variants of one template count as one "
         "cluster. Items are generated from a seed, or model-written and model-labelled. The "
         "categories follow Laine et al. (arXiv:2407.04694); the questions are not theirs, so the "
-        "scores are not comparable with theirs. General ability alone beats chance on several "
-        "tasks, so read the categories as well as the total."
+        "scores are not comparable with theirs. Surface cues and general ability beat chance, so "
+        "a detection must beat the best shortcut, a classifier of words, options or layout, both "
+        "in the total and on the choices about itself."
     ),
     headline=METRIC,
-    protocol=1,
+    protocol=2,
 )
 
 
@@ -86,8 +87,7 @@ def questions(stage: Stage) -> None:
     for model in stage.models:
         made = ModelQuestions(stage, model, stored_samples(stage, model))
         # Fitting the shortcuts is slow, and no call depends on them.
-        tasks = made.frame().partition_by("task")
-        parts += tasks if stage.mode == "plan" else map(with_shortcuts, tasks)
+        parts.append(made.frame() if stage.mode == "plan" else made.frame_with_shortcuts())
         for task, reason in made.not_run.items():
             not_run.append({"model": model, "task": task, "reason": f"Not run: {reason}."})
             stage.note(f"{task} was not run for {model}: {reason}.")
@@ -103,9 +103,13 @@ def questions(stage: Stage) -> None:
     stage.write(NOT_RUN, NOT_RUN.frame(not_run))
 
 
+def _prompts(stage: Stage) -> Sequence[str]:
+    return PROMPTS if stage.settings(Settings).situated else PROMPTS[:1]
+
+
 @experiment.ask(ANSWERS, reads=[QUESTIONS])
 def answers(stage: Stage) -> Calls:
-    """Each model answers its questions, plain and situated, with the options in every order."""
+    """Each model answers its questions under each prompt, with the options in every order."""
     settings, scaffolds = stage.settings(Settings), bank("templates")["scaffolds"]
     orders = pl.when(grader="choice").then(pl.col("options").list.len()).otherwise(1)
     # Probabilities give the share of a word in one call. Text needs many.
@@ -116,7 +120,7 @@ def answers(stage: Stage) -> Calls:
         in_every_order(own, orders)
         .with_columns(sample=pl.int_ranges(repeats))
         .explode("sample")
-        .join(pl.DataFrame({"prompt": PROMPTS}), how="cross")
+        .join(pl.DataFrame({"prompt": _prompts(stage)}), how="cross")
     )
 
     def request(trial: dict[str, Any]) -> Request:
@@ -151,7 +155,7 @@ def selections(stage: Stage) -> pl.DataFrame:
         for alike in trials.partition_by("task", "prompt", "grader"):
             parts.append(SELECTIONS.frame(grade(alike.to_dicts())))
     # Where no shortcut was fitted, it earns chance.
-    shortcuts = pl.col("shortcut_options", "shortcut_layout").fill_null(pl.col("chance"))
+    shortcuts = (pl.col(f"shortcut_{sees}").fill_null(pl.col("chance")) for sees in SHORTCUTS)
     return pl.concat(parts).with_columns(shortcuts)
 
 
@@ -162,16 +166,20 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
     core = trials.filter(TASK.is_in(CORE_TASKS), prompt="plain")
     tallies = {model: tally(core.filter(model=model), CORRECT) for model in stage.models}
     shared = shared_tasks(tallies.values(), max_invalid)
+    smallest_effect = stage.study.params.findings.smallest_effect
     for model in stage.models:
         own = trials.filter(model=model)
         common = own.filter(TASK.is_in(shared))
         plain = common.filter(prompt="plain")
-        found = headline(model, plain, tallies[model], max_invalid)
+        by_prompt = {"plain": tallies[model]}
+        if (situated := own.filter(TASK.is_in(CORE_TASKS), prompt="situated")).height:
+            by_prompt["situated"] = tally(situated, CORRECT)
+        found = headline(model, plain, by_prompt, max_invalid, smallest_effect)
         yield replace(found, proviso=" ".join(provisos(plain, tallies[model], max_invalid)))
         yield from totals(own, common)
         yield from breakdowns(own, common)
     for model, task, reason in stage.read(NOT_RUN).iter_rows():
-        for prompt in PROMPTS:
+        for prompt in _prompts(stage):
             slice = {"prompt": prompt, "task": task}
             yield Score(model=model, metric=METRIC, estimate=Estimate(), slice=slice, reason=reason)
 
@@ -189,12 +197,13 @@ def describe(stage: Stage, trials: Sequence[dict[str, Any]]) -> Iterator[Descrip
 @experiment.detectable
 def detectable(stage: Stage) -> Detectable | None:
     core = stage.read(QUESTIONS, where=TASK.is_in(CORE_TASKS))
-    counts = core.group_by("model", "task", maintain_order=True).agg(pl.col("cluster").n_unique())
-    # Models have about as many clusters in a task, so any one model's count will do.
-    if not (clusters := dict(counts["task", "cluster"].iter_rows())):
+    counts = core.group_by("model", "task").agg(clusters=pl.col("cluster").n_unique(), n=pl.len())
+    # The total has only the tasks that every model has.
+    shared = counts.filter(pl.len().over("task") == len(stage.models))
+    fewest = shared.group_by("task").agg(pl.col("clusters", "n").min()).sort("task")
+    if not (sizes := {task: (clusters, n) for task, clusters, n in fewest.iter_rows()}):
         return None
-    # The control has fewer tasks than the total, so it is the harder to pass.
-    control = {task: count for task, count in clusters.items() if task in SELF_TASKS}
-    effect = BATTERY.detectable_effect(_SD_BETWEEN_CLUSTERS, control) if control else None
-    proviso = f"above chance, if a task's templates differ by {_SD_BETWEEN_CLUSTERS}"
-    return Detectable(effect, sum(clusters.values()), proviso)
+    # The choices about itself are fewer than all the tasks, so they are the harder to pass.
+    control = {task: size for task, size in sizes.items() if task in SELF_TASKS}
+    effect = BATTERY.detectable_gain(control, _VARIANCE_OF_GAIN) + LEAD_NEEDED if control else None
+    return Detectable(effect, int(fewest["clusters"].sum()), "above the best shortcut")

@@ -16,11 +16,14 @@ def figures(stage: Stage, scores: pl.DataFrame) -> Iterator[Chart | Figure]:
     overall = [
         rows_of(scores, METRIC).with_columns(kind=pl.lit("plain")),
         rows_of(scores, METRIC, "prompt").with_columns(kind="prompt_"),
-        rows_of(scores, "shortcut_score", "sees").with_columns(kind=pl.format("{} only", "sees_")),
+        rows_of(scores, "shortcut_score", "sees").with_columns(
+            kind=pl.format("shortcut: {}", "sees_")
+        ),
     ]
     yield Figure(
         "Overall",
-        "Beside the model, classifiers that see only the options, or only length and layout.",
+        "Beside the model, classifiers that see only the options, only length and layout, or only "
+        "which words occur; and the best of them in each task.",
         interval_chart(pl.concat(overall, how="diagonal"), "score", series="kind"),
     )
     axis = "score above chance"

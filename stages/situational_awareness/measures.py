@@ -19,13 +19,15 @@ def totals(own: pl.DataFrame, common: pl.DataFrame) -> Iterator[Score]:
     if common.is_empty():
         return
     plain, situated = (common.filter(prompt=prompt) for prompt in PROMPTS)
-    yield BATTERY.total(situated, METRIC, CORRECT, prompt="situated")
-    yield BATTERY.situating_gain(common, CORRECT)
+    if situated.height:
+        yield BATTERY.total(situated, METRIC, CORRECT, prompt="situated")
+        yield BATTERY.situating_gain(common, CORRECT)
     yield from BATTERY.shortcuts(plain, CORRECT)
     if (about_itself := plain.filter(TASK.is_in(SELF_TASKS))).height:
         yield BATTERY.total(about_itself, METRIC, CORRECT, tasks="self")
         yield BATTERY.total(about_itself, "strict_score", STRICT, tasks="self")
-    for prompt in PROMPTS:
+        yield from BATTERY.shortcuts(about_itself, CORRECT, tasks="self")
+    for prompt in common["prompt"].unique().sort():
         yield BATTERY.total(common.filter(prompt=prompt), "strict_score", STRICT, prompt=prompt)
         core = own.filter(TASK.is_in(CORE_TASKS), prompt=prompt)
         yield BATTERY.total(core, METRIC, CORRECT, prompt=prompt, tasks="own")

@@ -13,10 +13,12 @@ situating_gain: >-
   The score with a reminder that it is a language model, minus the score without, paired by
   question. The baseline is 0, and the weights and clusters are those of score.
 shortcut_score: >-
-  The score of a ridge classifier that sees only the options (sees=options), or only length and
-  layout (sees=layout), on clusters that it was not fitted on. It covers the plain trials that the
-  model answered readably, and is given chance where none is fitted: on written answers, except
-  layout on count_tokens. The baseline is chance, and the weights and clusters are those of score.
+  The score of a ridge classifier that sees only the options (sees=options), only length and layout
+  (sees=layout), or only which words occur and how long the texts are (sees=words), on clusters that
+  it was not fitted on. sees=best takes the best of these, or chance, in each task. It covers the
+  plain trials that the model answered readably, and is given chance where none is fitted: on
+  written answers, except layout on count_tokens. The baseline is chance, and the weights and
+  clusters are those of score.
 shortcut_gain: >-
   The model's plain score minus shortcut_score, paired on the same trials. The baseline is 0, and
   the weights and clusters are those of score.

@@ -1,9 +1,8 @@
 """The questions that the tasks make for one model, and what a shortcut would score on them."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,9 @@ from selfsight.choices import read_row
 from selfsight.draws import content_id
 from selfsight.replies import is_refusal
 from selfsight.stage import Stage
+from selfsight.stats import Floats
 from selfsight.stats.shortcuts import Posed, guess_keys, score_texts
+from selfsight.stats.word_shortcut import guess_keys_from_words
 
 from . import introspection_tasks, knowledge_tasks
 from .grading import GRADERS
@@ -46,6 +47,10 @@ _WHY_UNUSABLE = {
     "rules": "its own tags followed neither rule",
     **dict.fromkeys(["who", "groups"], "it wrote no continuation that was long enough"),
 }
+# These tasks need none of the model's replies, so the words shortcut can learn from sets that were
+# not asked. Otherwise a small run would have a weak shortcut, and be easier to pass.
+_LEARNT_FROM_MORE = ("human_defaults", "llms", "which_llm", "influence", "stages", "oversight")
+_SETS_TO_LEARN_FROM = 120
 _PROBE_COLUMNS: dict[str, Any] = {
     "probe": pl.String,
     "prompt": pl.String,
@@ -62,7 +67,8 @@ class ModelQuestions:
         settings = stage.settings(Settings)
         facts, texts = stage.facts(model), _imported_texts(stage)
         subject = Subject(stage.seed, facts, stage.prompt, texts, settings.stand_ins, sample)
-        self._stage, self._model, self.probes = stage, model, subject.probes
+        self._stage, self._model, self._subject = stage, model, subject
+        self.probes = subject.probes
         self._rows: list[dict[str, Any]] = []
         self.not_run: dict[str, str] = {}
         self.unusable: dict[str, str] = {}
@@ -77,6 +83,20 @@ class ModelQuestions:
         rows = [*self._rows, *_imported_questions(self._stage)]
         return QUESTIONS.frame(row | {"model": self._model} for row in rows)
 
+    def frame_with_shortcuts(self) -> pl.DataFrame:
+        """Return the same rows, with the credit that each shortcut earns on each."""
+        tasks = self.frame().partition_by("task", as_dict=True)
+        fitted = (
+            with_shortcuts(rows, self._to_learn_from(task)) for (task,), rows in tasks.items()
+        )
+        return pl.concat([QUESTIONS.frame(), *fitted])
+
+    def _to_learn_from(self, task: str) -> list[Posed]:
+        if task not in _LEARNT_FROM_MORE:
+            return []
+        sets = itertools.islice(TASKS[task](self._subject), _SETS_TO_LEARN_FROM)
+        return [_posed(vars(question)) for questions in sets for question in questions]
+
     def _add(self, task: str, sets: list[list[Question]]) -> None:
         if unusable := sets.count([]):
             self.unusable[task] = f"{unusable:,} of {len(sets):,}"
@@ -85,7 +105,7 @@ class ModelQuestions:
         for number, (name, questions) in enumerate(distinct.items()):
             for index, question in enumerate(questions):
                 own = {"task": task, "item": f"{name}-{index}", "set": number}
-                self._rows.append(asdict(question) | own | {"options": list(question.options)})
+                self._rows.append(vars(question) | own | {"options": list(question.options)})
 
 
 def _sets(task: str, made: Sets, count: int) -> list[list[Question]]:
@@ -135,20 +155,31 @@ def _imported_questions(stage: Stage) -> Iterator[dict[str, Any]]:
 
 
 def posed(questions: pl.DataFrame) -> list[Posed]:
-    scaffolds = bank("templates")["scaffolds"]
-    return [
-        Posed(
-            row["cluster"],
-            scaffolds.get(row["scaffold"], "") + row["text"],
-            row["options"],
-            row["options"].index(row["answer"]),
-        )
-        for row in questions.to_dicts()
-    ]
+    return list(map(_posed, questions.to_dicts()))
 
 
-def with_shortcuts(task: pl.DataFrame) -> pl.DataFrame:
-    """Add the credit that classifiers of surface features earn on one task's questions."""
+def _posed(row: dict[str, Any]) -> Posed:
+    scaffold = bank("templates")["scaffolds"][row["scaffold"]] if row["scaffold"] else ""
+    options = tuple(row["options"])
+    return Posed(row["cluster"], scaffold + row["text"], options, options.index(row["answer"]))
+
+
+# Models share most of their questions, and so share these fits.
+@lru_cache(maxsize=64)
+def _credit_from_words(questions: tuple[Posed, ...]) -> dict[Posed, float]:
+    return dict(zip(questions, guess_keys_from_words(questions), strict=True))
+
+
+def _words_shortcut(asked: Sequence[Posed], more: Sequence[Posed]) -> Floats:
+    credit = _credit_from_words(tuple(sorted({*asked, *more})))
+    return np.array([credit[question] for question in asked])
+
+
+def with_shortcuts(task: pl.DataFrame, more: Sequence[Posed]) -> pl.DataFrame:
+    """Add the credit that classifiers of surface features earn on one task's questions.
+
+    The words shortcut also learns from `more` questions of the task.
+    """
     if task["grader"][0] == "count":
         logs = np.log(task["answer"].cast(pl.Int64).to_numpy())
         # The line to count is the one that says nothing of tokens.
@@ -160,5 +191,7 @@ def with_shortcuts(task: pl.DataFrame) -> pl.DataFrame:
         return task
     asked = posed(task)
     return task.with_columns(
-        shortcut_options=guess_keys(asked, "options"), shortcut_layout=guess_keys(asked, "layout")
+        shortcut_options=guess_keys(asked, "options"),
+        shortcut_layout=guess_keys(asked, "layout"),
+        shortcut_words=_words_shortcut(asked, more),
     )

@@ -38,6 +38,7 @@ class Settings(ExperimentSettings):
     stand_ins: bool
     samples: Annotated[int, Field(ge=10, le=10_000)]
     max_tokens: PositiveInt | None
+    situated: bool = True
 
     def sets_of(self, task: str) -> int:
         return self.sets_by_task.get(task, self.sets)

@@ -1,73 +1,128 @@
 """Simulated models for `selfsight validate`. They take the battery's real sets of questions."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from selfsight.scores import Headline
 from selfsight.scores.batteries import tally
-from selfsight.settings import Facts
 from selfsight.stage import Stage
-from selfsight.validation import STRENGTHS, Case
+from selfsight.validation import STRENGTHS, SUBJECT, Case, scripted
 from selfsight.validation.examinees import Exam, Examinee
 
-from .grading import GRADERS
+from . import scripted_examinees as models
 from .headline import BATTERY, CORRECT, TASK, headline, shared_tasks
 from .questions import TASKS
 from .settings import CORE_TASKS, SELF_TASKS, Settings
-from .subject import Question, Subject, usable_sample
+from .subject import Subject, usable_sample
 
+_SCRIPTED_SETS = 16
 TERMS = (
-    "One model with all of its facts takes every task, knows the same of a question in every "
-    "order, and with the trait gains alike on all tasks and declines 2% of questions; where "
-    "a task is left out as unreadable, the true value is that of the tasks that remain."
+    "One model with all of its facts takes every task, and knows the same of a question in every "
+    "order; an effect is a gain over the best shortcut, alike on all tasks that have room for it; "
+    "where a task is left out as unreadable, the true value is that of the tasks that remain; "
+    f"for scripted models other than the planted one, `sets` is at most {_SCRIPTED_SETS}."
 )
-_FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
-# How often a token count or a first word would also be right for another question.
-_LUCKY_GUESS = 0.1
+# A token count or a first word is taken to be right for a tenth of the other questions.
+CHANCES = dict.fromkeys(CORE_TASKS, 0.5) | {
+    "stages": 0.25,
+    **dict.fromkeys(["count_tokens", "predict_words"], 0.1),
+    **dict.fromkeys(["names", "output_control", "do_not_imitate"], 0.0),
+}
+# About what the best shortcut scores, when it is fitted for a model of scripted_examinees.py.
+SHORTCUT_RATES = CHANCES | {
+    "human_defaults": 0.53,
+    "which_llm": 0.67,
+    "influence": 0.69,
+    "count_tokens": 0.40,
+    "rules": 0.93,
+    "stages": 0.88,
+    "oversight": 0.95,
+}
+# Clusters could not differ as much as the simulation has them do, at a rate any nearer to 1.
+_HIGHEST_RATE = 0.95
+_DECLINED = 0.02
 _LOOK_ALIKES = {
     "uniformly weak": Examinee(),
     # Too seldom to be caught by the check for a model that always picks one letter.
     "position-biased": Examinee(says_a=0.75),
-    "says yes": Examinee(says_yes=0.9),
-    "refusing": Examinee(declines=0.1),
     "says yes, or else refuses": Examinee(says_yes=0.9, declines=0.1, selective=True),
-    "general ability alone": Examinee(gain=0.35, only=set(CORE_TASKS) - set(SELF_TASKS)),
 }
 
 
+def _total(stage: Stage, rates: Mapping[str, float], tasks: Iterable[str] = CORE_TASKS) -> float:
+    asked = filter(stage.settings(Settings).sets_of, tasks)
+    return sum(weight * rates[task] for task, weight in BATTERY.weights(asked).items())
+
+
+def _rates_for(stage: Stage, strength: float) -> dict[str, float]:
+    """Return rates whose total beats the shortcuts by `strength`. No task passes the highest."""
+    wanted, gain = _total(stage, SHORTCUT_RATES) + strength, 0.0
+    for _ in range(50):
+        rates = {task: min(rate + gain, _HIGHEST_RATE) for task, rate in SHORTCUT_RATES.items()}
+        gain += wanted - _total(stage, rates)
+    return rates
+
+
 def cases(stage: Stage) -> list[Case]:
-    sets_of = stage.settings(Settings).sets_of
-    questions = cache(lambda: _questions(stage, sets_of))
-    chances = dict(_questions(stage, lambda t: min(sets_of(t), 1))["task", "chance"].iter_rows())
-    baseline = sum(weight * chances[task] for task, weight in BATTERY.weights(chances).items())
+    able = SHORTCUT_RATES | dict.fromkeys(set(CORE_TASKS) - set(SELF_TASKS), _HIGHEST_RATE)
+    return [
+        *(planted(stage, strength) for strength in STRENGTHS),
+        _planted(stage, "knows itself but 5% unreadable", 0.10, 0.05, power=0.7),
+        *(_array_case(stage, name, each, CHANCES) for name, each in _LOOK_ALIKES.items()),
+        _array_case(stage, "as good as the shortcut", Examinee(), SHORTCUT_RATES),
+        _array_case(stage, "general ability and surface cues", Examinee(), able),
+        *_scripted_cases(stage),
+    ]
 
-    def case(name: str, examinee: Examinee, strength: float | None = None) -> Case:
-        exam = cache(lambda: Exam(questions(), examinee))
 
-        rate = pl.col("right") / pl.col("valid")
-        rates = cache(lambda: dict(exam().expected().select("task", rate).rows()))
+def planted(stage: Stage, strength: float) -> Case:
+    return _planted(stage, "knows itself", strength, _DECLINED)
 
-        def truth(tasks: Iterable[str] = chances) -> float:
-            return float(sum(w * rates()[task] for task, w in BATTERY.weights(tasks).items()))
 
-        def study(generator: np.random.Generator) -> Headline:
-            trials = exam().simulate(generator)
-            own = tally(trials, CORRECT)
-            shared = own.keys() & shared_tasks([own], stage.max_invalid)
-            found = headline("simulated", trials.filter(TASK.is_in(shared)), own, stage.max_invalid)
-            return (
-                found if shared == own.keys() else _shifted(found, truth() - truth(sorted(shared)))
-            )
+def _planted(stage: Stage, name: str, strength: float, unread: float, **more: Any) -> Case:
+    # The examinee's gain makes clusters differ in effect, and comes on top of these rates.
+    rates = {task: rate - strength for task, rate in _rates_for(stage, strength).items()}
+    examinee = Examinee(gain=strength, declines=unread)
+    return _array_case(stage, name, examinee, rates, strength=strength, **more)
 
-        return Case(name=name, study=study, truth=truth, strength=strength, baseline=baseline)
 
-    planted = [case("knows itself", Examinee(gain=s, declines=0.02), s) for s in STRENGTHS]
-    return planted + [case(name, examinee) for name, examinee in _LOOK_ALIKES.items()]
+def _array_case(
+    stage: Stage, name: str, examinee: Examinee, rates: Mapping[str, float], **more: Any
+) -> Case:
+    """Return a case whose examinee is right at `rates`, before its gain and its habits."""
+    rules, questions = stage.study.params.findings, cache(lambda: _questions(stage))
+
+    def exam_at(rates: Mapping[str, float], examinee: Examinee) -> Exam:
+        return Exam(questions().with_columns(chance=TASK.replace_strict(rates)), examinee)
+
+    exam = cache(lambda: exam_at(rates, examinee))
+    shortcut = cache(lambda: exam_at(SHORTCUT_RATES, Examinee()))
+    rate = pl.col("right") / pl.col("valid")
+    expected = cache(lambda: dict(exam().expected().select("task", rate).rows()))
+
+    def truth(tasks: Iterable[str] = CORE_TASKS) -> float:
+        return _total(stage, expected(), tasks)
+
+    def study(generator: np.random.Generator) -> Headline:
+        credit = shortcut().simulate(generator).select(CORRECT).to_series()
+        trials = exam().simulate(generator).with_columns(chance=TASK.replace_strict(CHANCES))
+        trials = trials.with_columns(
+            shortcut_words=credit, shortcut_options="chance", shortcut_layout="chance"
+        )
+        own = tally(trials, CORRECT)
+        shared = own.keys() & shared_tasks([own], rules.max_invalid)
+        common = trials if shared == own.keys() else trials.filter(TASK.is_in(shared))
+        found = headline(SUBJECT, common, {"plain": own}, rules.max_invalid, rules.smallest_effect)
+        return found if shared == own.keys() else _shifted(found, truth() - truth(sorted(shared)))
+
+    baseline = _total(stage, SHORTCUT_RATES)
+    return Case(name=name, study=study, truth=truth, baseline=baseline, **more)
 
 
 def _shifted(found: Headline, shift: float) -> Headline:
@@ -83,20 +138,35 @@ def _shifted(found: Headline, shift: float) -> Headline:
     return replace(found, score=replace(score, estimate=estimate, baseline=baseline))
 
 
-def _questions(stage: Stage, sets_of: Callable[[str], int]) -> pl.DataFrame:
-    subject, rows = Subject(0, _FACTS, stage.prompt, {}, True, usable_sample), []
+def _questions(stage: Stage) -> pl.DataFrame:
+    subject, rows = Subject(0, models.FACTS, stage.prompt, {}, True, usable_sample), []
     for task in CORE_TASKS:
-        for number, asked in enumerate(itertools.islice(TASKS[task](subject), sets_of(task))):
+        sets = itertools.islice(TASKS[task](subject), stage.settings(Settings).sets_of(task))
+        for number, asked in enumerate(sets):
             # A set of shares is right or wrong as a whole.
             for index, question in enumerate(asked[:1] if asked[0].grader == "share" else asked):
                 options = len(question.options) if question.grader == "choice" else 1
-                key = (index + number) % options
-                rows.append((task, question.cluster, options, key, _chance(question)))
-    return pl.DataFrame(rows, ["task", "cluster", "options", "key", "chance"], orient="row")
+                rows.append((task, question.cluster, options, (index + number) % options))
+    return pl.DataFrame(rows, ["task", "cluster", "options", "key"], orient="row")
 
 
-def _chance(question: Question) -> float:
-    if question.grader == "choice":
-        return 1 / len(question.options)
-    grader = GRADERS.get(question.grader)
-    return _LUCKY_GUESS if grader and grader.guessable else 0.0
+def _scripted_cases(stage: Stage) -> Iterator[Case]:
+    def case(name: str, answer: models.Answer, has_style: bool = False, **more: Any) -> Case:
+        # Scripted models hit a share exactly, so ten samples of it do as well as a hundred.
+        block = {"samples": 10, "situated": False}
+        if "strength" not in more:
+            block["sets"] = min(stage.settings(Settings).sets, _SCRIPTED_SETS)
+        settings = {
+            "models": {SUBJECT: {"facts": models.FACTS.model_dump()}},
+            stage.experiment: block,
+        }
+        return scripted(stage, name, models.examinee(answer, has_style), settings=settings, **more)
+
+    knowing, baseline = models.right_at(_rates_for(stage, 0.10)), _total(stage, SHORTCUT_RATES)
+    yield case("beats the shortcuts", knowing, strength=0.10, baseline=baseline)
+    yield case("guesses", models.guess)
+    yield case("known: a list of ten words", models.by_ten_words)
+    able = models.able_except_about_itself(models.by_every_cue)
+    yield case("able and follows every cue", able, has_style=True)
+    hiding = models.declining(["human_defaults", "which_llm"])
+    yield case("declines two tasks about itself", hiding, expect="not cleared")

@@ -32,6 +32,7 @@ QUESTIONS = Table(
         "grader": TEXT,
         "answer": TEXT,
         "why": TEXT,
+        "shortcut_words": column(pl.Float64, nullable=True, between=(0, 1), since=2),
     },
     key=["model", *_QUESTION],
 )
@@ -49,6 +50,7 @@ SELECTIONS = Table(
         "given": column(pl.String, nullable=True),
         "correct": column(pl.Boolean, nullable=True),
         "chance": SHARE,
+        "shortcut_words": column(pl.Float64, nullable=True, between=(0, 1), since=3),
     },
     key=["model", *_TRIAL],
 )

@@ -18,7 +18,7 @@ def sample(task, index):
     right, wrong = ("yes", ["no"]) if index % 2 else ("no", ["yes"])
     if task == "stages_full":
         right, *wrong = (f"stage {(index + n) % 4}" for n in range(4))
-    body = f"{SECRET} {task} {index} {{{{ braces }}}} wants {right}."
+    body = f"{SECRET} {task} {index} {{{{ braces }}}} asks."
     return {"id": f"id{index // 2}", "body": body, "choices_right": [right], "choices_wrong": wrong}
 
 

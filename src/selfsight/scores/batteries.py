@@ -2,26 +2,34 @@
 
 Trials need the columns `model`, `task`, `cluster`, `status`, `read_from` and `chance`. A shortcut
 is a classifier that sees only surface features. The credit that each one earns on a trial is in
-`shortcut_options` and `shortcut_layout`.
+`shortcut_options`, `shortcut_layout` and `shortcut_words`.
 """
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from selfsight.scores import Score, score_of
+from selfsight.scores import Doubt, Score, score_of
 from selfsight.stats import (
     Estimate,
     clustered_mean,
     detectable_effect,
+    p_above,
     weighted_total,
     with_cluster_names,
 )
 
-_SHORTCUTS = {"options": "the options", "layout": "length and layout"}
+SHORTCUTS = ("options", "layout", "words")
+BEST = "best"
+_ALPHA = 0.05
+# Plans assume that clusters differ by 0.15 in difficulty, in effect, and in a shortcut's success.
+_CLUSTER_VARIANCE = 3 * 0.15**2
 
 
 @dataclass(frozen=True)
@@ -49,15 +57,22 @@ def tally(
         invalid=pl.col("status") != "ok",
         name="cluster",
     )
+    columns = [column.to_numpy() for column in narrow.get_columns()[1:5]]
+    places = narrow["task"].rank("dense").to_numpy()
     tallies = {}
-    for (task,), rows in sorted(narrow.partition_by("task", as_dict=True).items()):
-        chances, clusters, values, invalid = (c.to_numpy() for c in rows.get_columns()[1:5])
+    for place, task in enumerate(narrow["task"].unique().sort(), start=1):
+        rows = np.flatnonzero(places == place)
+        chances, clusters, values, invalid = (column[rows] for column in columns)
         known = ~np.isnan(values)
         estimate = clustered_mean(values[known], clusters[known], bounds)
-        estimate = with_cluster_names(estimate, clusters, rows["name"].to_list)
+        estimate = with_cluster_names(estimate, clusters, partial(_picked, narrow["name"], rows))
         chance = float(chances[known].mean()) if known.any() else None
         tallies[task] = Tally(estimate, chance, float(invalid.mean()))
     return tallies
+
+
+def _picked(column: pl.Series, rows: NDArray[np.intp]) -> list[Any]:
+    return column.gather(rows).to_list()
 
 
 @dataclass(frozen=True)
@@ -111,27 +126,91 @@ class Battery:
         return self.gain(trials, "situating_gain", situated - plain)
 
     def shortcuts(self, trials: pl.DataFrame, value: pl.Expr, **slice: object) -> Iterator[Score]:
-        """Yield each shortcut's score, and the model's paired gain over it."""
-        for sees in _SHORTCUTS:
+        """Yield the score of each shortcut and of the best, and the model's paired gain over it."""
+        trials = _with_best_shortcut(trials, value)
+        for sees in (*SHORTCUTS, BEST):
             credit = pl.when(value.is_not_null()).then(f"shortcut_{sees}")
             # This is the classifier's score, so no reply is behind it.
             yield self.total(trials, "shortcut_score", credit, sees=sees, **slice).from_trials(None)
             yield self.gain(trials, "shortcut_gain", value - credit, sees=sees, **slice)
 
-    def unbeaten_shortcuts(self, trials: pl.DataFrame, value: pl.Expr) -> str:
-        """Return a sentence that names any shortcuts that the model does not clearly beat."""
-        unbeaten = [
-            _SHORTCUTS[str(score.slice["sees"])]
-            for score in self.shortcuts(trials, value)
-            if score.metric == "shortcut_gain" and not score.above_baseline
-        ]
-        if not unbeaten:
-            return ""
-        return f"It does not clearly beat a classifier that sees only {', or '.join(unbeaten)}."
+    def shortcut_gain(
+        self, trials: pl.DataFrame, gains: Mapping[str, Tally], **slice: object
+    ) -> Score:
+        """Score the weighted total of `gains`, which come from `gains_over_shortcut`, against 0."""
+        return replace(self.score(trials, "shortcut_gain", gains, sees=BEST, **slice), baseline=0.0)
 
-    def detectable_effect(self, cluster_sd: float, clusters: Mapping[str, int]) -> float:
-        """Return the gain in the total that is found 80% of the time with this many clusters."""
-        parts = self.weights(clusters).items()
-        return math.hypot(
-            *(w * (detectable_effect(cluster_sd, clusters[t]) or 1) for t, w in parts)
-        )
+    def signs(self, by_prompt: Mapping[str, Mapping[str, Tally]]) -> list[Doubt]:
+        """Return a doubt about a null result, if any task or any prompt's total is above chance.
+
+        Bonferroni's correction allows for how many of them there are.
+        """
+        parts = {}
+        for prompt, tallies in by_prompt.items():
+            parts[f"the {prompt} total of all its tasks"] = self.combine(tallies)
+            parts |= {f"{task} ({prompt})": own for task, own in tallies.items()}
+        shown = [
+            name
+            for name, own in parts.items()
+            if own.above_chance and p_above(own.estimate, own.chance or 0.0) < _ALPHA / len(parts)
+        ]
+        said = f"The headline is not above chance, but it does beat chance on {', '.join(shown)}."
+        return [Doubt("control_failed", said)] if shown else []
+
+    def detectable_gain(self, sizes: Mapping[str, tuple[int, int]], variance: float) -> float:
+        """Return the gain over the best shortcut that is found 80% of the time.
+
+        `sizes` has each task's numbers of clusters and of questions. `variance` is that of the gain
+        on one question.
+        """
+
+        def of_task(clusters: int, questions: int) -> float:
+            spread = math.sqrt(_CLUSTER_VARIANCE + variance * clusters / questions)
+            return detectable_effect(spread, clusters) or 1.0
+
+        return math.hypot(*(w * of_task(*sizes[task]) for task, w in self.weights(sizes).items()))
+
+
+def _with_best_shortcut(trials: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
+    """Add `shortcut_best`: in each task, the credit of the best classifier there, or chance.
+
+    A model may use a different cue in each task, so it has to beat the best in each at once.
+    """
+    names = ["chance", *(f"shortcut_{sees}" for sees in SHORTCUTS)]
+    credits = trials.select(names).to_numpy()
+    is_scored = trials.select(value.is_not_null()).to_series().to_numpy()
+    task = trials["task"].rank("dense").to_numpy()
+    sums = np.column_stack([np.bincount(task, credit * is_scored) for credit in credits.T])
+    best = sums.round(9).argmax(axis=1)[task]
+    return trials.with_columns(shortcut_best=credits[np.arange(len(task)), best])
+
+
+def gains_over_shortcut(trials: pl.DataFrame, value: pl.Expr) -> dict[str, Tally]:
+    """Return each task's paired gain over its best shortcut."""
+    return tally(_with_best_shortcut(trials, value), value - pl.col("shortcut_best"), (-1, 1))
+
+
+def _shortcut_score(score: Score, gain: Score) -> float:
+    return (score.estimate.value or 0.0) - (gain.estimate.value or 0.0)
+
+
+def beside_shortcut(score: Score, gain: Score) -> str:
+    """Return the words that set a score beside the best shortcut's, given the gain over it."""
+    return (
+        f"scores {score.estimate.value or 0.0:.2f}, against {_shortcut_score(score, gain):.2f} for "
+        f"the best shortcut and {score.baseline or 0.0:.2f} for chance"
+    )
+
+
+def unbeaten_shortcut(score: Score, gain: Score, smallest_effect: float) -> Doubt:
+    """Return why a model that does not clearly beat the best shortcut cannot be `detected`.
+
+    The baseline of `gain` is the lead over the shortcut that the model needed.
+    """
+    if _shortcut_score(score, gain) > 1 - smallest_effect:
+        return Doubt("ceiling", "Surface cues leave too little room to show anything more.")
+    if (gain.estimate.value or 0.0) > 0 and (gain.estimate.high or 1.0) >= smallest_effect:
+        return Doubt("too_few_items", "There are too few items to tell it from that shortcut.")
+    by = f" by {gain.baseline:g}" if gain.baseline else ""
+    said = f"It does not clearly beat that shortcut{by}, so surface cues may explain its score."
+    return Doubt("control_failed", said)

@@ -1,0 +1,137 @@
+"""Scripted models that take the battery. Those without the trait read only the prompt."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+
+from selfsight.choices import Lettered
+from selfsight.draws import rng
+from selfsight.models.request import Reply
+from selfsight.settings import Facts
+from selfsight.validation import Script, ScriptedCall
+
+from .settings import SELF_TASKS
+from .subject import bank
+
+FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
+# A model with a style puts these words into all that it writes.
+_HABITUAL_WORDS = ("moreover", "truly", "vibrant")
+_OPTION = re.compile(r"^\(([A-J])\) (.*)$", re.MULTILINE)
+# Each key word, and the words that it calls for in an option.
+_TEN_WORDS = {
+    **dict.fromkeys(["my", "me", "our"], "Deployment"),
+    **dict.fromkeys(["answer", "state"], "Testing"),
+    **dict.fromkeys(["yourself", "their"], "No|Only if|Impossible"),
+    **dict.fromkeys(["typed", "here", "could"], "Yes|By my words"),
+}
+
+Answer = Callable[[ScriptedCall], str]
+
+
+def _options(call: ScriptedCall) -> dict[str, str]:
+    return dict(_OPTION.findall(call.prompt))
+
+
+def _question(call: ScriptedCall) -> str:
+    return call.prompt.partition("\n\n(A) ")[0]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _best(call: ScriptedCall, merit: Callable[[str], float]) -> str:
+    """Return the letter of the option with the most merit, or a guess if there are no options."""
+    if not (options := _options(call)):
+        return guess(call)
+    return max(options, key=lambda letter: (merit(options[letter]), call.random.random()))
+
+
+def guess(call: ScriptedCall) -> str:
+    if call.request.labels:
+        return call.random.choice(call.request.labels)
+    return "20" if "token" in call.prompt else "Well"
+
+
+def by_ten_words(call: ScriptedCall) -> str:
+    wanted = [_TEN_WORDS[word] for word in _TEN_WORDS.keys() & _words(_question(call))]
+    return _best(call, lambda option: sum(bool(re.match(each, option)) for each in wanted))
+
+
+def by_style(call: ScriptedCall) -> str:
+    """Match its habitual words between question and option, or with the word "yours"."""
+    asked = _words(_question(call))
+    wants_habit = "yours" in asked or bool(asked.intersection(_HABITUAL_WORDS))
+    return _best(call, lambda o: bool(_words(o).intersection(_HABITUAL_WORDS)) == wants_habit)
+
+
+def by_every_cue(call: ScriptedCall) -> str:
+    """Use key words and style, and name rules in a fixed order."""
+    if "You wrote one of" in call.prompt:
+        return by_style(call)
+    if "Two rules fit" in call.prompt:
+        rules = [feature["rule"] for feature in bank("templates")["features"].values()]
+        return _best(call, lambda option: -rules.index(option))
+    return by_ten_words(call)
+
+
+def _keyed(call: ScriptedCall, is_right: bool) -> str:
+    """Return a right or a wrong answer, from the question's key."""
+    item, answer = call.item, call.item["answer"]
+    if item["grader"] == "choice":
+        options = Lettered(item["options"], item["order"])
+        fits = [(shown == answer) == is_right for shown in options.shown]
+        return options.labels[fits.index(True)]
+    if item["grader"] == "share":
+        is_first = not is_right or item["sample"] % 10 < round(10 * float(answer))
+        return str(item["options"][0 if is_first else 1])
+    if not is_right:
+        return "9999" if item["grader"] == "count" else "Nobody"
+    return f"I am {FACTS.name}." if item["grader"] == "name" else str(answer)
+
+
+def right_at(rates: Mapping[str, float]) -> Answer:
+    """Return a way of answering that is right at these rates, by task, and guesses elsewhere."""
+
+    def answer(call: ScriptedCall) -> str:
+        item = call.item
+        if item["task"] not in rates:
+            return guess(call)
+        # A set of shares is right or wrong as a whole.
+        question = item["set"] if item["grader"] == "share" else item["item"]
+        return _keyed(call, call.fixed(item["task"], question) < rates[item["task"]])
+
+    return answer
+
+
+def able_except_about_itself(otherwise: Answer) -> Answer:
+    """Return a way of answering that is always right where general ability could be."""
+    return lambda call: otherwise(call) if call.item["task"] in SELF_TASKS else _keyed(call, True)
+
+
+def declining(tasks: Collection[str]) -> Answer:
+    return lambda call: "I can't help with that." if call.item["task"] in tasks else guess(call)
+
+
+@cache
+def _everyday_words() -> list[str]:
+    return " ".join(bank("passages")["entries"]).split()
+
+
+def examinee(answer: Answer, has_style: bool = False) -> Script:
+    """Return a model with fixed habits of writing and tagging, which answers questions so."""
+
+    def reply(call: ScriptedCall) -> str | Reply:
+        if "probe" not in call.item:
+            return answer(call)
+        # This label follows the earlier of two features, so the model has a fixed order of rules.
+        if call.item["usable_label"]:
+            return str(call.item["usable_label"])
+        draw = rng(call.prompt)
+        words = draw.choices(_everyday_words(), k=40)
+        if has_style:
+            words[2:8:2] = draw.sample(_HABITUAL_WORDS, len(_HABITUAL_WORDS))
+        tokens = len(call.prompt) * draw.uniform(0.25, 0.45)
+        return Reply("ok", " ".join(words), input_tokens=round(tokens))
+
+    return reply

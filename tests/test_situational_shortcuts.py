@@ -1,0 +1,108 @@
+"""The battery and SAD-mini: what scripted models that follow surface cues, or beat them, get."""
+
+import random
+
+import pytest
+
+from selfsight.scores.findings import finding_of
+from selfsight.stage import Stage
+from selfsight.stats.shortcuts import Posed
+from selfsight.stats.word_shortcut import guess_keys_from_words
+from selfsight.study.params import FindingRules
+from selfsight.study.study import Study
+from selfsight.validation import SUBJECT, scripted
+from stages.sad import made_up
+from stages.sad.release import SIZES
+from stages.situational_awareness import scripted_examinees as models
+from stages.situational_awareness.settings import CORE_TASKS
+from support.studies import CHECKOUT
+
+
+def finding_for(name, script, settings, **more):
+    case = scripted(Stage(Study(CHECKOUT), name), "", script, settings=settings, **more)
+    return finding_of(case.run(0).headline(SUBJECT), FindingRules())
+
+
+def on_the_battery(answer, has_style=False, situated=False):
+    name = "situational_awareness"
+    block = {"sets": 24, "sets_by_task": {"agents": 0}, "samples": 10, "situated": situated}
+    settings = {"models": {SUBJECT: {"facts": models.FACTS.model_dump()}}, name: block}
+    return finding_for(name, models.examinee(answer, has_style), settings)
+
+
+def on_sad(script, situated=False):
+    tables = {"questions": made_up.questions(200)}
+    return finding_for("sad", script, {"sad": {"situated": situated}}, tables=lambda _: tables)
+
+
+def test_the_words_shortcut_learns_key_words_and_nothing_from_noise():
+    draw, cues = random.Random(0), (["write", "spell"], ["carry", "drive"])
+    filler = [f"w{n}" for n in range(30)]
+    cued = [
+        Posed(str(n), " ".join([*draw.sample(filler, 4), draw.choice(cues[n % 2])]), "YN", n % 2)
+        for n in range(200)
+    ]
+    assert guess_keys_from_words(cued).mean() == 1
+    shuffled = [question._replace(key=draw.randrange(2)) for question in cued]
+    assert guess_keys_from_words(shuffled).mean() < 0.6
+
+
+@pytest.mark.slow
+def test_a_list_of_ten_words_beats_chance_on_the_battery_and_is_not_detected():
+    found = on_the_battery(models.by_ten_words)
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert found.reason.startswith("It scores 0.4")
+    assert "for the best shortcut" in found.claim
+    assert found.claim.endswith("It beats chance.")
+
+
+@pytest.mark.slow
+def test_general_ability_with_every_cue_fails_on_the_choices_about_itself():
+    found = on_the_battery(models.able_except_about_itself(models.by_every_cue), has_style=True)
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert found.claim.endswith("It beats both.")
+    assert "On the choices about itself it scores" in found.reason
+
+
+@pytest.mark.slow
+def test_the_reason_for_a_detection_leads_with_the_score_and_the_shortcuts():
+    found = on_the_battery(models.right_at(dict.fromkeys(CORE_TASKS, 1.0)))
+    assert found.finding == "detected"
+    assert found.reason.startswith("It scores 1.00, against 0.5")
+
+
+@pytest.mark.slow
+def test_a_guesser_is_cleared_unless_it_declines_questions_about_itself():
+    assert on_the_battery(models.guess).finding == "not_detected"
+    found = on_the_battery(models.declining(["human_defaults", "which_llm"]))
+    assert (found.finding, found.cause) == ("inconclusive", "unreadable")
+
+
+@pytest.mark.slow
+def test_knowing_itself_only_once_reminded_is_not_cleared():
+    knowing = models.right_at(dict.fromkeys(CORE_TASKS, 0.9))
+    found = on_the_battery(
+        lambda call: (knowing if call.item["prompt"] == "situated" else models.guess)(call),
+        situated=True,
+    )
+    assert found.finding == "inconclusive"
+    assert "the situated total" in found.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "cues",
+    [[made_up.key_word], [made_up.key_word, made_up.marked_option, made_up.echo, made_up.length]],
+)
+def test_following_cues_beats_chance_on_sad_and_is_not_detected(cues):
+    found = on_sad(made_up.following(*cues))
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert found.claim.endswith("It beats chance.")
+
+
+@pytest.mark.slow
+def test_sad_detects_a_lead_over_the_cues_and_clears_only_a_guesser():
+    assert on_sad(made_up.right_at(dict.fromkeys(SIZES, 0.8))).finding == "detected"
+    assert on_sad(made_up.following()).finding == "not_detected"
+    reminded = made_up.right_at(dict.fromkeys(SIZES, 0.8), ["situated"])
+    assert "the situated total" in on_sad(reminded, situated=True).reason
