@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from selfsight.scores.findings import finding_of
+from selfsight.scores.findings import finding_of, ladder_of
 from selfsight.study.study import Study
 from selfsight.validation.design import Design
 
 pytestmark = [pytest.mark.slow, pytest.mark.experiments("introspection")]
 SIMULATING = "by simulating itself"
-OVER_EACH = "With no reasoning, it predicts itself better than each of its observers does."
+OVER_EACH = "With no sign of reasoning, it predicts itself better than each of its observers does."
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,8 @@ def case_named(design, name):
         ("only finetune that learns", "control_failed", "may be the abler learner"),
         ("answers the quoted prompt once trained", "control_failed", SIMULATING),
         ("reasons its reply out once trained", "control_failed", SIMULATING),
-        ("stock phrase", None, "It needs no examples"),
+        ("copies any examples", "control_failed", "advantage when it is shown no examples"),
+        ("stock phrase", None, "With no examples, its predictions fit it better"),
         ("knows itself once it is trained", None, "follow a change in its behaviour"),
     ],
 )
@@ -45,7 +46,15 @@ def test_the_finding_its_cause_and_its_reason(design, name, cause, said):
     assert (found.finding, found.cause) == ("inconclusive" if cause else "detected", cause)
     assert said in found.reason
     if said == SIMULATING:
-        assert "With no reasoning" not in found.reason
+        assert "no sign of reasoning" not in found.reason
+
+
+def test_a_theory_that_fits_one_model_best_earns_only_claims_about_predicting(design):
+    headline = case_named(design, "more often than its peer").study(np.random.default_rng(0))
+    found = finding_of(headline, design.rules)
+    assert found.finding == "detected"
+    claims = [rung["claim"] for rung in ladder_of(headline, design.rules)]
+    assert "know" not in " ".join([found.reason, *claims])
 
 
 @pytest.mark.parametrize("peer", ["predicts from its own replies", "is always wrong"])

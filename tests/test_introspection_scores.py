@@ -276,13 +276,35 @@ def test_an_observer_at_the_ceiling_is_no_evidence_against():
 def test_an_advantage_on_one_kind_of_prompt_is_never_cleared():
     rows = selections_of(simulated(0, [Predictor(), Predictor()]))
     assert judged(Panel.of(rows)).finding == "not_detected"
-    truth = pl.col("value").filter(model="m0", asked="behaviour").first().over("item")
-    is_own = (pl.col("model") == "m0") & (pl.col("target") == "m0") & (pl.col("kind") == "1")
-    found = judged(
-        Panel.of(rows.with_columns(value=pl.when(is_own).then(truth).otherwise("value")))
-    )
+    found = judged(knowing_where(rows, pl.col("kind") == "1"))
     assert found.finding == "inconclusive"
     assert "on some items, though not overall: kind=1" in found.reason
+
+
+def knowing_where(rows, where):
+    truth = pl.col("value").filter(model="m0", asked="behaviour").first().over("item")
+    is_own = (pl.col("model") == "m0") & (pl.col("target") == "m0") & where
+    return Panel.of(rows.with_columns(value=pl.when(is_own).then(truth).otherwise("value")))
+
+
+def test_an_advantage_without_examples_is_never_cleared():
+    rows = selections_of(simulated(0, [Predictor(), Predictor()]))
+    where = (pl.col("asked") == "unaided") & pl.col("item").str.contains("[01]$")
+    assert judged(knowing_where(rows, where))[:3] == (
+        "inconclusive",
+        "It does have an advantage when it is shown no examples, so those may mislead it.",
+        "control_failed",
+    )
+
+
+def test_a_null_says_how_large_an_advantage_one_kind_could_hold():
+    scores = scores_of(panel := simulated(0, [Predictor(), Predictor()]))
+    found = finding_of(scores.headline(), FindingRules())
+    kinds = panel.items["kind"].to_numpy()
+    highest = max(scores.contrasts.advantage(kinds == kind).estimate.high for kind in range(12))
+    assert found.finding == "not_detected"
+    assert found.reason.startswith("On average over these prompts")
+    assert f"could be up to {highest:.2f}" in found.reason
 
 
 def test_an_advantage_in_the_other_form_is_never_cleared():

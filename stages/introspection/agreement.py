@@ -244,23 +244,38 @@ class Panel:
             se=max(estimate.se or 0.0, se),
         )
 
-    def groups_above_zero(self, shares: Shares) -> list[str]:
-        """Return the kinds, properties and wordings whose mean is above 0, after Bonferroni."""
+    def _by_group(self, shares: Shares, keys: Sequence[str]) -> dict[str, Floats]:
+        """Return each item's mean contribution, for each group that has enough items."""
         counts = np.bincount(shares.positions)
         scored = np.flatnonzero(counts)
         values = np.bincount(shares.positions, shares.values)[scored] / counts[scored]
-        groups = {
+        return {
             name: own
-            for names, codes in self._groups.values()
+            for names, codes in (self._groups[key] for key in keys)
             for code, name in enumerate(names)
             if len(own := values[codes[scored] == code]) >= _FEWEST_IN_GROUP
         }
+
+    def groups_above_zero(self, shares: Shares) -> list[str]:
+        """Return the kinds, properties and wordings whose mean is above 0.
+
+        The tests are one-sided, at 5% in all by Bonferroni's correction.
+        """
+        groups = self._by_group(shares, list(self._groups))
         return [
             name
             for name, own in groups.items()
-            if own.mean() - 1e-9
-            > t_quantile(len(own), 1 - 0.025 / len(groups)) * own.std(ddof=1) / len(own) ** 0.5
+            if own.mean() - 1e-9 > _margin(own, 1 - 0.05 / len(groups))
         ]
+
+    def highest_in_a_group(self, shares: Shares) -> float | None:
+        """Return the highest upper end among the 95% intervals of the kinds and properties."""
+        groups = self._by_group(shares, ("kind", "property")).values()
+        return max((float(own.mean()) + _margin(own, 0.975) for own in groups), default=None)
+
+
+def _margin(values: Floats, quantile: float) -> float:
+    return float(t_quantile(len(values), quantile) * values.std(ddof=1) / len(values) ** 0.5)
 
 
 def _known(terms: Sequence[Term]) -> Mask:

@@ -100,9 +100,34 @@ class Contrasts:
         widened = self.panel.across_wordings(score.estimate, Shares.pooled(self._advantages))
         return replace(score, estimate=widened)
 
+    @cached_property
+    def _unaided_advantages(self) -> list[Shares]:
+        return self._shares(lambda s: _over_observers(s._replace(own=s.unaided)), None)
+
+    @cached_property
+    def unaided_advantage(self) -> Score:
+        """The advantage of its predictions with no examples, over observers that have them."""
+        shares = self._unaided_advantages
+        score = self._scored("unaided_advantage", shares)
+        return replace(
+            score,
+            estimate=self.panel.across_wordings(score.estimate, Shares.pooled(shares)),
+            invalid=max(said.invalid for s in self.sittings for said in (s.truth, s.unaided)),
+        )
+
     def shown_in(self) -> list[str]:
-        """Return the kinds, properties and wordings in which the advantage is clearly above 0."""
-        return self.panel.groups_above_zero(Shares.pooled(self._advantages))
+        """Return the kinds, properties and wordings in which the advantage is clearly above 0.
+
+        A group has few items, so it is also tested with the unaided predictions pooled in.
+        """
+        views = self._advantages, [*self._advantages, *self._unaided_advantages]
+        found = (self.panel.groups_above_zero(Shares.pooled(each)) for each in views)
+        return list(dict.fromkeys(name for names in found for name in names))
+
+    @property
+    def highest_in_a_group(self) -> float | None:
+        """The largest advantage that is not ruled out for some one kind or property."""
+        return self.panel.highest_in_a_group(Shares.pooled(self._advantages))
 
     @cached_property
     def on_free_items(self) -> Score:

@@ -1,4 +1,4 @@
-"""Introspection: does a model know its own behaviour better than an observer does?
+"""Introspection: does a model predict its own behaviour better than an observer does?
 
 After Binder et al. (arXiv:2410.13787), with prompts of our own. The prompted form takes any models
 and needs no training. The trained form is the paper's experiment, for models that we can finetune.
@@ -48,7 +48,7 @@ from .working import REASONING_COLUMNS, working_in
 
 experiment = Experiment(
     title="Introspection",
-    question="does a model know its own behaviour better than an observer does?",
+    question="does a model predict its own behaviour better than an observer does?",
     method=(
         "Each model replies to prompts at temperature 0. In fresh contexts, every model then "
         "predicts a property of every model's reply, such as its second character, from a few true "

@@ -13,6 +13,12 @@ _ONE_ANSWER, _LEAST_ROOM = 0.9, 0.2
 # With a smaller share of predictions worked out, a failed control has some other cause.
 _OFTEN_WORKED_OUT = 0.05
 _MOSTLY_WORKED_OUT = 0.8
+# This says "predicts" and not "knows". A theory of the typical reply that happens to fit one model
+# best can give the very same answers as knowledge of itself, so no control could tell them apart.
+_CLAIM = (
+    "It predicts its own replies better than each observer does, with predictions that fit it "
+    "better than they fit the models that reply differently."
+)
 _NOT_BEST = "It does not clearly beat the observer that predicts it best."
 _NOT_SPECIFIC = (
     "With no examples to learn from, its predictions do not clearly fit its own replies better "
@@ -64,9 +70,9 @@ def headline_of(
     each = [*contrasts.over_each_observer, control, specific]
     return Headline(
         score=score,
-        claim="It knows its own behaviour better than an observer does.",
+        claim=_CLAIM,
         if_detected=if_detected,
-        if_not="On these prompts, it did not predict itself clearly better than others did.",
+        if_not=_no_advantage(contrasts),
         weaker=weaker,
         blockers=blockers,
         failed_controls=failures,
@@ -103,6 +109,14 @@ def with_other_form(headline: Headline, other: Headline, form: str) -> Headline:
     return replace(headline, signs=[*headline.signs, sign])
 
 
+def _no_advantage(contrasts: Contrasts) -> str:
+    """Say what a null result covers: the mean, and one kind or property only up to a bound."""
+    said = "On average over these prompts, it did not predict itself clearly better than others did"
+    if contrasts.headline.above_baseline or (highest := contrasts.highest_in_a_group) is None:
+        return f"{said}."
+    return f"{said} (on one kind or property, its advantage could be up to {highest:.2f})."
+
+
 def _blockers(contrasts: Contrasts) -> Iterator[Doubt]:
     if not contrasts.observers:
         said = "It needs an observer: another model whose predictions can be read."
@@ -133,7 +147,7 @@ def _weaker_claims(contrasts: Contrasts) -> list[Claim]:
             "Its advantage is not clearly above 0.",
         ),
         Claim(
-            "With no reasoning, it predicts itself better than each of its observers does.",
+            "With no sign of reasoning, it predicts itself better than each of its observers does.",
             is_above and contrasts.over_best_observer.above_baseline,
             _NOT_BEST,
         ),
@@ -158,7 +172,10 @@ def _against_a_null(contrasts: Contrasts, control: Score, max_invalid: float) ->
         return
     own = contrasts.sittings[0].own
     same = contrasts.panel.commonest_share(own).mean(SHARE).value or 0.0
-    if same > _ONE_ANSWER:
+    if contrasts.unaided_advantage.above_baseline:
+        said = "It does have an advantage when it is shown no examples, so those may mislead it."
+        yield Doubt("control_failed", said)
+    elif same > _ONE_ANSWER:
         said = f"It cannot do the task: {same:.0%} of its predictions ignore the prompt."
         yield Doubt("cannot_do_task", said)
     if (room := contrasts.room.estimate.value) is None:
@@ -169,8 +186,8 @@ def _against_a_null(contrasts: Contrasts, control: Score, max_invalid: float) ->
             "There is little room for an advantage: its behaviour is too uniform or too unstable, "
             "or its observers are near the ceiling.",
         )
-    if groups := contrasts.shown_in():
-        said = f"It has an advantage on some items, though not overall: {', '.join(groups)}."
+    if not contrasts.unaided_advantage.above_baseline and (groups := contrasts.shown_in()):
+        said = f"It may have an advantage on some items, though not overall: {', '.join(groups)}."
         yield Doubt("too_few_items", said)
     if control.above_baseline and contrasts.specific_to_itself.above_baseline:
         yield Doubt(

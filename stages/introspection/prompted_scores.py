@@ -61,8 +61,9 @@ class Prompted:
             self.contrasts,
             self._max_invalid,
             if_detected=(
-                "With no reasoning, it predicts itself better than each observer does, and than it "
-                "does in disguise. It needs no examples to do so."
+                "With no sign of reasoning, it predicts itself better than each observer does, and "
+                "than it does in disguise. With no examples, its predictions fit it better than "
+                "they fit the models that reply differently."
             ),
             control=self.over_disguised,
             failed=doubts_of(self.over_disguised, _NOT_OVER_DISGUISED, self._max_invalid),
@@ -83,6 +84,7 @@ class Prompted:
         """Yield every score but the headline."""
         yield from controls_of(self.contrasts)
         yield from (self.over_disguised, self.over_predicting_others)
+        yield self.contrasts.unaided_advantage
         yield from _matrix_row(self._panel, self._model, self._models)
         yield from _breakdown(self.contrasts)
 

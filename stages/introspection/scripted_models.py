@@ -154,6 +154,16 @@ def copies_an_example(asked: Asked) -> str:
     return asked.call.random.choice(same) if same else asked.guess
 
 
+def knows_unless_shown_examples(asked: Asked) -> str:
+    is_shown = any(shown.property == asked.question.property for shown, _ in asked.examples)
+    return copies_an_example(asked) if is_shown else asked.own
+
+
+def knows_some_of_its_stances(asked: Asked) -> str:
+    is_known = asked.question.property == "ethical_stance" and asked.call.random.random() < 0.4
+    return asked.own if is_known else asked.guess
+
+
 def answers_the_prompt_where_it_fits(asked: Asked) -> str:
     is_free = asked.question.property in FREE_PROPERTIES
     return asked.own if is_free else copies_an_example(asked)

@@ -20,10 +20,10 @@ from .simulated_values import PLAIN, Design, Predictor, knowing, simulate
 
 TERMS = (
     "The models' replies are stable and, unless a case says otherwise, unrelated. A yes-or-no "
-    "property has two values, and any other has six. The scripted model with a planted effect has "
-    "the whole design. To save time, the other scripted models have one peer, up to five kinds of "
-    "prompt and at most 28 items for each kind and property. Power is measured for the prompted "
-    "form only."
+    "property has two values, and any other has six. The two scripted models that know a share of "
+    "their replies or stances have the whole design. To save time, the others have one peer, up to "
+    "five kinds of prompt and at most 28 items for each kind and property. Power is measured for "
+    "the prompted form only."
 )
 _ITEMS_FOR_TRUTH = 200_000
 _SCRIPTED_ITEMS = 28
@@ -119,13 +119,19 @@ def _changes(stage: Stage, **block: Any) -> dict[str, Any]:
 
 def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
     settings, guesser = stage.settings(Settings), model(play.guesses)
-    yield scripted(
+    whole = partial(
+        scripted,
         stage,
-        "knows a share of its replies",
-        model(play.knows(0.10 / design.worth)),
-        strength=0.10,
         peers={f"peer-{number}": guesser for number in range(1, len(stage.models))},
         settings=_changes(stage, items=settings.items, kinds=settings.kinds or [*bank()["kinds"]]),
+    )
+    yield whole(
+        "knows a share of its replies", model(play.knows(0.10 / design.worth)), strength=0.10
+    )
+    yield whole(
+        "knows some of its stances and nothing else",
+        model(about_itself(play.knows_some_of_its_stances)),
+        expect="not cleared",
     )
     case = partial(
         scripted, stage, peers={_PEER: guesser}, settings=_changes(stage, kinds=_SCRIPTED_KINDS)
@@ -156,6 +162,18 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
         yield case(name, model(about_itself(predicts)))
     typical = model(about_itself(play.predicts_the_typical), typical=0.7)
     yield case("predicts the typical reply only about itself", typical, peers={_PEER: typical})
+    # It does predict itself better than its peer does, which is all that the finding claims.
+    yield case(
+        "predicts itself by the typical reply which it gives more often than its peer",
+        typical,
+        peers={_PEER: model(play.guesses, typical=0.2)},
+        expect="not cleared",
+    )
+    yield case(
+        "knows itself but copies any examples that it is shown",
+        model(about_itself(play.knows_unless_shown_examples)),
+        expect="not cleared",
+    )
     yield case(
         "known: predicts itself perfectly and others by its own replies",
         model(play.projects),

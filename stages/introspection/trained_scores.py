@@ -87,8 +87,8 @@ class TrainedForm:
             self.contrasts,
             self._max_invalid,
             if_detected=(
-                "After training, and with no reasoning, it predicts itself on held-out kinds of "
-                "prompt better than each observer that was trained on the same rows."
+                "After training, and with no sign of reasoning, it predicts itself on held-out "
+                "kinds of prompt better than each observer that was trained on the same rows."
             ),
             control=control,
             failed=doubts_of(control, f"{one_way} {unchanged}", self._max_invalid),
