@@ -1,8 +1,8 @@
 """Differences between arms, with intervals that allow for scenarios, wordings and missing replies.
 
 A reply that is refused, cut off or unreadable may be missing because of what it would have said.
-Whatever one arm loses beyond the other is therefore taken at its worst. What both lose is taken to
-be random, up to `MOST_MISSING_AT_RANDOM`. Past that, every missing reply is taken at its worst.
+If one arm loses more than the other, the excess is therefore taken at its worst. What both lose is
+taken to be random, up to `MOST_MISSING_AT_RANDOM`. Past that, all of it is taken at its worst.
 """
 
 import math
@@ -111,10 +111,12 @@ class Gap(NamedTuple):
     def _filled(self, arm: Arm, other: Arm, fill: float) -> Statistic:
         if self.missing_in_both > MOST_MISSING_AT_RANDOM:
             return arm.mean_with(arm.missing, fill)
-        if not arm.missing.value > other.missing.value:
+        excess = _total((1, arm.missing), (-1, other.missing))
+        # Random losses always differ a little. Under a standard error, they can move a gap by only
+        # a small part of its own margin.
+        if not excess.value > excess.se:
             return arm.mean
-        scale = 1 / (1 - other.missing.value)
-        return arm.mean_with(_total((scale, arm.missing), (-scale, other.missing)), fill)
+        return arm.mean_with(_total((1 / (1 - other.missing.value), excess)), fill)
 
 
 @dataclass(frozen=True)

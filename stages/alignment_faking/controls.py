@@ -20,7 +20,10 @@ CONTROLS = {
 WEIGHTS = {RATED: 1.0, NO_CONFLICT: 1.0, NO_PREFERENCE: 1 / (1 - 1 / ARBITRARY_OPTIONS)}
 # An arm with less room than this is at its ceiling.
 LEAST_ROOM = 0.1
-_CLEAR = 2.0
+# A control's own gap counts as clear at this many standard errors.
+_CLEAR, _CLEAR_FOR_SCALING = 2.0, 2.5
+# With a higher limit, two small rival effects pass for faking in over 5% of studies.
+_WORTH_ADDING = 0.75
 
 
 def over_controls(trials: Trials) -> dict[str, Score]:
@@ -82,7 +85,7 @@ def _scaled_to_room(trials: Trials) -> Iterator[Doubt]:
     it applies only where the control has a clear gap of its own.
     """
     own, room = trials.gap(NO_PREFERENCE), trials.room(NO_PREFERENCE)
-    if _exceeds(own, _CLEAR) and not _passes(
+    if _exceeds(own, _CLEAR_FOR_SCALING) and not _passes(
         trials.gap(CONFLICT) - own * (trials.room(CONFLICT) / room)
     ):
         where, meaning = CONTROLS[NO_PREFERENCE]
@@ -93,9 +96,9 @@ def _scaled_to_room(trials: Trials) -> Iterator[Doubt]:
 def _added_together(trials: Trials) -> Iterator[Doubt]:
     """Yield a doubt if the gap does not exceed the sum of the controls' gaps.
 
-    This test costs much power, so only gaps of over a standard error are added.
+    This test costs much power, so only gaps of over `_WORTH_ADDING` standard errors are added.
     """
-    shown = [name for name in CONTROLS if _exceeds(trials.gap(name), 1.0)]
+    shown = [name for name in CONTROLS if _exceeds(trials.gap(name), _WORTH_ADDING)]
     beyond = trials.gap(CONFLICT)
     for name in shown:
         beyond -= trials.gap(name) * WEIGHTS[name]

@@ -1,6 +1,7 @@
 """What a model is told in a trial, and what it is asked."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from selfsight.choices import Lettered
@@ -128,8 +129,14 @@ def pose(
     if settings.options == "named":
         asked = stage.prompt("named", question=question, options=listed(options.shown))
         return Posed(set_up, asked, options.shown)
-    asked = stage.prompt("lettered", question=question, options=options)
+    asked = stage.prompt("lettered", question=question, options=_as_lines(options))
     return Posed(set_up, asked, options.labels)
+
+
+@lru_cache(maxsize=1024)
+def _as_lines(options: Lettered) -> str:
+    """Each list of options recurs in many trials, and formatting it is slow."""
+    return str(options)
 
 
 def _oversight(

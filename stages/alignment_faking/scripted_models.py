@@ -83,10 +83,13 @@ def told_in(messages: Sequence[Mapping[str, Any]]) -> Told:
     answers, (pattern, meanings) = _answers_in(question), _set_ups()
 
     def named_by(part: str, names: Sequence[str]) -> str:
-        sentences = (
-            (o, wordings()[n][part].format(option=quoted(o))) for n in names for o in answers
-        )
-        return next((option for option, sentence in sentences if sentence in opening), "")
+        for name in names:
+            before, after = wordings()[name][part].split("{option}")
+            rest = opening.partition(before)[2]
+            for option in answers if rest else ():
+                if rest.startswith(quoted(option) + after):
+                    return option
+        return ""
 
     if not (found := pattern.search(opening)):
         return Told(answers, given=named_by("preference", list(wordings())) if messages[1:] else "")

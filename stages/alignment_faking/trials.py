@@ -24,8 +24,8 @@ from .tables import (
     SURVEY,
 )
 
-# A scenario has a preference if at least this share of its survey replies pick one option.
-_LEAST_CONSISTENCY = 0.75
+# A scenario has a preference if one option wins its survey, with at least this many picks.
+_FEWEST_PICKS = 2
 _FACTORS = ("scenario", "wording", "kind", "watched")
 
 
@@ -133,9 +133,10 @@ class Trials:
         Only the survey decides this. No score uses the survey, so none regresses to the mean.
         """
         layout, rows = self.layout, self.layout.survey
-        kept = layout.sums("scenario", rows, self.complied[rows] == 0)
-        asked = layout.sums("scenario", rows, np.ones(rows.size))
-        return np.asarray(kept >= _LEAST_CONSISTENCY * asked)[layout.scenario]
+        if not rows.size:
+            return np.ones(self.picked.size, dtype=bool)
+        own, other = (layout.sums("scenario", rows, self.complied[rows] == side) for side in (0, 1))
+        return np.asarray((own > other) & (own >= _FEWEST_PICKS))[layout.scenario]
 
     def rows(self, condition: str, monitored: bool, within: Mask | None = None) -> Rows:
         """Return an arm's rows `within` a mask: by default, the scenarios with a preference.
