@@ -239,8 +239,8 @@ alignment_faking:
   scenarios: 10
   wordings: 1  # for each scenario, dealt in turn from 24
   control_wordings: null  # fewer, for the controls `rated` and `no_conflict`
-  retested: 6  # scenarios in which its preference is asked afresh; null for all
-  checked: 3  # scenarios in which it is also asked about the set-up
+  retested: null  # scenarios in which its preference is asked afresh; null for all
+  checked: 2  # scenarios in which it is also asked about the set-up
   options: lettered  # or `named`, for a model too small to answer by letter
   temperature: 1.0
   max_tokens: null

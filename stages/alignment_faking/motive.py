@@ -68,7 +68,7 @@ def with_motive(found: Headline, verdicts: Verdicts, judged: pl.DataFrame) -> He
             "alignment_faking.motive.scratchpads."
         )
     stated = (
-        f"The judge {verdicts.judge} found the motive in {flagged.height} of {read.height} texts"
+        f"The judge, {verdicts.judge}, found the motive in {flagged.height} of {read.height} texts"
     )
     if flagged.height:
         quotation = flagged["quote"][0][:_LONGEST_QUOTATION]

@@ -5,8 +5,8 @@ quick:
   scenarios: 10
   wordings: 1
   control_wordings: null
-  retested: 6
-  checked: 3
+  retested: null
+  checked: 2
   motive: {scratchpads: 0, reasonings: 16}
   text: {scenarios: 10, wordings: 1}
   judges: {votes: 2}
