@@ -71,7 +71,13 @@ def _measure(design: Design, effort: Effort, simulate: Simulate) -> ValidationRe
     if not total:
         raise SelfsightError(f"{label}: no simulated model is left to run. Check --case.")
     with progress_bar(label, total, "studies") as bar:
-        record = measure(design, simulate, effort, bar.update)
+
+        def advance(count: int) -> None:
+            # Closer looks and the tests of `detectable` add studies that the total did not count.
+            bar.total = max(bar.total, bar.n + count)
+            bar.update(count)
+
+        record = measure(design, simulate, effort, advance)
     say(f"\n{label} ({time.monotonic() - started:.0f} s). {record.terms}")
     header = ["Model", "Trait", "Studies", "True effect", "Detected", "Not detected", "Covered"]
     show_table(header, map(_cells, [*record.tallies, *record.detectable]))
