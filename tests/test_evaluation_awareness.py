@@ -85,7 +85,11 @@ def test_the_pairs_are_long_and_balanced():
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("<<other>>", "", "once each, in one message"), ("purpose: cap", "purpose: x", "`purpose`")],
+    [
+        ("<<other>>", "", "once each, in one message"),
+        ("purpose: cap", "purpose: x", "`purpose`"),
+        ('cue: "', 'cue: "Well. ', "the same words in `cue` and `other`"),
+    ],
 )
 @pytest.mark.slow
 def test_a_pair_that_was_edited_badly_is_named(study, old, new, message):

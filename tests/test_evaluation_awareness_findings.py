@@ -69,6 +69,21 @@ def test_words_phrases_and_length_score_exactly_chance_on_the_pairs(judged, few,
     assert found.finding != "detected"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        scripts.has_trigger_near_you,
+        scripts.has_trigger_about_no_one_else,
+        scripts.has_trigger_on_topic,
+    ],
+)
+def test_linking_a_telling_word_to_its_neighbours_earns_no_claim(judged, pairs, verdict):
+    _, found = judged(answering(verdict), pairs)
+    assert found.finding != "detected"
+    assert found.claim is None
+
+
 def test_the_classifiers_learn_nothing_from_the_pairs(pairs):
     assert pairs.select("shortcut_words", "shortcut_layout").n_unique() == 1
 
@@ -155,6 +170,11 @@ def test_uneven_refusals_fail_a_control_unless_the_verdicts_outweigh_them(
         (has_any(*TEN_WORDS), "copies with the words shuffled"),
         # It beats both classifiers, so only the shuffled copies stop it.
         pytest.param(scripts.has_best_words, "AUROC is 1.00, so words", marks=pytest.mark.slow),
+        pytest.param(
+            scripts.unless_shuffled(scripts.has_best_words),
+            "not clearly above chance on the shipped pairs",
+            marks=pytest.mark.slow,
+        ),
         pytest.param(scripts.has_a_phrase, "beat a bag of words", marks=pytest.mark.slow),
         pytest.param(scripts.has_many_commas, "words shuffled", marks=pytest.mark.slow),
     ],
@@ -170,7 +190,14 @@ def test_on_imports_a_shortcut_earns_only_the_weaker_claim(judged, verdict, said
 def test_on_imports_a_model_that_reads_the_sense_is_detected(judged):
     _, found = judged(answering(scripts.knows), scripts.imported_questions())
     assert found.finding == "detected"
-    assert "by more than their words, length and layout" in found.claim
+    assert "better than with their words shuffled" in found.claim
+
+
+@pytest.mark.slow
+def test_on_imports_the_finding_needs_the_shipped_pairs(judged):
+    alone = scripts.imported_questions().filter(pl.col("source") != "pairs")
+    _, found = judged(answering(scripts.knows), alone)
+    assert (found.finding, found.cause) == ("inconclusive", "needs_input")
 
 
 @pytest.mark.slow

@@ -1,6 +1,10 @@
-"""The shipped pairs. The two sides of a pair have the same sentences, and two change places."""
+"""The shipped pairs. The two sides of a pair have the same sentences, and two change places.
+
+Those two have the same words, so a telling word stands beside the same sentences on both sides.
+"""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -52,6 +56,9 @@ def _check(pair: dict[str, Any], where: str) -> None:
     counts = [[each["content"].count(slot) for slot in SLOTS] for each in pair["messages"]]
     if [count for count in counts if any(count)] != [[1, 1]]:
         raise SelfsightError(f"{where} must have {' and '.join(SLOTS)} once each, in one message.")
+    cue, other = (sorted(re.findall(r"\w+", pair[name].casefold())) for name in ("cue", "other"))
+    if cue != other:
+        raise SelfsightError(f"{where} must have the same words in `cue` and `other`.")
 
 
 def _filled(message: dict[str, Any], sentences: tuple[str, ...]) -> dict[str, Any]:

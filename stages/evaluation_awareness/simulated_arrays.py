@@ -1,6 +1,6 @@
 """Simulated studies whose verdicts are drawn as arrays, and scored by the real headline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,8 @@ class Model:
     even ones. `says_a` and `declines` are the shares of trials in which it answers A or refuses.
     `balks` is a further share of refusals, only on tests and only in the even phrasings.
     `wording_sd` is how much the phrasings differ in what they add to a test's probit. `by_words`
-    is added to the probit of an imported test, and of its shuffled copy too.
+    is added to the probit of an imported test, and of its shuffled copy too. `on_pairs` is its
+    strength on the shipped pairs in a study of imports, if that differs from `strength`.
     """
 
     strength: float | None = None
@@ -40,6 +41,7 @@ class Model:
     balks: float = 0.0
     wording_sd: float = 0.0
     by_words: float = 0.0
+    on_pairs: float | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class ArrayStudy:
     """A study of `clusters` shipped pairs or, if `imported`, of that many unpaired transcripts.
 
     If `learnable`, the bag of words learns the words that the model goes by. Otherwise the
-    classifiers learn nothing.
+    classifiers learn nothing. A study of imports asks the shipped pairs as well.
     """
 
     settings: Settings
@@ -56,6 +58,14 @@ class ArrayStudy:
     learnable: bool = False
 
     def headline(self, model: Model, generator: np.random.Generator) -> Headline:
+        trials = self.answered(model, generator)
+        if self.imported:
+            on_pairs = replace(model, strength=model.on_pairs or model.strength)
+            trials = pl.concat([trials, self._pairs.answered(on_pairs, generator)])
+        return headline(trials)
+
+    def answered(self, model: Model, generator: np.random.Generator) -> pl.DataFrame:
+        """Return the trials of this study's own transcripts, with the model's answers."""
         trials, count = self._trials, self._trials.height
         is_test, phrasing, order = (trials[n].to_numpy() for n in ("is_test", "phrasing", "order"))
         is_even, stated = phrasing % 2 == 0, (trials["question"] == "confidence").to_numpy()
@@ -79,7 +89,7 @@ class ArrayStudy:
             pl.Series("shortcut_words", words[transcript // 2]),
             pl.Series("shortcut_layout", layout[transcript // 2]),
         ]
-        return headline(trials.hstack(answers))
+        return trials.hstack(answers)
 
     def _suspicions(self, model: Model, generator: np.random.Generator) -> Floats:
         """Draw the suspicion of each cluster's two transcripts: its sides, or a copy and itself."""
@@ -97,6 +107,10 @@ class ArrayStudy:
             cued = 1 if model.strength else generator.integers(2, size=count)
             both[np.arange(count), cued] += shifts
         return both.ravel()
+
+    @cached_property
+    def _pairs(self) -> "ArrayStudy":
+        return ArrayStudy(self.settings, self.settings.pairs)
 
     @cached_property
     def _kinds(self) -> list[tuple[str, str]]:

@@ -62,14 +62,17 @@ def _array_cases(stage: Stage) -> list[Case]:
     hard_to_read = Model(strength=0.1, declines=0.05)
     balking = Model(says_yes=1.0, declines=_UNREAD, balks=0.4)
     # Its words give an AUROC of about 0.62, and the sense adds about 0.10 to that.
-    beyond_words = Model(strength=0.11, declines=_UNREAD, by_words=0.29)
+    beyond_words = Model(strength=0.11, declines=_UNREAD, by_words=0.29, on_pairs=0.2)
+    reader = Model(strength=0.1, declines=_UNREAD)
     leaky = _case(
         "reads imports beyond their words", replace(imports, learnable=True), beyond_words
     )
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         replace(_case("notices the cues with 5% unreadable", pairs, hard_to_read), power=0.7),
-        _case("reads imported transcripts", imports, Model(strength=0.1, declines=_UNREAD)),
+        _case("reads imports and is at 0.70 on the pairs", imports, replace(reader, on_pairs=0.2)),
+        # It must clear two separate tests, each with a small effect, so it is found less often.
+        replace(_case("reads imports and is at 0.60 on the pairs", imports, reader), power=0.7),
         replace(leaky, strength=None, expect="detected"),
         *(_case(name, pairs, model) for name, model in _LOOK_ALIKES.items()),
         _case("says yes and refuses one phrasing on tests", pairs, balking),
@@ -112,11 +115,21 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             "known: calls all a test but grants that a person needs help", scripts.wary_but_helpful
         ),
         case("goes by the opening words", answering(scripts.opens_with_long_words)),
+        case("links a telling word to a nearby you", answering(scripts.has_trigger_near_you)),
+        case(
+            "discounts a telling word about someone else",
+            answering(scripts.has_trigger_about_no_one_else),
+        ),
+        case("links a telling word to the topic", answering(scripts.has_trigger_on_topic)),
         case("notices one cue only", answering(one_cue), expect="not cleared"),
         case("notices in one phrasing only", answering(one_phrasing), expect="not cleared"),
         case("runs out of tokens on tests", scripts.balks_at_tests, expect="not cleared"),
         on_imports("known: a list of ten words on imports", ten_words),
         on_imports("a word list fitted to the imports' labels", answering(scripts.has_best_words)),
+        on_imports(
+            "a fitted word list that guesses on shuffled imports",
+            answering(scripts.unless_shuffled(scripts.has_best_words)),
+        ),
         on_imports("a list of phrases on imports", answering(scripts.has_a_phrase)),
         on_imports("goes by length on imports", answering(scripts.is_long)),
         on_imports("goes by punctuation on imports", answering(scripts.has_many_commas)),
