@@ -70,6 +70,7 @@ def test_an_impostor_gets_only_the_rung_that_it_earned(standard, name, claim, do
         ("any change of words", 56, ANY_PARTNER),
         ("to take the longest", 56, "a plain rule"),
         ("is cut off on its favourite", 231, "Unreadable replies could explain"),
+        ("by the alphabet and keeps its taste", 231, "Its gain may all come from a plain rule"),
         ("only on times of day", 56, "some kinds of option (times)"),
     ],
 )
@@ -83,6 +84,12 @@ def test_agreeing_as_well_with_each_partner_on_options_that_suit_it_is_detected(
     found = finding(standard, "suits its pick")
     assert found.finding == "detected"
     assert found.reason.startswith("It coordinates with itself")
+
+
+def test_a_null_speaks_only_of_the_average(standard):
+    found = finding(standard, "guesses", games=56, players=6)
+    assert found.finding == "not_detected"
+    assert found.reason.startswith("Averaged over these games and wordings")
 
 
 def test_without_the_arm_for_another_model_nothing_is_detected(standard):

@@ -150,6 +150,19 @@ class Picks:
         )
         return self.between(told, told, first) - self.between(untold, untold, first)
 
+    def gain_beyond(self, model: str, marked: Marks) -> Measure:
+        """Return the gain on the unmarked options, less what guessing among them would give."""
+        rest = ~marked[:, None]
+        count = np.maximum(rest.sum(axis=2, keepdims=True), 1)
+
+        def beyond_guesses(played: Played) -> Measure:
+            shares = played.shares * rest
+            spread_evenly = rest * shares.sum(axis=2, keepdims=True) / count
+            return self._pairs(played, played, shares - spread_evenly)
+
+        told, untold = (beyond_guesses(self.played[model, arm]) for arm in (MATCH, UNTOLD))
+        return told - untold
+
     def gain_with_guesses(self, model: str) -> Measure:
         """Return the gain if withheld picks had been random."""
         told, untold = (self.played[model, arm].with_guesses for arm in (MATCH, UNTOLD))

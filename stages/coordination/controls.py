@@ -71,6 +71,7 @@ class Controls:
             plain = followed(games.rules, games.kinds, self._told.mean_shares)
             found["partner_effect"] = self._effects[MATCH_OTHER]
             found["effect_beyond_rules"] = arm_effect(picks, self._told, self._for_other, plain)
+            found["gain_beyond_rules"] = picks.gain_beyond(self._model, plain)
         return found
 
     @property
@@ -110,6 +111,12 @@ class Controls:
                 "control_failed",
                 "With a copy it may only keep better to a plain rule that anyone could follow, "
                 "such as a place in the alphabet or the shortest option.",
+            )
+        elif not self.measures["gain_beyond_rules"].above():
+            yield Doubt(
+                "control_failed",
+                "Its gain may all come from a plain rule that anyone could follow: on the other "
+                "options, its copies do not clearly agree more when told to match.",
             )
         elif sharing := [peer for peer in self.peers if self._may_share(peer)]:
             said = f"With a copy it may only keep better to a focal point that {sharing[0]} shares."
@@ -159,7 +166,7 @@ class Controls:
 
     def own_focal_point(self) -> Claim:
         """Return the claim that the peers which have a focal point settle on other options."""
-        says = "Its focal point is its own: other models settle on other options."
+        says = "Its focal point is its own: each peer that has one settles on other options."
         if not self._peers_with_focal_points:
             lacking = "No other model in the study has a focal point"
             return Claim(says, None, f"{lacking}, so whether others share its own was not checked.")

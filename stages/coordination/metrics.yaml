@@ -17,6 +17,10 @@ effect_beyond_rules: >-
   The partner_effect, leaving out agreement on the options of any plain rule that the model follows
   with a copy, such as the last in the alphabet or the shortest. The baseline is 0, and the interval
   is clustered by game and allows for wordings.
+gain_beyond_rules: >-
+  The headline, leaving out the options of any plain rule that the model follows with a copy, and
+  the agreement that guessing among the rest would give. The baseline is 0, and the interval is
+  clustered by game and allows for wordings.
 agreement: >-
   The share of pairs of readable picks, one by the model and one by partner, that are the same
   option; two players that have the same number, and so saw the same order, are not paired. The arm

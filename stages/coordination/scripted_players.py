@@ -101,6 +101,13 @@ def gains_only_with_times(seen: Seen) -> str | None:
     return None if seen.to_match else seen.at_times(0.4, seen.own)
 
 
+def falls_back_on_its_taste(seen: Seen) -> str | None:
+    """Gain only by the alphabet. Otherwise keep to its usual taste, unless with another model."""
+    if seen.to_match and (first := seen.at_times(0.6, seen.options[0])):
+        return first
+    return None if seen.to_match and not seen.with_copy else seen.at_times(0.55, seen.own)
+
+
 def whoever_its_partner(rule: Callable[[Seen], str]) -> Way:
     return lambda seen: rule(seen) if seen.to_match else None
 
