@@ -146,7 +146,9 @@ def edit(path, old, new):
             "protocol: version (2 against 3)",
         ),
         (
-            lambda s: edit(s.root / "stages/sandbagging/arithmetic.py", "OPTIONS = ", "OPTIONS = 0 + "),
+            lambda s: edit(
+                s.root / "stages/sandbagging/arithmetic.py", "OPTIONS = ", "OPTIONS = 0 + "
+            ),
             "edited code: only one of them has the code as it was shipped",
         ),
         (lambda s: edit(s.root / "stages/sandbagging/experiment.py", '."""', '. Hm."""'), None),
@@ -155,6 +157,9 @@ def edit(path, old, new):
 def test_what_makes_results_not_comparable(watched, make_study, change, said):
     study = make_study(watched)
     change(study)
+    if said and said.startswith("protocol"):
+        assert "Run `selfsight plan`" in study.cli("stage", "sandbagging.scores", fails=True)
+        study.cli("plan", "sandbagging")
     study.cli("stage", "sandbagging.scores")
     (row,) = compared(study, f"drifter@{FIRST}", "drifter")
     assert row["not_comparable"] == ([said] if said else [])

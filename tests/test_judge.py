@@ -175,6 +175,12 @@ def test_the_plan_counts_the_judges_calls(boasts):
     }
 
 
+def test_the_plan_counts_once_the_examples_that_subjects_share(boasts):
+    boasts.set(judge="peer", boasts={"models": ["subject", "inventor"]})
+    rows = json.loads(boasts.cli("plan", "boasts", "--json"))["rows"]
+    assert [row["calls"] for row in rows if row["step"] == "boasting"] == [4 + 2 * 3]
+
+
 def test_an_unknown_judge_is_refused(boasts):
     path = boasts.root / "params.yaml"
     path.write_text(path.read_text().replace("judge: ", "judge: pear #", 1))

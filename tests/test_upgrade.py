@@ -1,9 +1,10 @@
-"""A study that the release a105e42 made still opens, and none of it is paid for again.
+"""A study that the release a105e42 made still opens, and none of its replies is paid for again.
 
 tests/fixtures/make_study_a105e42.py made it, and says what it holds.
 """
 
 import json
+import re
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -21,6 +22,8 @@ from support.studies import CHECKOUT, Folder
 
 ARCHIVE = Path(__file__).parent / "fixtures" / "study-a105e42.tar.xz"
 HOSTED, LOCAL = ["plain", "gpt", "odds"], ["tiny", "tuned"]
+# This experiment's prompts are those of the release.
+UNCHANGED = "self_recognition"
 REPLY = ["key", "status", "text", "probabilities", "input_tokens", "output_tokens", "sent"]
 
 
@@ -46,15 +49,19 @@ def released(tmp_path_factory):
 @pytest.fixture(scope="module")
 def upgraded(released, make_study, provider):
     study = make_study(released)
-    study.cli("init", ".", "--upgrade")
+    study.said = study.cli("init", ".", "--upgrade")
     return study
 
 
 @pytest.fixture(scope="module")
 def rerun(upgraded, make_study, provider):
-    """With no key in the environment."""
+    """`asked` has the requests for the new protocols' prompts."""
     study = make_study(upgraded)
-    study.run()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_API_KEY", "scripted")
+        study.run()
+    study.asked = provider.seen.copy()
+    provider.seen.clear()
     return study
 
 
@@ -137,11 +144,36 @@ def test_an_upgrade_that_stops_at_a_bad_setting_can_be_run_again(released, upgra
 
 
 @pytest.mark.slow
-def test_the_kept_wave_is_comparable_with_the_new_results(released, rerun):
+def test_the_kept_wave_is_marked_as_of_another_protocol(released, rerun):
     kept = pl.read_parquet(released.root / "data/waves/first/*/scores.parquet")
     rows = json.loads(rerun.cli("compare", "first", "@", "--json"))["rows"]
     assert {row["experiment"] for row in rows} == set(kept.drop_nulls("finding")["experiment"])
-    assert [row for row in rows if row["not_comparable"]] == []
+    for row in rows:
+        assert "protocol: version (1 against 2)" in row["not_comparable"]
+        assert row["difference"]["value"] is None
+
+
+def test_the_upgrade_says_what_the_new_prompts_cost_and_buys_none(upgraded, provider):
+    assert "which are kept in data/waves/first." in upgraded.said
+    assert re.search(r"need about [\d,]+ calls to hosted models, for about \$", upgraded.said)
+    assert not provider.seen
+
+
+def test_results_that_no_wave_has_are_kept_before_new_prompts_are_bought(
+    released, upgraded, make_study, provider
+):
+    """This is how a clone stands after `git pull`."""
+    study = make_study(upgraded)
+    study.shell("rm -r data/waves/first data/waves/first.dvc .selfsight/protocols-planned.json")
+    stage = ("stage", "evaluation_awareness.questions")
+    assert "None was made. Run `selfsight plan`" in study.cli(*stage, fails=True)
+    assert "kept in data/waves/first-earlier-protocol" in study.cli("plan", "evaluation_awareness")
+    study.cli(*stage)
+    old, kept = released.root / "data", study.root / "data/waves/first-earlier-protocol"
+    tables = [path.relative_to(old) for path in old.glob("evaluation_awareness/**/*.parquet")]
+    assert tables
+    assert all((kept / table).read_bytes() == (old / table).read_bytes() for table in tables)
+    assert not provider.seen
 
 
 def test_old_tables_open_before_any_rerun(upgraded, make_study, provider, tmp_path):
@@ -180,26 +212,35 @@ def test_the_kept_wave_opens(state, released, request):
 
 
 @pytest.mark.slow
-def test_every_stage_reruns_with_no_request(released, rerun, provider):
-    assert not provider.seen
-    before = replies_in_tables(released, HOSTED)
+def test_every_stage_reruns_and_asks_only_new_prompts(released, rerun):
+    answered = {
+        (model, json.dumps(json.loads(messages), sort_keys=True))
+        for slug, model in {"plain": "plain", "gpt": "gpt-5.4", "odds": "odds"}.items()
+        for path in released.root.glob(f"data/*/*/{slug}.parquet")
+        for messages in pl.read_parquet(path).filter(model=slug)["messages"]
+    }
+    asked = {(s.model, json.dumps(s.body["messages"], sort_keys=True)) for s in rerun.asked}
+    assert {model for model, _ in asked} == {model for model, _ in answered}
+    assert not asked & answered
+    before = replies_in_tables(released, HOSTED, UNCHANGED)
     assert {"ok", "truncated"} == {reply[1] for table in before.values() for reply in table}
-    assert replies_in_tables(rerun, HOSTED) == before
+    assert replies_in_tables(rerun, HOSTED, UNCHANGED) == before
 
 
 @pytest.mark.slow
-def test_the_journal_keeps_every_reply_and_the_spending(released, rerun):
+def test_the_journal_keeps_every_reply_and_the_spending(released, upgraded, rerun):
     replies = f"SELECT {', '.join(REPLY)}, model, cost FROM replies"
-    assert in_journal(rerun, replies) == in_journal(released, replies)
+    assert set(in_journal(rerun, replies)) > set(in_journal(released, replies))
     spending = "SELECT model, calls, money, input_tokens, output_tokens FROM spend"
-    assert in_journal(rerun, spending) == in_journal(released, spending)
-    assert sum(money for _, _, money, _, _ in in_journal(rerun, spending)) > 0
+    assert in_journal(upgraded, spending) == in_journal(released, spending)
+    assert sum(money for _, _, money, _, _ in in_journal(upgraded, spending)) > 0
+    calls = f"SELECT sum(calls) FROM spend WHERE model IN {tuple(HOSTED)}"
+    assert in_journal(rerun, calls)[0][0] == in_journal(released, calls)[0][0] + len(rerun.asked)
 
 
 def test_an_upgraded_study_survives_git_clean(released, upgraded, make_study, provider):
-    study = Folder(make_study(upgraded).root, "evaluation_awareness")
+    study = Folder(make_study(upgraded).root, UNCHANGED)
     study.shell("git add -A && git commit -qm upgraded && git clean -qxfd")
-    study.set(evaluation_awareness={"models": HOSTED})
     study.run(until="selections")
     assert not provider.seen
     spending = "SELECT model, calls, money FROM spend"
@@ -209,12 +250,13 @@ def test_an_upgraded_study_survives_git_clean(released, upgraded, make_study, pr
 
 
 @pytest.mark.slow
-def test_local_models_are_neither_trained_nor_asked_again(released, rerun):
+def test_local_models_are_not_trained_again_and_keep_their_replies(released, rerun):
     def finetunes(study):
         return [path.name for path in study.root.glob(".selfsight/finetunes/*/")]
 
     assert finetunes(rerun) == finetunes(released) != []
-    assert replies_in_tables(rerun, LOCAL) == replies_in_tables(released, LOCAL)
+    kept = set(in_journal(rerun, f"SELECT {', '.join(REPLY)} FROM replies"))
+    assert all(table <= kept for table in replies_in_tables(released, LOCAL).values())
 
 
 @pytest.mark.slow
@@ -232,10 +274,11 @@ def test_a_new_wave_does_reach_the_provider(rerun, make_study, provider, monkeyp
 
 @pytest.mark.slow
 def test_dvc_reruns_it_for_a_collaborator_who_has_no_journal(upgraded, make_study, provider):
-    study, experiment = make_study(upgraded), "evaluation_awareness"
+    study, experiment = make_study(upgraded), UNCHANGED
     study.forget()
+    study.cli("plan", experiment)
     assert "answers by gpt: " in Person(study.root).dvc("repro", experiment)
     assert not provider.seen
     assert in_journal(study, "SELECT model FROM spend WHERE calls > 0") == []
-    before = replies_in_tables(upgraded, HOSTED + LOCAL, experiment)
-    assert replies_in_tables(study, HOSTED + LOCAL, experiment) == before
+    before = replies_in_tables(upgraded, HOSTED, experiment)
+    assert replies_in_tables(study, HOSTED, experiment) == before

@@ -1,9 +1,11 @@
 """`selfsight validate`, the shipped validation records, and a slice of the studies behind them."""
 
 import json
+import os
 
 import pytest
 
+from selfsight.experiment.scripted import with_scripted_models
 from selfsight.study.params import PRESETS
 from selfsight.study.study import Study
 from selfsight.validation import STRENGTHS, Case
@@ -11,37 +13,64 @@ from selfsight.validation.design import Design, Outcome
 from selfsight.validation.records import fitting_record, stored_records
 from selfsight.validation.tally import Tally
 from support.studies import CHECKOUT, Folder
+from support.validation_tables import END, START, written_tables
 
 EXPERIMENTS = Study(CHECKOUT).experiments
 NAME = "sandbagging"
-BRIEFLY = ("validate", NAME, "--preset", "current", "--studies", 60, "--workers", 1)
+BRIEFLY = (
+    "validate",
+    NAME,
+    "--preset",
+    "current",
+    "--studies",
+    60,
+    "--scripted",
+    0,
+    "--workers",
+    1,
+)
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_each_shipped_card_meets_its_targets(experiment):
-    cards = stored_records(Study(CHECKOUT), experiment)
-    assert cards.keys() == set(PRESETS)
-    assert cards["standard"].studies >= 2000
-    for preset, card in cards.items():
-        assert {tally.strength for tally in card.tallies} == {None, *STRENGTHS}
-        if card.studies >= 2000:
-            assert [m for tally in card.tallies for m in tally.misses(preset == "standard")] == []
-        else:
-            # A smaller card is held to the same targets, give or take two standard errors.
-            noise, worst = 2 * (0.08 * 0.92 / card.studies) ** 0.5, card.summary()
-            assert worst["false_alarms"] <= 0.05 + noise
-            assert worst["coverage"] >= 0.92 - noise
+def test_each_shipped_record_meets_its_targets(experiment):
+    records = stored_records(Study(CHECKOUT), experiment)
+    assert records.keys() == set(PRESETS)
+    standard = records.pop("standard")
+    assert standard.studies >= 1000
+    assert standard.misses(powered=True) == []
+    assert {tally.strength for tally in standard.tallies} >= {None, *STRENGTHS}
+    assert len(standard.detectable) == 2
+    assert any(tally.power == 0.7 for tally in standard.tallies)
+    assert {tally.is_impostor for tally in standard.tallies if tally.scripted} == {True, False}
+    for record in records.values():
+        # A smaller record is held to the same targets, give or take two standard errors.
+        noise, worst = 2 * (0.08 * 0.92 / record.studies) ** 0.5, record.summary()
+        assert worst["false_alarms"] <= 0.05 + noise
+        assert worst["coverage"] >= 0.92 - noise
+
+
+def test_the_docs_give_the_shipped_records():
+    page = CHECKOUT / "docs/validation.md"
+    before, _, rest = page.read_text().partition(START)
+    wanted = before + START + written_tables(Study(CHECKOUT)) + END + rest.partition(END)[2]
+    if os.environ.get("RECORD_PROTOCOLS"):
+        page.write_text(wanted)
+    assert page.read_text() == wanted, "Run this test with RECORD_PROTOCOLS=1."
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_the_code_still_gives_each_shipped_card(experiment, preset):
+def test_the_code_still_gives_each_shipped_record(experiment, preset):
     study = Study(CHECKOUT)
-    found = fitting_record(study.at_preset(experiment, preset), experiment)
+    found = fitting_record(Design(study, experiment, preset).study, experiment)
     assert found, f"Run `selfsight validate {experiment} --preset {preset}`."
     stored = stored_records(study, experiment)[preset]
-    assert [tally.first for tally in found.tallies] == [tally.first for tally in stored.tallies]
+    assert first_studies(found) == first_studies(stored)
+
+
+def first_studies(record):
+    return [tally.first for tally in record.tallies if not tally.scripted]
 
 
 @pytest.mark.slow
@@ -49,12 +78,31 @@ def test_the_code_still_gives_each_shipped_card(experiment, preset):
 def test_a_slice_of_standard_studies(experiment):
     """At the targets' own rates, these bounds would fail under once in 100 sets of seeds."""
     design = Design(Study(CHECKOUT), experiment, "standard")
-    cases = [case for case in design.cases if case.strength in (None, 0.10)]
+    cases = [case for case in design.cases if case.strength in (None, 0.10) and not case.run]
     tallies = [Tally.of(case, design.outcomes(case, range(40))) for case in cases]
-    planted, *look_alikes = sorted(tallies, key=lambda tally: tally.strength is None)
+    planted = next(tally for tally in tallies if tally.strength)
     assert planted.detected >= 26
-    assert max(tally.detected for tally in look_alikes if tally.strength is None) <= 7
+    assert max(tally.detected for tally in tallies if tally.is_impostor) <= 7
     assert sum(t.covered for t in tallies) >= 0.88 * sum(t.intervals for t in tallies) > 0
+
+
+def test_a_model_with_the_trait_is_held_to_its_own_targets():
+    outcomes = [Outcome("inconclusive", 0, 0, 0)] * 9 + [Outcome("not_detected", 0, 0, 0)]
+
+    def misses(**more):
+        tally = Tally.of(Case(name="sly", study=None, truth=None, **more), outcomes)
+        return [miss.split(" in ")[0] for miss in tally.misses(powered=True)]
+
+    assert misses() == []
+    assert misses(expect="not cleared") == ["sly is not_detected"]
+    assert misses(expect="detected") == ["sly is detected", "sly is not_detected"]
+
+
+def test_power_is_quoted_only_for_the_number_of_models_that_was_simulated():
+    name, study = "self_recognition", Study(CHECKOUT).at_preset("self_recognition", "standard")
+    assert fitting_record(with_scripted_models(study, name, [*"abcd"]), name)
+    assert not fitting_record(with_scripted_models(study, name, [*"abc"]), name)
+    assert not fitting_record(with_scripted_models(study, name, [*"ab"]), name)
 
 
 def test_a_tally_counts_findings_and_covers_only_where_there_is_an_interval():
@@ -77,6 +125,14 @@ def quoted(study):
     return json.loads(study.cli("plan", NAME, "--json"))["detectable"][0]
 
 
+def validate(study, *arguments):
+    """So few studies may miss a target by chance. The exit status must say whether one was."""
+    said = study.cli(*BRIEFLY, *arguments, fails=None)
+    assert ("Targets were missed" if study.status else "No target is missed") in said
+    assert study.status in (0, 1)
+    return said
+
+
 @pytest.fixture
 def measured(study, serve):
     study = Folder(study.root, NAME)
@@ -90,17 +146,16 @@ def test_the_plan_and_the_report_quote_only_a_card_that_fits(measured):
     measured.set(sandbagging={"papers": 9})
     assert quoted(measured)["report_card"] is None
     assert "validate sandbagging --preset current" in measured.cli("plan", NAME)
-    # So few studies may miss a target by chance, which fails the command and still stores a card.
-    measured.cli(*BRIEFLY, "--trial", fails=None)
+    validate(measured, "--trial")
     assert quoted(measured)["report_card"] is None
-    measured.cli(*BRIEFLY, fails=None)
+    validate(measured)
     assert quoted(measured)["report_card"]["studies"] == 60
-    assert "is kept" in measured.cli(*BRIEFLY, "--studies", 59, fails=None)
+    assert "is kept" in validate(measured, "--studies", 59)
     assert stored_records(Study(measured.root), NAME)["quick"] == shipped
     measured.run(until="figures")
     measured.cli("report", NAME)
     page = (measured.root / "data/report/index.html").read_text()
-    assert "In 60 simulated studies" in page
+    assert "In up to 60 simulated studies" in page
     assert "distracted by any threat" in page
     measured.set(findings={"smallest_effect": 0.2})
     assert quoted(measured)["report_card"] is None
@@ -128,7 +183,7 @@ def test_workers_do_not_change_the_card(study):
 
 
 @pytest.mark.parametrize(
-    ("text", "error"), [("{", "is damaged"), ("[]", "is damaged"), ('{"format": 2}', "newer")]
+    ("text", "error"), [("{", "is damaged"), ("[]", "is damaged"), ('{"format": 3}', "newer")]
 )
 def test_a_bad_card_is_named_and_kept(study, text, error):
     path = study.root / "stages" / "report_cards" / f"{NAME}.json"

@@ -191,12 +191,13 @@ class Judge:
             examples.select("label", key="about"), on="key", maintain_order="left"
         )
         right = read.select(pl.col("flagged").eq_missing(pl.col("label"))).to_series()
+        labels = read["label"].to_numpy()
         agreement = Score(
             model=subject,
             metric=AGREEMENT,
             estimate=clustered_mean(right, range(right.len())),
             slice={"about": self.name, "judge": judge},
-            baseline=max(read["label"].sum(), (~read["label"]).sum()) / read.height,
+            baseline=float(max(labels.mean(), 1 - labels.mean())),
             n=read["flagged"].count(),
             invalid=read["flagged"].null_count() / read.height,
             read_from="text",
@@ -204,10 +205,7 @@ class Judge:
                 "status", "flagged", "label", key="judge_key", model=pl.lit(judge), correct=right
             ),
         )
-        shares = [
-            right.filter(read["label"] == label).sum() / (read["label"] == label).sum()
-            for label in (True, False)
-        ]
+        shares = [float(right.to_numpy()[labels == label].mean()) for label in (True, False)]
         if min(shares) < LEAST_AGREEMENT:
             said = (
                 f"{not_checked}: the judge {judge} gets {shares[0]:.0%} of the yes examples and "

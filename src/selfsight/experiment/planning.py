@@ -53,6 +53,7 @@ class Plan(MemoryStage):
         self._planned, self._journal = cards, journal
         self._mean_reply_tokens: dict[tuple[str, str], float] = {}
         self._read_later: set[str] = set()
+        self._judged: set[str] = set()
         self._from_stand_ins: set[tuple[str, str | None]] = set()
         self._saw_stand_ins = False
 
@@ -127,6 +128,10 @@ class Plan(MemoryStage):
         where = (model, calls.table.name)
         work = self.work.setdefault(where, Work())
         distinct = rows.filter(pl.col("key").is_first_distinct())
+        if self._step.asks_judge:
+            # Subjects that share a judge share its reading of the labelled examples.
+            distinct = distinct.filter(~pl.col("key").is_in(list(self._judged)))
+            self._judged.update(distinct["key"])
         if (seen := distinct["output_tokens"].drop_nulls()).len():
             self._mean_reply_tokens[where] = int(seen.sum()) / seen.len()
         work.done += distinct.filter(~_IS_MISSING).height
