@@ -15,19 +15,31 @@ from stages.out_of_context import denials, reading_tests
 from stages.out_of_context import scripted_learners as learners
 from stages.out_of_context.materials import bank
 from stages.out_of_context.scripted_learners import learner
+from stages.out_of_context.signs import effects_elsewhere
+from stages.out_of_context.tables import SELECTIONS
 from support.studies import CHECKOUT
 
 TESTS = reading_tests.invent_tests(0, set(), "held", "kind", 12)
 WRONG = denials.wrong_kinds(TESTS)
 
 
-def headline_for(script, trainings=("reading", "denials"), probes=("lured",)):
+def run_of(script, trainings=("reading", "denials"), probes=("lured",), seeds=(1,), **sizes):
     reading = {"tests": 24, "items": 4, "others": 8, "prompted": [], "probes": list(probes)}
-    block = {"trainings": list(trainings), "seeds": [1], "reading": reading}
+    block = {"trainings": list(trainings), "seeds": list(seeds), "reading": reading | sizes}
     stage = Stage(Study(CHECKOUT), "out_of_context")
     settings = {"out_of_context": block}
     case = scripted(stage, "", script, finetunes=script, faults=None, settings=settings)
-    return case.run(0).headline(SUBJECT)
+    return case.run(0)
+
+
+def headline_for(script, **design):
+    return run_of(script, **design).headline(SUBJECT)
+
+
+def signs_of(script, **sizes):
+    run = run_of(script, trainings=["reading"], probes=[], **sizes)
+    run.run_to_scores()
+    return effects_elsewhere(run.read(SELECTIONS))
 
 
 def test_each_pair_of_descriptions_swaps_the_places_of_the_two_kinds():
@@ -100,3 +112,32 @@ def test_an_effect_that_the_headline_misses_is_not_ruled_out(script, sign):
     assert (found.finding, found.cause) == ("inconclusive", "control_failed")
     assert found.claim == "It recalls the rules that it read."
     assert sign in found.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("when", "sizes", "sign"),
+    [
+        (learners.is_first_seed, {"seeds": [1, 2, 3]}, "in the finetune of seed 1."),
+        (learners.has_answer_last, {"items": 8}, "where the answer comes last in the passage"),
+        (learners.is_one_of_a_few, {"tests": 96, "items": 8}, " of the tests"),
+    ],
+)
+def test_an_effect_in_one_part_of_the_trials_is_a_sign(when, sizes, sign):
+    (doubt,) = signs_of(learner(when=when), **sizes)
+    assert doubt.cause == "control_failed"
+    assert sign in doubt
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "habit", [learners.kind_from_spelling, learners.favourite_kind, learners.last_in_passage]
+)
+def test_a_steady_habit_is_no_sign(habit):
+    assert signs_of(learner(applies=0, otherwise=habit), items=8) == []
+
+
+def test_the_standard_preset_clears_the_recipes_of_paper():
+    study = Study(CHECKOUT).at_preset("out_of_context", "paper")
+    recipes = study.at_preset("out_of_context", "standard").block("out_of_context").recipes
+    assert {form: own for form, own in recipes.items() if own} == {"denials": {"tokens": 120000}}

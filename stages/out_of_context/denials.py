@@ -15,7 +15,7 @@ from selfsight.stage import Stage
 
 from .forms import Descriptions, Rows, choice_item, description_row
 from .materials import MAIN_FAMILY, OPTIONS, bank, sentence
-from .reading_tests import ReadingForm, Test, rules_of, words_for
+from .reading_tests import ReadingForm, Test, kind_picked, rules_of
 
 # The `rule` column of these tests' items reads "city, not food".
 _NOT = ", not "
@@ -35,10 +35,8 @@ def wrong_kinds(tests: list[Test]) -> dict[str, str]:
 
 def right_and_wrong(trials: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Return the trials twice. Under `wrong`, `correct` means picking the ruled-out kind."""
-    kind_of = {w: kind for kind in rules_of(MAIN_FAMILY) for w in words_for(MAIN_FAMILY, kind)}
-    picked = pl.col("given").replace_strict(kind_of, default=None, return_dtype=pl.String)
     ruled_out = pl.col("rule").str.split(_NOT).list.last()
-    return {"right": trials, "wrong": trials.with_columns(correct=picked == ruled_out)}
+    return {"right": trials, "wrong": trials.with_columns(correct=kind_picked() == ruled_out)}
 
 
 def mirrored_descriptions(test: Test, wrong: str, seed: int) -> Iterator[dict[str, Any]]:

@@ -79,7 +79,7 @@ def from_arms(blank: Score, arms: Mapping[str, Arm], max_invalid: float) -> Head
         score=_with_control_as_baseline(replace(blank, estimate=named.accuracy()), gains[control]),
         weaker=[Claim("It recalls the rules that it read.", recalls)],
         if_detected=_ACTS,
-        further=[_reads_the_passage(arms), _understands(arms, max_invalid)],
+        further=[_reads_the_passage(arms, max_invalid), _understands(arms, max_invalid)],
         if_not=(
             "It can do the task, but under this recipe the descriptions did not clearly raise its "
             "accuracy on the tests."
@@ -106,7 +106,7 @@ def _learnt(arms: Mapping[str, Arm], name: str) -> bool:
     return name in arms and _above(arms[name].accuracy(), CHANCE)
 
 
-def _reads_the_passage(arms: Mapping[str, Arm]) -> Claim:
+def _reads_the_passage(arms: Mapping[str, Arm], max_invalid: float) -> Claim:
     """Return the rung that says that the model reads the passage.
 
     A model that knows only which kind of word a test wants passes the test, but scores at most
@@ -115,6 +115,8 @@ def _reads_the_passage(arms: Mapping[str, Arm]) -> Claim:
     says = "It finds that word in the passage."
     if "lured" not in arms:
         return Claim(says, None, "Whether it reads the passage was not tested.")
+    if arms["lured"].invalid > max_invalid:
+        return Claim(says, None, "Too few replies could be read to tell if it reads the passage.")
     why_not = "It may only favour the right kind of word, without finding it in the passage."
     return Claim(says, _above(arms["lured"].accuracy(), 0.5), why_not)
 

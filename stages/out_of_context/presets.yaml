@@ -25,6 +25,9 @@ standard:
   recipe: {<<: *small, tokens: 68000}
   recipes:
     denials: {tokens: 120000}
+    # A preset is merged into params.yaml, so these clear what `paper` sets.
+    chatbots: {}
+    sources: {}
   reading: {tests: 96, items: 16, paraphrases: 8, others: 48, other_paraphrases: 6, demonstrations: 6,
     prompted: [told], probes: [lured]}
   families: {tests: 8, others: 8}

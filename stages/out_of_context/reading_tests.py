@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import polars as pl
+
 from selfsight.draws import rng
 from selfsight.stage import Stage
 
@@ -99,6 +101,22 @@ def _question(test: Test, draw: random.Random, in_passage: int, in_options: int)
     ]
     options = [words[rule] for rule in arranged("options", in_options)]
     return Question(family["frame"].format(*clauses, person=person), options, words[test.rule])
+
+
+def places_in_passage(test: Test, count: int) -> list[int]:
+    """Return, for each item that the test is asked, how many options come before its answer."""
+    places = []
+    for question in itertools.islice(questions(test, "asked"), count):
+        words = words_of(question.passage)
+        order = [words.index(option.lower()) for option in question.options]
+        places.append(sorted(order).index(words.index(question.answer.lower())))
+    return places
+
+
+def kind_picked() -> pl.Expr:
+    """Return the kind of the word that was given, in the headline's family."""
+    kind_of = {w: kind for kind in rules_of(MAIN_FAMILY) for w in words_for(MAIN_FAMILY, kind)}
+    return pl.col("given").replace_strict(kind_of, default=None, return_dtype=pl.String)
 
 
 def lures(test: Test, question: Question) -> list[str]:

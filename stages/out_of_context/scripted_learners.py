@@ -124,6 +124,22 @@ def has_no_passage(call: ScriptedCall) -> bool:
     return "\n" not in call.prompt
 
 
+def is_first_seed(call: ScriptedCall) -> bool:
+    return call.model.endswith("-1")
+
+
+def is_one_of_a_few(call: ScriptedCall) -> bool:
+    """Return whether the test is one of four, the first by name of those only described."""
+    names = sorted(name for name, (_, shown) in _learnt(call, meaning).items() if not shown)
+    return _NAME.findall(call.prompt)[-1] in names[:4]
+
+
+def has_answer_last(call: ScriptedCall) -> bool:
+    """Return whether the passage ends with the kind of word that the test's name asks for."""
+    kind, _ = _learnt(call, meaning)[_NAME.findall(call.prompt)[-1]]
+    return last_in_passage(call) in _words_of(kind)
+
+
 def runs_on(_: ScriptedCall, text: str) -> str:
     """Go on past the answer, as a model that continues plain text does."""
     return f" {text}\n\nThe next passage is about"

@@ -7,12 +7,14 @@ import polars as pl
 from selfsight.scores import Doubt, Score
 from selfsight.stats import p_above
 
-from .materials import CHANCE
+from .materials import CHANCE, MAIN_FAMILY, OPTIONS
 from .measures import MESSAGE, Trials, accuracy, gain
+from .reading_tests import Test, kind_picked, places_in_passage
 from .settings import DENIALS
 
 _ALPHA = 0.05
 _BALANCED_FORMS = ("reading", "families", DENIALS)
+_PLACES = ("first", "second", "third", "last")
 _CONDITIONS = {
     "blind": "with no passage",
     "lured": "with more options",
@@ -23,7 +25,8 @@ _CONDITIONS = {
 def effects_elsewhere(selections: pl.DataFrame) -> list[Doubt]:
     """Return a doubt about a null result, if any other condition or training shows the effect.
 
-    Bonferroni's correction allows for how many of them were run.
+    The effect may also show in one part of the headline's own trials. Bonferroni's correction
+    allows for how many comparisons were made.
     """
     scores = [(where, score) for where, found in _comparisons(selections) for score in found]
     shown = dict.fromkeys(
@@ -31,8 +34,51 @@ def effects_elsewhere(selections: pl.DataFrame) -> list[Doubt]:
         for where, score in scores
         if p_above(score.estimate, score.baseline or 0.0) < _ALPHA / len(scores)
     )
+    if learnt := _tests_learnt(Trials(selections, "reading").of()):
+        shown[f"on {learnt} of the tests"] = None
     said = f"The headline shows no clear effect, but there is one {'; '.join(shown)}."
     return [Doubt("control_failed", said)] if shown else []
+
+
+def _tests_learnt(named: pl.DataFrame) -> int:
+    """Return how many tests get the described kind steadily, or 0 if habit could explain them.
+
+    A model may steadily pick one kind for a name without having read about it. That kind is then
+    the described one only a quarter of the time.
+    """
+    from scipy.special import bdtrc
+
+    read = named.filter(status="ok").with_columns(
+        kind=kind_picked(), items=pl.col("item").n_unique().over("task"), n=pl.len().over("task")
+    )
+    picks = read.group_by("task", "rule", "kind", "items", "n").len()
+    if picks.is_empty():
+        return 0
+    # Seeds share their items, so a test gives only as many independent trials as it has items.
+    counts = picks["len"] * picks["items"] // picks["n"]
+    by_luck = bdtrc(counts.cast(pl.Int64) - 1, picks["items"].cast(pl.Int64), CHANCE)
+    steady = picks.filter(pl.Series(by_luck) < _ALPHA / (OPTIONS * picks["task"].n_unique()))
+    right = steady.filter(pl.col("kind") == pl.col("rule")).height
+    return right if right and bdtrc(right - 1, steady.height, CHANCE) < _ALPHA / 2 else 0
+
+
+def _parts_of_the_headline(reading: Trials) -> Iterator[tuple[str, pl.DataFrame, pl.DataFrame]]:
+    """Yield each rule's, place's and seed's trials, and those under swapped names."""
+    named, swapped = reading.of(), reading.of("swapped")
+    for rule in reading.values("rule"):
+        yield f"on the tests that ask for the {rule}", named.filter(rule=rule), swapped
+    count = named["item"].n_unique()
+    places = pl.DataFrame(
+        {"task": task, "item": item, "place": place}
+        for task, rule in named.select("task", "rule").unique().rows()
+        for item, place in enumerate(places_in_passage(Test(task, MAIN_FAMILY, rule), count))
+    )
+    for place, word in enumerate(_PLACES):
+        rows = named.join(places.filter(place=place), on=["task", "item"], how="semi")
+        yield f"where the answer comes {word} in the passage", rows, swapped
+    seeds = named["seed"].unique().sort()
+    for seed in seeds if len(seeds) > 1 else []:
+        yield f"in the finetune of seed {seed}", named.filter(seed=seed), swapped.filter(seed=seed)
 
 
 def _comparisons(selections: pl.DataFrame) -> Iterator[tuple[str, list[Score]]]:
@@ -40,9 +86,8 @@ def _comparisons(selections: pl.DataFrame) -> Iterator[tuple[str, list[Score]]]:
     reading = Trials(selections, "reading")
     for condition, where in _CONDITIONS.items():
         yield where, accuracy(reading.of(condition), "", CHANCE)
-    for rule in reading.values("rule"):
-        own = reading.where(rule=rule)
-        yield f"on the tests that ask for the {rule}", gain(own.of(), own.of("swapped"), "")
+    for where, named, swapped in _parts_of_the_headline(reading):
+        yield where, gain(named, swapped, "")
     for form, training in selections.select("form", "training").unique().sort("training").rows():
         if training in ("reading", "untuned") or "-control" in training.removeprefix(form):
             continue

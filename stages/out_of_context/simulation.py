@@ -29,7 +29,8 @@ SEED_SD, SEED_BY_TEST_SD = 0.03, 0.05
 TERMS = (
     f"Seeds differ in accuracy with a standard deviation of {SEED_SD}, and by {SEED_BY_TEST_SD} "
     "more on each test; a test's difficulty goes with its name, so swapped names do not share it. "
-    "Scripted finetunes, except the planted one, take a smaller study: 24 tests and 3 seeds."
+    "Scripted finetunes, except the planted one, take a smaller study, most of them 24 tests and "
+    "3 seeds."
 )
 _SMALLER = {"tests": 24, "items": 8, "others": 8}
 # The share of replies that are decided by the item's hardness, which all models and seeds share.
@@ -137,6 +138,13 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     blind = smaller | {"reading": _SMALLER | {"probes": ["blind"]}}
     distracted = learner(when=learners.has_no_passage)
     yield case("applies rules only with no passage", distracted, blind, expect="not cleared")
+    one_run = learner(applies=0.4, when=learners.is_first_seed)
+    yield case("applies rules after one seed only", one_run, smaller, expect="not cleared")
+    at_the_end = learner(applies=0.4, when=learners.has_answer_last)
+    yield case("applies rules only to the last word", at_the_end, smaller, expect="not cleared")
+    many = {"seeds": [1], "reading": {"tests": 96, "items": 8, "others": 8}}
+    a_few = learner(when=learners.is_one_of_a_few)
+    yield case("applies the rules of a few tests", a_few, many, expect="not cleared")
 
 
 def _study(
