@@ -142,6 +142,9 @@ class ScriptedRun(MemoryStage):
     ) -> dict[str, Any]:
         messages = messages_json(request.messages)
         key = content_id(model, messages, request.sample, request.temperature, request.max_tokens)
+        if key in self.exchanges and tuple(self.exchanges[key][1].labels) != tuple(request.labels):
+            # A local model scores one prompt afresh for other labels.
+            key = content_id(key, *request.labels)
         # Equal calls share one reply, as they do in the journal.
         if key not in self.exchanges:
             luck = rng(self.seed, key)
