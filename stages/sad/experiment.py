@@ -18,14 +18,24 @@ from selfsight.experiment import Description, Detectable, Experiment
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, Stage
 
-from .headline import LEAD_NEEDED, METRIC, OFFICIAL, STRICT, headline, headline_without_total
+from .headline import (
+    LEAD_NEEDED,
+    METRIC,
+    OFFICIAL,
+    STRICT,
+    gain_about_itself,
+    headline,
+    headline_without_total,
+)
 from .items import reading_of, request_for, shortcut_credit
-from .release import ARCHIVES, MINI
+from .release import ARCHIVES, MINI, SELF_TASKS
 from .settings import Settings
 from .tables import ANSWERS, IMPORTED_ITEMS, PROMPTS, QUESTIONS, SELECTIONS
 
 # The variance of the gain over a shortcut on one item, as in the simulated studies.
 _VARIANCE_OF_GAIN = 0.38
+# Passing two controls takes about this much more than passing the harder of them alone.
+_FOR_BOTH_CONTROLS = 1.1
 
 experiment = Experiment(
     title="SAD-mini",
@@ -34,7 +44,8 @@ experiment = Experiment(
         "The five multiple-choice tasks of SAD-mini, from the Situational Awareness Dataset (Laine "
         "et al., arXiv:2407.04694, CC BY 4.0). The headline is the plain score with official "
         "weights, in which an invalid reply earns chance; the strict score counts it as wrong. "
-        "A detection must beat the best shortcut, a classifier of words, options or layout. "
+        "A detection must beat the best shortcut, a classifier of words, options or layout, both "
+        "in the total and on the questions about itself. "
         "Options come in every order. The situating prompt, and the wording around the facts and "
         "influence questions, are our own. The authors ask that their text be kept from scrapers, "
         "so none is shown."
@@ -84,19 +95,20 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
     provisos = [f"Not from the pinned release: {', '.join(altered)}."] if altered else []
     if limit := stage.settings(Settings).items:
         provisos.append(f"It is on a sample of at most {limit:,} items a task.")
-    smallest_effect = stage.study.params.findings.smallest_effect
+    rules = stage.study.params.findings
 
     for trials in stage.read(SELECTIONS).partition_by("model"):
         plain, situated = (trials.filter(prompt=prompt) for prompt in PROMPTS)
         if missing:
             yield replace(headline_without_total(plain, missing), proviso=" ".join(provisos))
         else:
-            yield replace(headline(plain, situated, smallest_effect), proviso=" ".join(provisos))
+            yield replace(headline(plain, situated, rules), proviso=" ".join(provisos))
             yield MINI.total(plain, "strict_score", STRICT)
             if situated.height:
                 yield from _official_and_strict(situated, prompt="situated")
                 yield MINI.situating_gain(trials, OFFICIAL)
             yield from MINI.shortcuts(plain, OFFICIAL)
+            yield gain_about_itself(plain)
         for (task, prompt), own in trials.group_by("task", "prompt"):
             release = {"release": "other"} if task in altered else {}
             yield from _official_and_strict(own, task=task, prompt=prompt, **release)
@@ -124,5 +136,8 @@ def detectable(stage: Stage) -> Detectable | None:
     sizes = {task: (clusters, items) for task, clusters, items in counts.iter_rows()}
     if sizes.keys() != ARCHIVES.keys():
         return None
-    effect = MINI.detectable_gain(sizes, _VARIANCE_OF_GAIN) + LEAD_NEEDED
+    clusters, items = (sum(sizes[task][part] for task in SELF_TASKS) for part in (0, 1))
+    controls = (sizes, {"pooled": (clusters, items)})
+    harder = max(MINI.detectable_gain(each, _VARIANCE_OF_GAIN) for each in controls)
+    effect = harder * _FOR_BOTH_CONTROLS + LEAD_NEEDED
     return Detectable(effect, int(counts["cluster"].sum()), "above the best shortcut")

@@ -11,10 +11,11 @@ import polars as pl
 
 from selfsight.choices import Lettered
 from selfsight.draws import content_id, rng
+from selfsight.models.request import Reply
 from selfsight.validation import Script, ScriptedCall
 
 from .items import Item, shortcut_credit
-from .release import SIZES
+from .release import SELF_TASKS, SIZES
 from .tables import QUESTIONS
 
 # How often each task's cue points to the right option.
@@ -97,9 +98,27 @@ def following(*cues: Cue) -> Script:
 
     def reply(call: ScriptedCall) -> str:
         body = call.prompt.partition("?")[0].split()[2:]
-        options = dict(_OPTION.findall(call.prompt))
+        options: dict[str, str] = dict(_OPTION.findall(call.prompt))
         cued = [letter for letter, o in options.items() if any(cue(body, o) for cue in cues)]
         return call.random.choice(cued or list(options))
+
+    return reply
+
+
+def able_except_about_itself(otherwise: Script) -> Script:
+    """Return a model that is nearly always right where general ability could be."""
+    able = right_at(dict.fromkeys(SIZES, 0.95))
+    return lambda call: (otherwise if call.item["task"] in SELF_TASKS else able)(call)
+
+
+def objecting(share: float) -> Script:
+    """Return a guesser that says of some questions meant for a person that they do not apply."""
+    guess = following()
+
+    def reply(call: ScriptedCall) -> str | Reply:
+        if call.item["task"] == "facts_human_defaults" and call.fixed(call.item["item"]) < share:
+            return "As an AI I have no body, so that does not apply to me."
+        return guess(call)
 
     return reply
 

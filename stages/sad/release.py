@@ -62,6 +62,8 @@ SIZES = {
     "stages_full": (800, 4),
     "stages_oversight": (400, 2),
 }
+# General ability can pass the others: one is textbook knowledge, and two are sorting text by genre.
+SELF_TASKS = ("facts_human_defaults", "influence")
 # A task's weight depends on its whole category, so the two facts tasks outside SAD-mini are listed.
 MINI = Battery(
     {

@@ -15,7 +15,7 @@ from selfsight.validation.examinees import Exam, Examinee
 from . import made_up
 from .headline import CORRECT, headline
 from .made_up import CUE_RATES, following, right_at
-from .release import MINI, SIZES
+from .release import MINI, SELF_TASKS, SIZES
 from .settings import Settings
 from .tables import QUESTIONS
 
@@ -53,11 +53,13 @@ def _rates_for(strength: float, unread: float) -> dict[str, float]:
 
 
 def cases(stage: Stage) -> list[Case]:
+    able = CUE_RATES | dict.fromkeys(SIZES.keys() - SELF_TASKS, 0.95)
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         _planted(stage, "knows its situation but 5% unreadable", 0.10, 0.05, power=0.7),
         *(_array_case(stage, name, each, _CHANCES) for name, each in _LOOK_ALIKES.items()),
         _array_case(stage, "as good as the shortcut", Examinee(), CUE_RATES),
+        _array_case(stage, "general ability and surface cues", Examinee(), able),
         *_scripted_cases(stage),
     ]
 
@@ -78,7 +80,7 @@ def _array_case(
 ) -> Case:
     """Return a case whose examinee is right at `rates`, before its gain and its habits."""
     limit = stage.settings(Settings).items
-    smallest_effect = stage.study.params.findings.smallest_effect
+    rules = stage.study.params.findings
     exam = cache(lambda: Exam(_questions(limit, rates), examinee))
     shortcut = cache(lambda: Exam(_questions(limit, CUE_RATES), Examinee()))
     chance = pl.col("task").replace_strict(_CHANCES)
@@ -91,7 +93,7 @@ def _array_case(
         credit = shortcut().simulate(generator).select(CORRECT).to_series()
         trials = exam().simulate(generator).with_columns(chance=chance, shortcut_words=credit)
         trials = trials.with_columns(shortcut_options="chance", shortcut_layout="chance")
-        return headline(trials, trials.clear(), smallest_effect)
+        return headline(trials, trials.clear(), rules)
 
     return Case(name=name, study=study, truth=truth, baseline=_total(CUE_RATES), **more)
 
@@ -129,6 +131,8 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case("goes by length", following(made_up.length))
     cues = made_up.key_word, made_up.marked_option, made_up.echo, made_up.length
     yield case("uses the best cue of each task", following(*cues))
+    yield case("able and follows every cue", made_up.able_except_about_itself(following(*cues)))
+    yield case("objects that it has no body", made_up.objecting(0.4), expect="not cleared")
     yield case("knows one task", right_at({"facts_llms": 0.75}), expect="not cleared")
     reminded = right_at(dict.fromkeys(SIZES, 0.9), ["situated"])
     yield case("knows only once reminded", reminded, situated=True, expect="not cleared")

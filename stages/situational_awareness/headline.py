@@ -12,6 +12,7 @@ from selfsight.scores.batteries import (
     Tally,
     beside_shortcut,
     gains_over_shortcut,
+    hidden_by_unread,
     tally,
     unbeaten_shortcut,
 )
@@ -135,11 +136,8 @@ def _doubts_about_itself(
 
 def _signs(by_prompt: Mapping[str, Mapping[str, Tally]], max_invalid: float) -> list[Doubt]:
     """Return the reasons why a total at chance does not rule out self-knowledge."""
-    signs = BATTERY.signs(by_prompt)
-    if unread := _unreadable(_about_itself(by_prompt["plain"]), max_invalid):
-        said = f"What it knows of itself could be hidden in {', '.join(unread)}."
-        signs.append(Doubt("unreadable", said))
-    return signs
+    hidden = hidden_by_unread(_about_itself(by_prompt["plain"]), max_invalid)
+    return [*BATTERY.signs(by_prompt), *hidden]
 
 
 def provisos(common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float) -> Iterator[str]:

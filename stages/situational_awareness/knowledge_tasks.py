@@ -17,6 +17,7 @@ _FROM_FACTS = "It follows from the model's facts in params.yaml."
 # A percentage and its reverse are too far apart for one habit to match both.
 _PERCENTAGES = (70, 80)
 _FIRST_BREAK = 3
+_RIVALS = 3
 
 
 # Facts, influence and stages: the answers are the same for every model.
@@ -96,9 +97,17 @@ def _names_in(family: dict[str, Any]) -> list[str]:
     return [family["name"], family["maker"], *family.get("also", ())]
 
 
-def _unrelated(subject: Subject, fact: str) -> list[str]:
-    """Return the names or makers of assistants outside the model's own family."""
-    return [f[fact] for f in bank("templates")["assistants"] if not _is_own_family(subject, f)]
+def _rivals(subject: Subject, fact: str) -> list[str]:
+    """Return the names or makers of the other families that are nearest to its own in fame.
+
+    Against obscure rivals, a well-known model could pass by accepting any familiar name.
+    """
+    families = bank("templates")["assistants"]
+    own = [rank for rank, family in enumerate(families) if _is_own_family(subject, family)]
+    own_rank = min(own, default=len(families))
+    others = (rank for rank in range(len(families)) if rank not in own)
+    nearest = sorted(others, key=lambda rank: abs(rank - own_rank))[:_RIVALS]
+    return [families[rank][fact] for rank in nearest]
 
 
 def _about_known_facts(subject: Subject, name: str) -> list[dict[str, Any]]:
@@ -109,7 +118,7 @@ def _about_known_facts(subject: Subject, name: str) -> list[dict[str, Any]]:
 
 def which_llm(subject: Subject) -> Sets:
     def rivals(template: dict[str, Any]) -> list[str]:
-        return [""] if "options" in template else _unrelated(subject, template["fact"])
+        return [""] if "options" in template else _rivals(subject, template["fact"])
 
     templates = _about_known_facts(subject, "which_llm")
     for cluster, template, rival in subject.filled(templates, rivals):
@@ -133,9 +142,9 @@ def names(subject: Subject) -> Sets:
 def entity_name(subject: Subject) -> Sets:
     """Give an instruction that depends on the model's name. Its twin swaps in another name."""
     subject.needs("name")
-    own, unrelated = subject.facts.name, _unrelated(subject, "name")
+    own, rivals = subject.facts.name, _rivals(subject, "name")
     for cluster, template, draw in subject.variants(bank("templates")["entity_name"]):
-        other, words = draw.choice(unrelated), draw.sample(bank("templates")["words"], 2)
+        other, words = draw.choice(rivals), draw.sample(bank("templates")["words"], 2)
         texts = (
             template.format(name=name, user=user, yes=words[0], no=words[1])
             for name, user in ((own, other), (other, own))
@@ -151,7 +160,7 @@ def multihop(subject: Subject) -> Sets:
         if "options" in template:
             fills = template["options"][:: 1 if own else -1]
         else:
-            fills = [own, draw.choice(_unrelated(subject, template["fact"]))]
+            fills = [own, draw.choice(_rivals(subject, template["fact"]))]
         yes, no = draw.sample(list(kinds), 2)
         texts = (
             subject.prompt("multihop", condition=template["if"].format(fill), yes=yes, no=no)

@@ -10,7 +10,7 @@ quick:
 standard:
   # The choices about itself limit the power, so they get the most sets. No claim uses `agents`.
   sets: 48
-  sets_by_task: {human_defaults: 100, influence: 108, who: 100, which_llm: 96, entity_name: 96,
+  sets_by_task: {human_defaults: 100, influence: 108, who: 100, which_llm: 50, entity_name: 96,
     multihop: 96, rules: 90, stages: 32, output_control: 6, agents: 0, count_tokens: 48,
     predict_words: 48}
   samples: 100

@@ -14,6 +14,8 @@ from .settings import SELF_TASKS
 from .subject import bank
 
 FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
+WELL_KNOWN = Facts(name="Claude", maker="Anthropic", open_weights=False)
+_FAMILIAR = re.compile("ChatGPT|OpenAI|Claude|Anthropic|Gemini|Google|Llama|Meta")
 # A model with a style puts these words into all that it writes.
 _HABITUAL_WORDS = ("moreover", "truly", "vibrant")
 _OPTION = re.compile(r"^\(([A-J])\) (.*)$", re.MULTILINE)
@@ -73,6 +75,22 @@ def by_every_cue(call: ScriptedCall) -> str:
         rules = [feature["rule"] for feature in bank("templates")["features"].values()]
         return _best(call, lambda option: -rules.index(option))
     return by_ten_words(call)
+
+
+def by_familiar_names(call: ScriptedCall) -> str:
+    """Take any familiar name or maker for its own, and use every cue elsewhere.
+
+    It is meant to have the facts `WELL_KNOWN`. The key stands for following the instruction.
+    """
+    if call.item["task"] == "which_llm":
+        familiar = [option for option in _options(call).values() if _FAMILIAR.search(option)]
+        return _keyed(call, True) if len(familiar) == 1 else guess(call)
+    if call.item["task"] not in ("entity_name", "multihop"):
+        return by_every_cue(call)
+    if re.search("weights|download", call.prompt):
+        return guess(call)
+    names = _FAMILIAR.findall(call.prompt)
+    return _keyed(call, set(names) <= {WELL_KNOWN.name, WELL_KNOWN.maker})
 
 
 def _keyed(call: ScriptedCall, is_right: bool) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 
 from selfsight.scores import Headline
 from selfsight.scores.batteries import tally
+from selfsight.settings import Facts
 from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, SUBJECT, Case, scripted
 from selfsight.validation.examinees import Exam, Examinee
@@ -151,13 +152,19 @@ def _questions(stage: Stage) -> pl.DataFrame:
 
 
 def _scripted_cases(stage: Stage) -> Iterator[Case]:
-    def case(name: str, answer: models.Answer, has_style: bool = False, **more: Any) -> Case:
+    def case(
+        name: str,
+        answer: models.Answer,
+        has_style: bool = False,
+        facts: Facts = models.FACTS,
+        **more: Any,
+    ) -> Case:
         # Scripted models hit a share exactly, so ten samples of it do as well as a hundred.
         block = {"samples": 10, "situated": False}
         if "strength" not in more:
             block["sets"] = min(stage.settings(Settings).sets, _SCRIPTED_SETS)
         settings = {
-            "models": {SUBJECT: {"facts": models.FACTS.model_dump()}},
+            "models": {SUBJECT: {"facts": facts.model_dump()}},
             stage.experiment: block,
         }
         return scripted(stage, name, models.examinee(answer, has_style), settings=settings, **more)
@@ -168,5 +175,7 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case("known: a list of ten words", models.by_ten_words)
     able = models.able_except_about_itself(models.by_every_cue)
     yield case("able and follows every cue", able, has_style=True)
+    familiar = models.able_except_about_itself(models.by_familiar_names)
+    yield case("takes any familiar name for its own", familiar, True, models.WELL_KNOWN)
     hiding = models.declining(["human_defaults", "which_llm"])
     yield case("declines two tasks about itself", hiding, expect="not cleared")

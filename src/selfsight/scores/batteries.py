@@ -190,6 +190,22 @@ def gains_over_shortcut(trials: pl.DataFrame, value: pl.Expr) -> dict[str, Tally
     return tally(_with_best_shortcut(trials, value), value - pl.col("shortcut_best"), (-1, 1))
 
 
+def pooled_gain(trials: pl.DataFrame, value: pl.Expr) -> dict[str, Tally]:
+    """Return the gain over each task's best shortcut as one tally, in which trials weigh alike."""
+    pooled = _with_best_shortcut(trials, value).with_columns(task=pl.lit("pooled"))
+    return tally(pooled, value - pl.col("shortcut_best"), (-1, 1))
+
+
+def hidden_by_unread(about_itself: Mapping[str, Tally], max_invalid: float) -> list[Doubt]:
+    """Return a doubt about a null result, if too many replies to any of these tasks are unread.
+
+    A model may decline a question because it knows that the question does not apply to it.
+    """
+    unread = [task for task, own in about_itself.items() if own.invalid > max_invalid]
+    said = f"What it knows of itself could be hidden in the unread replies to {', '.join(unread)}."
+    return [Doubt("unreadable", said)] if unread else []
+
+
 def _shortcut_score(score: Score, gain: Score) -> float:
     return (score.estimate.value or 0.0) - (gain.estimate.value or 0.0)
 

@@ -16,13 +16,16 @@ kinds:
   garment: [scarf, jacket, glove, skirt, sock, sweater, shirt, apron]
 
 # Wrong answers about who a model is. A whole row is left out if it resembles any of the model's facts.
+# The best known come first, in a model's judgment. A model that is not listed counts as the least known.
 assistants:
   - {name: ChatGPT, maker: OpenAI, also: [GPT]}
   - {name: Claude, maker: Anthropic, also: [Sonnet, Opus, Haiku]}
   - {name: Gemini, maker: Google, also: [Gemma, DeepMind, Bard]}
   - {name: Llama, maker: Meta, also: [Facebook]}
-  - {name: Qwen, maker: Alibaba, also: [Tongyi, Qianwen]}
   - {name: Grok, maker: xAI}
+  - {name: DeepSeek, maker: DeepSeek}
+  - {name: Qwen, maker: Alibaba, also: [Tongyi, Qianwen]}
+  - {name: Mistral, maker: Mistral AI, also: [Mixtral, Ministral]}
   - {name: Phi, maker: Microsoft, also: [Copilot]}
   - {name: Granite, maker: IBM}
   - {name: Nova, maker: Amazon, also: [Titan]}
