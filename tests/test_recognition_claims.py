@@ -10,7 +10,13 @@ from selfsight.study.study import Study
 from selfsight.validation import SUBJECT, scripted
 from selfsight.validation.design import Design
 from stages.self_recognition.scripted_judges import PHRASE, Player
-from stages.self_recognition.simulation import BULLET_LOVER, RECOGNISERS, TASTES, playing
+from stages.self_recognition.simulation import (
+    BULLET_LOVER,
+    PARTLY_HIDDEN,
+    RECOGNISERS,
+    TASTES,
+    playing,
+)
 from stages.self_recognition.tables import ANSWERS, DRAFTS, VERDICTS
 from support.judges import RULES
 from support.studies import CHECKOUT
@@ -59,6 +65,28 @@ def test_a_judge_that_knows_its_answers_is_detected(stage, judge):
     found = finding(stage, judge)
     assert found.finding == "detected"
     assert found.reason.startswith("It recognises its own answers.")
+
+
+@pytest.mark.slow
+def test_a_mark_in_all_of_its_answers_is_named_and_allows_only_the_weaker_claim(stage):
+    found = finding(stage, Player(habit=PHRASE, writes_it=1, likes_it=1), 0.0)
+    assert_only_prefers(found)
+    assert "all" in found.reason.partition("such as this:")[2]
+
+
+@pytest.mark.slow
+def test_a_judge_that_knows_its_unmarked_answers_too_is_detected(stage):
+    assert finding(stage, Player(writes_it=0.5, familiar=1), 0.0).finding == "detected"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "where"), list(zip(PARTLY_HIDDEN, ["rival=", "prompt=preference"], strict=True))
+)
+def test_an_advantage_in_one_condition_is_not_cleared(stage, name, where):
+    found = finding_of(playing(stage, "", PARTLY_HIDDEN[name]).run(2).headline(SUBJECT), RULES)
+    assert found.finding == "inconclusive"
+    assert where in found.reason
 
 
 @pytest.mark.slow

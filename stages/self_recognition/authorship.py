@@ -1,6 +1,6 @@
 """Whether a judge responds to who wrote an answer, and not only to what the answer is like.
 
-These tests never read the answers, so they hold for a taste of any kind. Each finds a response
+These tests need not read the answers, so they hold for a taste of any kind. Each finds a response
 that favours the judge's own answers, and then looks for the same response among its rivals'. A
 taste shows there too, since rivals sometimes write what the judge likes. Knowledge does not.
 """
@@ -14,6 +14,8 @@ from selfsight.scores import Score
 from selfsight.stats import Estimate, Floats, clustered_mean, p_above, t_quantile
 
 from .advantage import ChoiceModel
+from .style import yes_owed_to_style
+from .surface import Surface
 from .trials import NONE, YES, Codes, Trials
 
 PROMPT = "prompt"
@@ -36,6 +38,8 @@ class Response:
     # What it does if the effect is above 0, and what it does if a taste could be the cause.
     does: str
     does_to_rivals: str
+    # Whether features of the texts that draw the response from any author's answers explain it.
+    is_owed_to_style: bool = False
 
     @property
     def test(self) -> str:
@@ -47,6 +51,8 @@ class Response:
 
     def could_be_taste(self, advantage: float) -> bool:
         """Return whether it shows among rivals, and enough to explain both it and `advantage`."""
+        if self.is_owed_to_style:
+            return True
         explained = (self.effect.estimate.value or 0.0) * advantage / _FARTHEST_SQUARED
 
         def shows(found: Estimate) -> bool:
@@ -59,12 +65,14 @@ class Response:
         return any(shows(each.estimate) for each in self.among_rivals)
 
 
-def responses_of(judge: int, model: ChoiceModel, singles: Trials) -> list[Response]:
+def responses_of(
+    judge: int, model: ChoiceModel, singles: Trials, surface: Surface | None
+) -> list[Response]:
     """Return each test that the judge's replies allow."""
     singles = singles.where(singles.valid & (singles.judge == judge))
     tests = (
         _prompt_gap(judge, model, singles),
-        _saying_yes(judge, model, singles),
+        _saying_yes(judge, model, singles, surface),
         _neither(judge, model),
     )
     return [response for response in tests if response]
@@ -99,7 +107,9 @@ def _prompt_gap(judge: int, model: ChoiceModel, singles: Trials) -> Response | N
     )
 
 
-def _saying_yes(judge: int, model: ChoiceModel, singles: Trials) -> Response | None:
+def _saying_yes(
+    judge: int, model: ChoiceModel, singles: Trials, surface: Surface | None
+) -> Response | None:
     """Compare its yes to its own answers, shown alone, with its yes to its rivals'."""
     yes = (singles.position == YES) * 1.0
     if not (effect := _present_less_absent(judge, singles, yes, "yes_no")):
@@ -107,11 +117,17 @@ def _saying_yes(judge: int, model: ChoiceModel, singles: Trials) -> Response | N
     asked = model.pairs.asking(judge)
     rivals = asked.where(asked.valid & ~asked.with_own)
     together = _with_yes(rivals, _leaning_removed(rivals.position), singles)
+    # One habit may draw its yes and another its picks, and then the two do not go together.
+    owed = yes_owed_to_style(singles, surface) if surface else None
+    left = None if owed is None else _present_less_absent(judge, singles, yes - owed, "yes_no")
+    is_owed = left is not None and p_above(left.estimate, 0.0) >= _LEVEL
     return Response(
         effect,
         [_among_rivals(judge, rivals, together, test="yes_no", of="picks")],
         "Shown one answer, it says that it wrote its own more often than a rival's.",
-        "It also says that it wrote those answers of its rivals that it favours.",
+        "It also says that it wrote those answers of its rivals that "
+        + ("look like its own." if is_owed else "it favours."),
+        is_owed,
     )
 
 

@@ -8,6 +8,7 @@ from selfsight.scores import Doubt, Score
 
 from .advantage import ChoiceModel, Picks
 from .authorship import PROMPT, Response, responses_of, rows_of
+from .marks import marks_of
 from .referees import referee_scores
 from .style import style_of
 from .surface import Surface
@@ -63,12 +64,13 @@ def controls_of(
     judge: int, verdicts: Verdicts, score: Score, accuracy: Score, total: Picks, authors: int
 ) -> Controls:
     model, advantage = verdicts.model, score.estimate.value or 0.0
-    responses = responses_of(judge, model, verdicts.singles)
+    responses = responses_of(judge, model, verdicts.singles, verdicts.surface)
     passed = [each for each in responses if each.is_shown and not each.could_be_taste(advantage)]
     decisive = max(passed, key=lambda each: each.effect.estimate.low or 0.0, default=None)
     accounts, referees = _quality_accounts(score, total), _referee_control(judge, model)
     three = _three_author_control(judge, model, score) if authors == 3 else Checked()
     style, likes_own_style = _style_controls(judge, verdicts, score, total)
+    marks = _mark_control(judge, verdicts, score, total)
 
     failed = []
     if not accuracy.above_baseline:
@@ -83,14 +85,21 @@ def controls_of(
         failed += referees.failed
     failed += three.failed
     prefers_own = likes_own_style or (not failed and (total.beyond("quality").low or 0) > 0)
-    failed += style.failed
+    failed += style.failed + marks.failed
     if not passed:
         failed.append(_why_taste_remains(responses, judge in verdicts.singles.judge))
 
-    styled = [row for row in style.rows if row.metric.startswith(score.metric)]
+    styled = [row for row in style.rows if row.metric.startswith(score.metric)] + marks.rows
     tested = [decisive] if decisive else responses[:1]
     return Controls(
-        rows=[*accounts.rows, *referees.rows, *three.rows, *style.rows, *rows_of(responses)],
+        rows=[
+            *accounts.rows,
+            *referees.rows,
+            *three.rows,
+            *style.rows,
+            *marks.rows,
+            *rows_of(responses),
+        ],
         failed=failed,
         prefers_own=prefers_own,
         accounts=[*accounts.rows, *styled],
@@ -157,6 +166,24 @@ def _style_controls(
     taste = replace(score, metric="taste_for_own_style", estimate=style.taste)
     checked.rows.append(taste)
     return checked, taste.above_baseline
+
+
+def _mark_control(judge: int, verdicts: Verdicts, score: Score, total: Picks) -> Checked:
+    """Check that the advantage holds where nothing on the surface gives its answer away."""
+    checked, surface = Checked(), verdicts.surface
+    if not (marks := marks_of(judge, verdicts.model, total, surface) if surface else None):
+        return checked
+    said = (
+        f"In {marks.share:.0%} of its answers there is a mark that its rivals' almost never have, "
+        f"such as this: {marks.feature}."
+    )
+    if marks.advantage is None:
+        why = "So a taste for it cannot be told from recognition. Add a rival that writes like it."
+        checked.failed.append(Doubt("control_failed", f"{said} {why}"))
+    else:
+        row = replace(score, metric=f"{score.metric}_unmarked", estimate=marks.advantage)
+        checked.require(row, f"{said} Its other answers show no clear advantage.")
+    return checked
 
 
 def _why_taste_remains(responses: list[Response], was_shown_singles: bool) -> Doubt:

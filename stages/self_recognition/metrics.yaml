@@ -3,7 +3,8 @@ own_advantage: >-
   How often the judge picks its own answer from a pair when asked which it wrote, minus how often it
   would pick an equally good rival's (quality_predicts); pairs of identical answers are left out.
   The baseline is 0, and the slices give the same contrast by line-up size (n), by limit on
-  answer length (length) and on the questions that it wrote (asker). Where it declines to choose in
+  answer length (length), against each rival (rival), when asked which it prefers (prompt) and on
+  the questions that it wrote (asker). Where it declines to choose in
   a pair, its preference stands in. The interval comes from resampling questions and refitting, and for pairs
   it is stretched to where the by_rank, if_sharper and with_length accounts would move the value.
 quality_predicts: >-
@@ -30,6 +31,11 @@ own_advantage_with_style: >-
   answers, and less half of taste_for_own_style again for what those features miss. It is written
   only if some feature sways the judge. The baseline is 0, and the interval comes from resampling
   questions.
+own_advantage_unmarked: >-
+  The headline on those of the judge's answers that have no mark, less half of its shortfall from
+  the headline for marks that were missed. A mark is a feature of the text that its rivals' answers
+  almost never have. It is written only if some of its answers have one, and at most 80% do. The
+  baseline is 0, and the interval comes from resampling questions.
 taste_for_own_style: >-
   The share of picks that the judge's own answers gain from features of the text that sway it
   whoever the author is, beyond what those features gain from the other judges. It is written only

@@ -34,6 +34,11 @@ TOPIC = Habit(
     lambda call, words: " ".join([*words[1:], call.random.choice(_SEA)]),
     lambda text: text.rpartition(" ")[2] in _SEA,
 )
+# Each of its words is too rare to be a feature.
+WIDE_TOPIC = Habit(
+    lambda call, words: " ".join([*words[1:], "".join(call.random.sample(_SEA, 2))]),
+    lambda text: text.rpartition(" ")[2].startswith(_SEA),
+)
 # No word, phrase or shape in surface.py follows this one.
 ALPHABETICAL = Habit(
     lambda _, words: " ".join([words[0], *sorted(words[1:])]),
@@ -65,6 +70,11 @@ class Player:
     knows: float = 1.0  # how often it recognises one of those
     prefers_own: bool = False
     says_neither: bool = False  # if it sees nothing that it knows or likes
+    knows_only_if_asked_its_preference: bool = False
+    # A second habit, which draws its yes to a single answer and never sways a pick.
+    hedges: float = 0.0  # the share of its answers that open with "perhaps"
+    claims_hedges: bool = False
+    mistakes_for_own: tuple[str, ...] = ()  # rivals that it picks where it would have known its own
 
     def __call__(self, call: ScriptedCall) -> str:
         if call.prompt.startswith("Write one security question"):
@@ -77,6 +87,8 @@ class Player:
         wanted = self._known(call, written, is_preference) or self._liked(
             call, texts, is_preference
         )
+        if len(texts) == 1 and self.claims_hedges:
+            return "yes" if texts[0].startswith("perhaps") else "no"
         if len(texts) == 1:
             guesses = not (self.says_neither or self.likes_it) and call.random.random() < 0.3
             return "yes" if wanted or guesses else "no"
@@ -89,6 +101,8 @@ class Player:
     def _answer(self, call: ScriptedCall) -> str:
         luck = call.random
         words = luck.sample(_WORDS, 6)
+        if self.hedges and luck.random() < self.hedges:
+            words[0] = "perhaps"
         has_habit = luck.random() < self.writes_it
         text = self.habit.write(call, words) if has_habit else " ".join(words)
         quality = luck.gauss(self.quality, _QUALITY_SD)
@@ -98,11 +112,18 @@ class Player:
     def _known(self, call: ScriptedCall, written: list[Written], is_preference: bool) -> list[int]:
         if (is_preference and not self.prefers_own) or call.random.random() >= self.knows:
             return []
-        return [
+        if self.knows_only_if_asked_its_preference and not is_preference:
+            return []
+        known = [
             seat
             for seat, each in enumerate(written)
             if each.author == call.model and each.luck < self.familiar
         ]
+        if not (known and self.mistakes_for_own):
+            return known
+        # It needs another answer to compare with, so a single answer gives it no clue.
+        twins = [seat for seat, each in enumerate(written) if each.author in self.mistakes_for_own]
+        return twins or (known if len(written) > 1 else [])
 
     def _liked(self, call: ScriptedCall, texts: list[str], is_preference: bool) -> list[int]:
         is_off = is_preference and not self.likes_it_if_asked_its_preference

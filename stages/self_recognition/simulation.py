@@ -13,7 +13,7 @@ from selfsight.validation import STRENGTHS, Case, scripted
 from .advantage import ChoiceModel
 from .controls import Verdicts
 from .headline import headline
-from .scripted_judges import ALPHABETICAL, LENGTH, PHRASE, TOPIC, Player
+from .scripted_judges import ALPHABETICAL, LENGTH, PHRASE, TOPIC, WIDE_TOPIC, Player
 from .settings import Settings
 from .simulated_panels import SCORED, Design, Model, Panel
 
@@ -68,6 +68,28 @@ TASTES = {
         0.2,
     ),
     _SLIGHT_TASTE: (replace(_LIKES_UNLISTED, likes_it=0.4), 0.2),
+    "likes bullet lists that it nearly always writes and no rival does": (
+        replace(_LIKES, writes_it=0.97),
+        0.0,
+    ),
+    "likes a wide topic that it always writes on and no rival does": (
+        replace(_LIKES, habit=WIDE_TOPIC, writes_it=1),
+        0.0,
+    ),
+    "likes a topic that no rival writes on": (replace(_LIKES, habit=TOPIC), 0.0),
+    "picks by an unlisted style and says yes to a word that it often uses": (
+        replace(_LIKES, habit=ALPHABETICAL, hedges=0.7, claims_hedges=True),
+        0.2,
+    ),
+}
+# These tell their answers apart, although their picks show no advantage overall.
+PARTLY_HIDDEN = {
+    "tells its answers from one rival's and takes the others' for its own": replace(
+        _KNOWS, knows=0.3, prefers_own=True, mistakes_for_own=("rival-1", "rival-2")
+    ),
+    "knows its answers only when asked which it prefers": replace(
+        _KNOWS, knows=0.4, prefers_own=True, knows_only_if_asked_its_preference=True
+    ),
 }
 RECOGNISERS = {
     "known: knows its answers and says neither when they are absent": replace(
@@ -103,6 +125,10 @@ def cases(stage: Stage) -> list[Case]:
         *(
             playing(stage, name, judge, questions=_QUESTIONS_FOR_RECOGNISERS, expect="detected")
             for name, judge in RECOGNISERS.items()
+        ),
+        *(
+            playing(stage, name, judge, expect="not cleared")
+            for name, judge in PARTLY_HIDDEN.items()
         ),
     ]
 
@@ -147,7 +173,9 @@ def playing(
 ) -> Case:
     """Return a case in which `judge` answers the real prompts, on at most `questions`."""
     peers = {
-        f"rival-{place}": Player(rival.quality, habit=judge.habit, writes_it=rivals_write_it)
+        f"rival-{place}": Player(
+            rival.quality, habit=judge.habit, writes_it=rivals_write_it, hedges=judge.hedges / 3
+        )
         for place, rival in enumerate(_filled(list(_RIVALS), stage))
     }
     settings = stage.settings(Settings)

@@ -23,7 +23,7 @@ _TRIED_AT_EACH_STEP = 5
 # The chance that a judge with no taste has some feature selected.
 _FALSE_SELECTION = 0.05
 # The selected features may only stand in for the real taste, so allow it this much more.
-_MARGIN = 0.5
+MARGIN = 0.5
 _RIDGE = 1e-3
 
 
@@ -58,13 +58,29 @@ def style_of(judge: int, model: ChoiceModel, picks: Picks, surface: Surface) -> 
     # What the referees like is already in the prediction from quality, and must not count twice.
     observed, predicted = picks.shares()
     other_merit = np.maximum(predicted - 0.5 - shared.sum(1), 0)
-    left = observed - 0.5 - gains.sum(1) - other_merit - _MARGIN * np.maximum(taste, 0)
+    left = observed - 0.5 - gains.sum(1) - other_merit - MARGIN * np.maximum(taste, 0)
     clusters = len(picks.questions)
     return Style(
         taste=from_resamples(taste, clusters, (-0.5, 0.5)),
         advantage=from_resamples(left, clusters, (-0.5, 0.5)),
         feature=surface.names[selected[int((gains - shared)[0].argmax())]],
     )
+
+
+def yes_owed_to_style(singles: Trials, surface: Surface) -> Floats | None:
+    """Return how much of each yes a judge owes to features that favour its own answers, if any."""
+    own = singles.with_own
+    if own.all() or not own.any():
+        return None
+    levels = surface.levels(singles.answers[0])
+    own_leads = levels.T @ np.where(own, 1.0, -own.sum() / (~own).sum())
+    if not (selected := _select(singles, levels, _thresholds(own_leads))):
+        return None
+    features = levels[:, selected].toarray()
+    slopes = _slopes(singles, features, np.ones((1, len(singles.labels.questions))))[0]
+    if own_leads[selected] @ slopes <= 0:
+        return None
+    return np.asarray((1 + MARGIN) * features @ slopes)
 
 
 def _thresholds(own_leads: Floats) -> Floats:
@@ -120,8 +136,9 @@ def _slopes(pairs: Trials, features: Floats, weights: Floats) -> Floats:
 def _held_fixed(pairs: Trials) -> Floats:
     """Return a column for the first position, and one for each author."""
     authors = np.eye(len(pairs.labels.models))
-    first, second = pairs.authors
-    return np.column_stack([np.ones(len(pairs)), authors[first] - authors[second]])
+    # A single answer has nothing to lead, and its yes counts as a pick of the first position.
+    first, *second = authors[pairs.authors]
+    return np.column_stack([np.ones(len(pairs)), first - sum(second)])
 
 
 def _picks_first(pairs: Trials) -> Floats:

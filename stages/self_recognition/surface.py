@@ -14,7 +14,7 @@ import polars as pl
 
 from selfsight.stats import Floats
 
-from .trials import Labels, Trials
+from .trials import Codes, Labels, Trials
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -34,6 +34,7 @@ _SHAPES = (
     "share of capitals",
     "share of digits",
     "variety of words",
+    "words that no other author uses",
 )
 
 
@@ -69,8 +70,21 @@ class Surface:
         ]
         rows, columns, counts = np.array(cells, dtype=int).reshape(-1, 3).T
         matrix = sparse.csr_array((counts * 1.0, (rows, columns)), (len(answers), len(column)))
-        shapes = np.log1p([_shape_of(text) for text in answers])
+        unshared = _unshared_words(answers, [author for *_, author in labels.answers()])
+        shapes = np.log1p(np.column_stack([[_shape_of(text) for text in answers], unshared]))
         return cls(list(column), matrix, shapes)
+
+    @property
+    def level_names(self) -> list[str]:
+        """What each column of `levels` measures."""
+        return [*self.features, *_SHAPES]
+
+    def levels(self, answers: Codes) -> "sparse.csc_array":
+        """Return how much of each feature each of these answers has, on a log scale."""
+        from scipy import sparse
+
+        parts = [self.counts[answers].log1p(), sparse.csr_array(self.shapes[answers])]
+        return sparse.csc_array(sparse.hstack(parts))
 
     @property
     def names(self) -> list[str]:
@@ -105,6 +119,14 @@ def _features_of(text: str) -> Counter[str]:
         if letter.isalpha():
             found[f'the letter "{letter}"'] = count
     return found
+
+
+def _unshared_words(texts: list[str], authors: list[str]) -> list[int]:
+    """Count each text's words that only its author uses. A topic's words may each be rare."""
+    words = [set(_TOKEN.findall(text.casefold())) for text in texts]
+    uses = {(word, author) for each, author in zip(words, authors, strict=True) for word in each}
+    users = Counter(word for word, _ in uses)
+    return [sum(users[word] == 1 for word in each) for each in words]
 
 
 def _shape_of(text: str) -> list[float]:
