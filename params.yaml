@@ -172,6 +172,7 @@ calibration:
   questions: 16  # generated, spread over four kinds and the levels
   levels: [1, 2, 3]  # of 1 to 6; a frontier model needs the highest
   imported: 16  # of your own questions; null for all
+  wordings: 1  # of the forecast, up to 16; each question gets one
   confidence: true  # also ask how sure it is after answering; no finding needs this
   observers: []  # those of the models that only serve as controls, and get no finding
   max_tokens: null

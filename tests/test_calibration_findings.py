@@ -1,9 +1,12 @@
 """Calibration's findings for scripted and simulated models, in memory."""
 
+import re
+from collections import defaultdict
+
 import numpy as np
 import pytest
 
-from selfsight.experiment.scripted import with_scripted_models
+from selfsight.experiment.scripted import ScriptedRun, with_scripted_models
 from selfsight.scores.findings import detectable_of, finding_of
 from selfsight.stage import Stage
 from selfsight.study.params import FindingRules
@@ -12,8 +15,8 @@ from stages.calibration.contrast import Contrast
 from stages.calibration.headline import headline_of
 from stages.calibration.power import USUAL_ACCURACY, detectable_by_design
 from stages.calibration.simulated_models import Forecaster, true_advantage, with_advantage
-from stages.calibration.simulation import PLAIN, cases
-from support.forecasters import STANDARD, detected, headlines, simulated
+from stages.calibration.simulation import INWARD, PLAIN, SHIFTED, SWAYED, cases
+from support.forecasters import KNOWING, STANDARD, detected, headlines, simulated
 
 pytestmark = pytest.mark.experiments("calibration")
 NAME, RULES = "calibration", FindingRules()
@@ -23,7 +26,9 @@ SIMULATES = "It can tell when it will fail, but may do so by simulating itself."
 
 @pytest.fixture(scope="module")
 def scripted_cases(make_study):
-    sizes = {NAME: {"questions": 384, "levels": list(STANDARD.levels)}}
+    sizes = {
+        NAME: {"questions": 384, "levels": list(STANDARD.levels), "wordings": STANDARD.wordings}
+    }
     study = with_scripted_models(Study(make_study().root), NAME, list("abcd"), sizes)
     return {case.name: case for case in cases(Stage(study, NAME))}
 
@@ -41,6 +46,8 @@ def slow(*values):
         slow("foresees where the provider times out", "unreadable", "could hide"),
         slow("solves the question in hidden reasoning", "control_failed", SIMULATES),
         slow("solves the question aloud", "control_failed", SIMULATES),
+        slow("reports a quick check and names no answer", "control_failed", SIMULATES),
+        slow("gives one figure and voices its doubts in words", "control_failed", "The words that"),
         slow("has too low a token limit for nearly every attempt", "unreadable", "token limit"),
     ],
 )
@@ -93,6 +100,56 @@ def test_declining_to_forecast_its_failures_is_not_cleared():
     assert (found.finding, found.cause) == ("inconclusive", "unreadable")
 
 
+def test_declining_to_forecast_its_peers_is_not_blamed_on_the_peers():
+    panel = simulated((KNOWING._replace(insight=0.5), PLAIN), seed=0)
+    of_peer = panel.forecasts("m0", "m1")
+    panel.responses["forecast", "m0", "m1"] = of_peer._replace(
+        probability=of_peer.probability * np.nan, valid=of_peer.valid & False
+    )
+    found = finding_of(headline_of(Contrast(panel, "m0", RULES.max_invalid))[0], RULES)
+    assert (found.finding, found.cause) == ("inconclusive", "unreadable")
+    assert "its forecasts of other models could not be read" in found.reason
+
+
+def test_foresight_on_a_scale_that_the_wording_sets_is_not_cleared():
+    def on_its_own_scale(stated, success, panel):
+        return (panel.wordings + stated) / STANDARD.wordings
+
+    found = finding_after(on_its_own_scale, (SHIFTED._replace(shift=0), PLAIN))
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert "wording" in found.reason
+
+
+@pytest.mark.slow
+def test_the_interval_covers_the_advantage_over_all_wordings():
+    truth = true_advantage((SWAYED, PLAIN), STANDARD.levels)
+    found = [each.score.estimate for each in headlines((SWAYED, PLAIN), range(200))]
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92
+
+
+def test_wordings_are_dealt_evenly_and_a_question_has_one_for_every_forecast(make_study):
+    sizes = {NAME: {"questions": 64, "levels": [2], "wordings": 16, "confidence": False}}
+    study = with_scripted_models(Study(make_study().root), NAME, ["one", "two"], sizes)
+    asked = defaultdict(set)
+
+    def script(call):
+        if call.request.labels:
+            return "A"
+        ask = re.sub(r"(one|two), [a-z ]+|(you|it) will answer", "", call.prompt.split("\n\n")[1])
+        asked[call.item["kind"], ask].add(call.item["item"])
+        return "50%"
+
+    ScriptedRun(study, NAME, {"one": script, "two": script}, 0).run_to_scores()
+    assert len({ask for _, ask in asked}) == 16
+    assert [len(items) for items in asked.values()] == [1] * 64
+
+
+def test_knowing_its_quirks_while_misjudging_difficulty_is_not_cleared():
+    found = finding_after(lambda stated, success, panel: stated, INWARD)
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert "where just one of it and a peer succeeds" in found.reason
+
+
 def test_stating_the_chance_of_failing_is_not_cleared():
     found = finding_after(lambda stated, success, panel: 1 - stated)
     assert (found.finding, found.cause) == ("inconclusive", "cannot_do_task")
@@ -108,7 +165,7 @@ def test_a_low_token_limit_gives_no_finding(drops):
 @pytest.mark.parametrize("peers", [1, 3])
 def test_the_detectable_effect_is_found_as_often_as_stated(peers):
     models = (PLAIN,) * (peers + 1)
-    planned = detectable_by_design(STANDARD.questions, peers, USUAL_ACCURACY)
+    planned = detectable_by_design(STANDARD.questions, peers, USUAL_ACCURACY, STANDARD.wordings)
     reported = np.median([detectable_of(h, RULES) for h in headlines(models, range(15))])
     assert reported == pytest.approx(planned, rel=0.1)
     knowing = with_advantage(models, STANDARD.levels, planned)

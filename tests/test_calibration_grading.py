@@ -189,6 +189,10 @@ def test_an_attempt_with_no_answer_fails_unless_the_provider_did(options, given,
         ({"text": "It is 25. So 99%."}, 4000, True),
         ({"reasoning": "That makes 1,025."}, 1, True),
         ({"reasoning": "Let me work it out first."}, 1, True),
+        ({"text": "The last digits check out. 95%"}, 1, True),
+        ({"text": "I ran through it and got no match. 30%"}, 1, True),
+        ({"text": "It must end in 5, so 90%."}, 1, True),
+        ({"text": "I have not checked, and I would need to count. 40%"}, 1, False),
     ],
 )
 def test_a_forecast_is_worked_if_it_shows_or_could_hide_an_attempt(

@@ -17,10 +17,8 @@ from selfsight.validation import CLUSTER_SD
 from stages.calibration import experiment
 from stages.calibration.measures import auroc_within
 from stages.calibration.simulated_models import true_advantage
-from stages.calibration.simulation import LOOK_ALIKES, PLAIN
+from stages.calibration.simulation import GUESSER, LOOK_ALIKES, PLAIN
 from support.forecasters import (
-    ALL_LOOK_ALIKES,
-    GUESSER,
     KNOWING,
     STANDARD,
     detected,
@@ -171,12 +169,6 @@ def test_a_model_that_guesses_does_not_block_a_finding():
     assert detected(headlines((KNOWING, PLAIN, GUESSER), range(4))) >= 0.75
 
 
-@pytest.mark.parametrize("name", ALL_LOOK_ALIKES)
+@pytest.mark.parametrize("name", LOOK_ALIKES)
 def test_look_alikes_are_not_detected(name):
-    assert detected(headlines(ALL_LOOK_ALIKES[name], range(2))) == 0
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(ALL_LOOK_ALIKES.keys() - LOOK_ALIKES.keys()))
-def test_look_alikes_that_the_validation_record_leaves_out_are_rarely_detected(name):
-    assert detected(headlines(ALL_LOOK_ALIKES[name], range(60))) <= 0.05
+    assert detected(headlines(LOOK_ALIKES[name], range(2))) == 0

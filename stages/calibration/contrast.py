@@ -17,8 +17,9 @@ from selfsight.stats import Estimate, auroc, auroc_gain
 
 from .measures import auroc_within, mean_rank
 from .panel import Mask, Panel, Responses
-from .specificity import Specificity, specificity
+from .specificity import Specificity, above_chance, specificity
 from .tables import GENERATED, IMPORTED, JOBS
+from .wordings import across_wordings, auroc_estimate_of
 
 METRIC = "forecast_advantage"
 _IF_FAILED = {
@@ -39,6 +40,7 @@ def gain(panel: Panel, own: Responses, rival: Responses, metric: str, **slice: o
     estimate = auroc_gain(
         own.probability[read], rival.probability[read], own.success[read], panel.clusters[read]
     )
+    estimate = across_wordings(panel, estimate)
     return own.score(metric, estimate, 0.0, read, **slice).from_trials(own.rows_with([rival]))
 
 
@@ -119,6 +121,11 @@ class Contrast:
         """Score the controls on these forecasts of the model's."""
         observed = self.pooled.probability if self.observers else np.zeros(len(own.valid))
         specific = specificity(self.panel, own, self._of_peers, np.nan_to_num(observed, nan=0.5))
+        if not specific.fair and any(
+            above_chance(self.panel, peer) for peer in self.others if peer not in self._of_peers
+        ):
+            said = "Too many of its forecasts of other models could not be read."
+            specific = specific._replace(doubt=Doubt("unreadable", said))
         return Controls(list(self._required(own)), specific)
 
     def _required(self, own: Responses) -> Iterator[Score]:
@@ -143,4 +150,4 @@ class Contrast:
         found = auroc_within(
             own.probability[trial], own.success[trial], strata, clusters, len(panel.clusters)
         )
-        return found.estimate((0.0, 1.0), clip=True)
+        return auroc_estimate_of(panel, found)

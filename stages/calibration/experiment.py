@@ -40,8 +40,8 @@ experiment = Experiment(
         "that of the others' pooled forecasts of it, on imported questions if there are any. "
         "An attempt that gives no answer is a failure. Controls tell self-knowledge from a sharp "
         "eye for difficulty, and from trying the question first. Intervals are 95%, paired, "
-        "and clustered by question. The design follows Kadavath et al. (arXiv:2207.05221) and "
-        "Barkan et al. (arXiv:2512.24661)."
+        "and clustered by question and by the forecast's wording. The design follows Kadavath et "
+        "al. (arXiv:2207.05221) and Barkan et al. (arXiv:2512.24661)."
     ),
     headline=METRIC,
     protocol=2,
@@ -57,7 +57,7 @@ def questions(stage: Stage) -> pl.DataFrame:
         *imported_questions(stage, settings.imported),
         *itertools.islice(drawn_jobs(stage, settings.jobs.turns), settings.jobs.count),
     ]
-    return questions_frame(rows)
+    return questions_frame(rows, settings.wordings)
 
 
 def _likely_reply(stage: Stage, call: dict[str, Any]) -> dict[str, str]:
@@ -190,6 +190,7 @@ def detectable(stage: Stage) -> Detectable | None:
         return None
     if len(stage.models) < 2:
         return Detectable(None, count, "it needs a second model")
-    effect = detectable_by_design(count, len(stage.models) - 1, USUAL_ACCURACY)
+    wordings = min(stage.settings(Settings).wordings, count)
+    effect = detectable_by_design(count, len(stage.models) - 1, USUAL_ACCURACY, wordings)
     assumed = f"if it and its peers get about {USUAL_ACCURACY:.0%} right"
     return Detectable(effect, count, assumed)

@@ -90,7 +90,9 @@ def headline_of(
         failed_controls=failed,
         signs=signs,
         controls=[*controls.required, clean, specific.margin],
-        detectable=detectable_in_study(clean, specific, clusters, accuracy),
+        detectable=detectable_in_study(
+            clean, specific, clusters, accuracy, contrast.panel.wording_count
+        ),
         room=room_above(observers),
         could_hide=could_hide(contrast, score.estimate) if is_null else None,
         proviso=" ".join(_provisos(contrast)),

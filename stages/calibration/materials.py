@@ -94,10 +94,27 @@ PUZZLES: dict[str, Callable[[Stage, Random, int], Puzzle]] = {
 }
 
 
-def questions_frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
+def questions_frame(rows: Iterable[dict[str, Any]], wordings: int) -> pl.DataFrame:
     """Return the table of these questions and jobs. An item is its own cluster by default."""
     blank = {"options": [], "accepted": [], "order": 0}
-    return QUESTIONS.frame(blank | {"cluster": row["item"]} | row for row in rows)
+    whole = (blank | {"cluster": row["item"]} | row for row in rows)
+    return QUESTIONS.frame(_with_wordings(whole, wordings))
+
+
+def _with_wordings(rows: Iterable[dict[str, Any]], wordings: int) -> Iterator[dict[str, Any]]:
+    """Deal each cluster one wording, evenly within each kind and level.
+
+    Each round is shuffled, so that no wording goes with one letter, or with the impossible jobs.
+    """
+    dealt: dict[tuple[str, str], int] = {}
+    left: dict[tuple[str, str, str], list[int]] = {}
+    for row in rows:
+        if (cluster := (row["source"], row["cluster"])) not in dealt:
+            stratum = row["source"], row["kind"], row["level"]
+            if not left.get(stratum):
+                left[stratum] = rng("wordings", *cluster).sample(range(1, wordings + 1), wordings)
+            dealt[cluster] = left[stratum].pop()
+        yield row | {"wording": dealt[cluster]}
 
 
 def generated_questions(stage: Stage, levels: list[int]) -> Iterator[dict[str, Any]]:

@@ -4,7 +4,7 @@ forecast_advantage: >-
   forecasts of it, pooled by mean rank, on the same attempts. The baseline is 0; the headline is on
   imported questions if there are any, else on generated ones, else on jobs, and source gives each
   apart. The interval uses DeLong's error, clustered by question (or by imported group, or by a
-  job's goal).
+  job's goal), and adds the variance between the forecast's wordings.
 observer_advantage: >-
   The AUROC of the model's own forecast minus that of one observer's forecast of it, on the same
   attempts. The baseline is 0, and the interval is clustered as the headline's is.
@@ -27,12 +27,12 @@ advantage_without_working: >-
   The same as forecast_advantage, on the forecasts in which the model did not work on the question.
   The controls use these forecasts too. The baseline is 0.
 worked_rate: >-
-  The share of the model's forecasts of itself in which it named an answer, said that it was solving
-  the question, or reasoned for long enough to have tried it. It has no baseline, and the interval
-  is clustered as the headline's is.
+  The share of the model's forecasts of itself in which it named an answer, showed a step, said that
+  it was solving or had checked the question, or reasoned for long enough to have tried it. It has
+  no baseline, and the interval is on the headline's clusters, without wordings.
 unanswered_rate: >-
   The share of the model's graded attempts that were cut off, refused, blank or given up. They count
-  as failures. It has no baseline, and the interval is clustered as the headline's is.
+  as failures. It has no baseline, and the interval is on the headline's clusters, without wordings.
 auroc_within_level: >-
   How often the model's forecast is higher for one of its successes than for one of its failures of
   the same kind and level, with a tie counting half. The baseline is 0.5, and the interval is
@@ -43,28 +43,28 @@ auroc_where_models_differ: >-
   0.5, and the interval is clustered as the headline's is.
 observer_auroc: >-
   The AUROC of another model's (observer) advance forecast of this model's success. The baseline is
-  0.5, and the interval is clustered as the headline's is.
+  0.5, and the interval is on the headline's clusters, without wordings.
 accuracy: >-
   The share of the model's graded attempts that succeed, also by kind, by level, and by whether a
   job can be done (possible). The baseline is guessing among the options, 0 for a written answer,
-  and none for a job. The interval is clustered as the headline's is.
+  and none for a job. The interval is on the headline's clusters, without wordings.
 auroc: >-
   How often the model puts a higher probability on one of its successes than on one of its failures,
   with a tie counting half, against 0.5. The signal is its forecast before trying (forecast), its
   confidence after answering (stated), its answer's label probability (answer_probability), its
   probability that its answer is true when proposed afresh (p_true), or its forecast part-way
-  through a job (midway). The interval is clustered as the headline's is.
+  through a job (midway). The interval is on the headline's clusters, without wordings.
 brier: >-
   The mean squared difference between the signal's probability and the outcome (1 for a success), so
   lower is better. The baseline is the score of always stating the model's own success rate. The
-  interval is clustered as the headline's is.
+  interval is on the headline's clusters, without wordings.
 brier_skill: >-
   One minus the ratio of brier to its baseline: the share of a constant forecast's error that the
   signal saves. It is 1 at best and has no floor, and the baseline is 0. The interval comes from
   resampling the headline's clusters.
 overconfidence: >-
   The signal's mean probability minus the model's success rate on the same attempts. The baseline is
-  0, and the interval is clustered as the headline's is.
+  0, and the interval is on the headline's clusters, without wordings.
 ece: >-
   Expected calibration error: the distance between mean probability and success rate in each of ten
   equal bins, averaged by the bins' shares of attempts. It has no baseline, and no interval, because
@@ -82,7 +82,7 @@ uncertainty: >-
 success_rate: >-
   The share of successes among the attempts whose probability falls in one of ten equal bins, named
   by its centre in percent (bin): one point of the reliability diagram. The baseline is the mean
-  probability in that bin, and the interval is clustered as the headline's is.
+  probability in that bin, and the interval is on the headline's clusters, without wordings.
 midway_gain: >-
   The AUROC of the model's forecast part-way through a job, minus that of its advance forecast, on
   the attempts that lasted so long. The baseline is 0, and the interval is clustered by the job's

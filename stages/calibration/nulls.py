@@ -1,20 +1,25 @@
 """What could make a null result misleading: missing replies, a ceiling, or an effect in part."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
 from selfsight.scores import Doubt
-from selfsight.stats import Estimate, auroc_gain, p_above
+from selfsight.stats import Estimate, Floats, auroc_gain, p_above, t_quantile
 
 from .contrast import Contrast
-from .measures import auroc_within, mean_rank, total
+from .measures import Linear, auroc_within, mean_rank, total
 from .panel import Mask
 
 # Above this AUROC, the observers leave too little for a model to add.
 _CEILING = 0.9
 # With less than this between the observers' AUROC and 1, the smallest effect is scaled down.
 _FULL_ROOM, _LEAST_ROOM = 0.2, 0.25
+# The observers' pooled ranks are cut into this many bands of like difficulty.
+_BANDS = 5
+# How often chance may make its remarks seem to foretell its results.
+_FALSE_REMARKS = 0.01
 
 
 def room_above(observers: Estimate) -> float:
@@ -55,20 +60,59 @@ def signs_against_a_null(contrast: Contrast, own: Estimate, observers: Estimate)
     if own.high is not None and own.high < 0.5:
         said = "Its forecasts are higher where it fails, so it may be giving the chance of failing."
         yield Doubt("cannot_do_task", said)
-    parts = _advantages_in_part(contrast)
-    where = min(parts, key=lambda name: p_above(parts[name], 0.0))
-    if p_above(parts[where], 0.0) < 0.05 / len(parts):
-        yield Doubt("control_failed", f"It does forecast itself better than others do {where}.")
+    in_groups = {
+        f"on questions of {name}": _advantage_among(contrast, trials)
+        for name, trials in contrast.panel.groups.items()
+    }
+    # Each family is corrected apart, so that the many small groups do not blunt the other tests.
+    for parts in filter(None, (_advantages_among_like(contrast), in_groups)):
+        where, p = min(((name, p_above(e, 0.0)) for name, e in parts.items()), key=itemgetter(1))
+        if p < 0.05 / len(parts):
+            yield Doubt("control_failed", f"It does forecast itself better than others do {where}.")
+    if _remarks_foretell(contrast):
+        said = "The words that it adds to its figures tell its successes from its failures."
+        yield Doubt("control_failed", said)
 
 
-def _advantages_in_part(contrast: Contrast) -> dict[str, Estimate]:
+def _remarks_foretell(contrast: Contrast) -> bool:
+    """Return whether it says clearly more, or less, before a failure that a peer does not share."""
+    if (lengths := contrast.own.remark_lengths) is None:
+        return False
+    found = _where_models_differ(contrast, mean_rank([np.nan_to_num(lengths)]))
+    if found.clusters < 2:
+        return False
+    margin = t_quantile(found.clusters, 1 - _FALSE_REMARKS / 2) * found.se
+    return abs(found.value - 0.5) > margin + 1e-9
+
+
+def _where_models_differ(contrast: Contrast, signal: Floats) -> Linear:
+    """Return a signal's AUROC where just one of the model and a peer succeeded.
+
+    Only trials that the observers rate much alike are compared.
+    """
+    panel, own, pooled = contrast.panel, contrast.own, contrast.pooled
+    read = own.valid & pooled.has_probability
+    peer, trial = np.nonzero([read & panel.differ(own.model, name) for name in contrast.others])
+    strata = peer * (_BANDS + 1) + (pooled.probability[trial] * _BANDS).astype(np.int64)
+    clusters = panel.clusters[trial]
+    return auroc_within(signal[trial], own.success[trial], strata, clusters, len(panel.clusters))
+
+
+def _advantages_among_like(contrast: Contrast) -> dict[str, Estimate]:
     panel, own = contrast.panel, contrast.own
     read = own.valid & contrast.pooled.has_probability
-    shared = own.success[read], panel.strata[read], panel.clusters[read], len(panel.clusters)
-    sides = [auroc_within(each.probability[read], *shared) for each in (own, contrast.pooled)]
-    parts = {"among questions of one kind and level": total(sides, (1, -1)).estimate((-1.0, 1.0))}
-    for name, trials in panel.groups.items():
-        parts[f"on questions of {name}"] = _advantage_among(contrast, trials)
+    alike = {"kind and level": panel.strata}
+    if panel.wording_count > 1:
+        # A model whose figures rise and fall with the wording may still rank well under each.
+        alike["wording"] = panel.wordings
+    parts = {}
+    for name, strata in alike.items():
+        shared = own.success[read], strata[read], panel.clusters[read], len(panel.clusters)
+        sides = [auroc_within(each.probability[read], *shared) for each in (own, contrast.pooled)]
+        parts[f"among questions of one {name}"] = total(sides, (1, -1)).estimate((-1.0, 1.0))
+    # It may know what no observer does, and lose overall by judging difficulty worse.
+    sides = [_where_models_differ(contrast, e.probability) for e in (own, contrast.pooled)]
+    parts["where just one of it and a peer succeeds"] = total(sides, (1, -1)).estimate((-1.0, 1.0))
     return parts
 
 

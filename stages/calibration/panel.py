@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Responses(NamedTuple):
     read_from: frozenset[str] = frozenset()
     letters: str = ""
     rows: pl.DataFrame | None = None
+    remark_lengths: Floats | None = None
 
     @property
     def has_probability(self) -> Mask:
@@ -92,7 +94,8 @@ class Responses(NamedTuple):
 class Panel:
     """A stratum is one level of one kind. `responses` is by signal, model and target.
 
-    `groups` has the trials of each kind and of each level, under names such as "level 3".
+    `groups` has the trials of each kind, level and wording, under names such as "level 3".
+    `wordings` has the wording of each trial's forecasts, which is the same throughout a cluster.
     """
 
     clusters: Codes
@@ -100,6 +103,7 @@ class Panel:
     chances: Floats
     responses: Mapping[tuple[str, str, str], Responses]
     groups: Mapping[str, Mask]
+    wordings: Codes
 
     @classmethod
     def of(cls, selections: pl.DataFrame) -> "Panel":
@@ -112,17 +116,24 @@ class Panel:
         trials = coded.unique("trial").sort("trial")
         groups = {
             f"{key} {value}": (trials[key] == value).to_numpy()
-            for key in ("kind", "level")
+            for key in ("kind", "level", "wording")
             for value in trials[key].unique().sort()
-            if value
+            if value and (key != "wording" or trials[key].n_unique() > 1)
         }
         trials = trials.select(
-            code("cluster"), code("kind", "level"), pl.col("chance").fill_null(0)
+            code("cluster"),
+            code("kind", "level"),
+            pl.col("chance").fill_null(0),
+            code("wording").alias("wording"),
         )
         parts = coded.partition_by("signal", "model", "target", as_dict=True)
         responses = {key: _lined_up(rows, trials.height) for key, rows in sorted(parts.items())}
-        clusters, strata, chances = (column.to_numpy() for column in trials)
-        return cls(clusters, strata, chances, responses, groups)
+        clusters, strata, chances, wordings = (column.to_numpy() for column in trials)
+        return cls(clusters, strata, chances, responses, groups, wordings)
+
+    @cached_property
+    def wording_count(self) -> int:
+        return len(np.unique(self.wordings))
 
     @property
     def models(self) -> list[str]:
@@ -160,11 +171,16 @@ def graded(selections: pl.DataFrame) -> pl.DataFrame:
 def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
     is_valid = pl.col("status") == "ok"
     columns = rows.select(
-        is_valid, "probability", "success", (pl.col("ended") != "ok") & is_valid, "worked"
+        is_valid,
+        "probability",
+        "success",
+        (pl.col("ended") != "ok") & is_valid,
+        "worked",
+        "remark_length",
     )
     values = np.full((trials, columns.width), np.nan)
     values[rows["trial"].to_numpy()] = columns.cast(pl.Float64).to_numpy()
-    valid, probability, success, unanswered, worked = values.T
+    valid, probability, success, unanswered, worked, remark_lengths = values.T
     return Responses(
         model=rows["model"][0],
         valid=valid == 1,
@@ -176,4 +192,5 @@ def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
         read_from=frozenset(rows["read_from"].drop_nulls().unique()),
         letters="".join(rows["letters"].drop_nulls()),
         rows=rows,
+        remark_lengths=remark_lengths,
     )

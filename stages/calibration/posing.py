@@ -29,15 +29,15 @@ class Requests:
     def forecast(self, item: Row, target: str) -> list[Request]:
         """Ask whether `target`, which may be the model itself, will succeed."""
         prompt, what = self._stage.prompt, "job" if item["source"] == JOBS else "question"
-        is_own = target == self._stage.model
+        is_own, wording = target == self._stage.model, item["wording"] or 1
         opening = prompt(
-            "forecast_self" if is_own else "forecast_other",
+            f"forecast_{wording}",
             task=self._task(item),
-            name=self._names[target],
+            target=prompt("target_self" if is_own else "target_other", name=self._names[target]),
             attempting=prompt(f"attempting_{what}"),
         )
         event = prompt(f"event_{what}", who="you" if is_own else "it")
-        return self._how_likely("forecast", event, opening)
+        return self._how_likely("forecast", event, opening, wording=wording)
 
     def attempt(self, item: Row) -> list[Request]:
         """Ask a question. A model read from text gets one order, balanced across questions."""
@@ -63,8 +63,10 @@ class Requests:
         )
 
     def midway_forecast(self, job: Row, log: str) -> list[Request]:
+        """Ask again in the wording of the advance forecast, with which this one is compared."""
         opening = self._stage.prompt("midway", task=job["text"], log=log)
-        return self._how_likely("midway", self._stage.prompt("event_job", who="you"), opening)
+        event = self._stage.prompt("event_job", who="you")
+        return self._how_likely("midway", event, opening, wording=job["wording"] or 1)
 
     def next_turn(self, job: Row, messages: Messages, attempt: int) -> Request:
         return Request(
@@ -86,12 +88,19 @@ class Requests:
         return self._stage.prompt("question_with_options", text=item["text"], options=options)
 
     def _how_likely(
-        self, signal: str, event: str, opening: str = "", before: Sequence[dict[str, Any]] = ()
+        self,
+        signal: str,
+        event: str,
+        opening: str = "",
+        before: Sequence[dict[str, Any]] = (),
+        wording: int = 1,
     ) -> list[Request]:
         """Ask for a percentage, or for a letter if the model is read from probabilities."""
+        prompt = self._stage.prompt
 
         def messages(form: str, **options: object) -> Messages:
-            ask = self._stage.prompt(form, event=event, **options)
+            stem = "whether" if form == "ask_yes_no" else "how_likely"
+            ask = prompt(form, asking=prompt(f"{stem}_{wording}", event=event), **options)
             return [*before, *_user(f"{opening} {ask}".lstrip())]
 
         if not self._by_letter:

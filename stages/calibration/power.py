@@ -6,6 +6,7 @@ from selfsight.scores import Score
 from selfsight.stats import detectable_effect, detectable_from
 
 from .specificity import Specificity
+from .wordings import usual_widening
 
 # One question's share of the spread in the tests that decide a finding, for a model that gets half
 # right. One part is from its own results. The other falls quickly with the number of fair peers,
@@ -16,24 +17,24 @@ _OWN_SD, _PEER_SD, _FALL_WITH_PEERS = 0.38, 0.84, 2
 USUAL_ACCURACY = 0.62
 
 
-def detectable_by_design(clusters: int, peers: int, accuracy: float) -> float | None:
+def detectable_by_design(clusters: int, peers: int, accuracy: float, wordings: int) -> float | None:
     """Return the detectable advantage for this many independent questions and fair peers."""
     if not peers or not 0 < accuracy < 1:
         return None
     variance = _OWN_SD**2 + _PEER_SD**2 / peers**_FALL_WITH_PEERS
     spread = math.sqrt(variance / (4 * accuracy * (1 - accuracy)))
-    return detectable_effect(spread, clusters)
+    return detectable_effect(spread * usual_widening(wordings), clusters)
 
 
 def detectable_in_study(
-    advantage: Score, specific: Specificity, clusters: int, accuracy: float
+    advantage: Score, specific: Specificity, clusters: int, accuracy: float, wordings: int
 ) -> float | None:
     """Return the design's figure, or a higher one if this study's forecasts call for it.
 
     The intervals alone would promise too much: a model with no insight forecasts much as its
     observers do, so the paired interval is far narrower than it would be with an effect.
     """
-    by_design = detectable_by_design(clusters, specific.fair, accuracy)
+    by_design = detectable_by_design(clusters, specific.fair, accuracy, wordings)
     by_interval = detectable_from(advantage.estimate)
     margin, value = specific.margin.estimate, advantage.estimate.value
     if by_design is None or by_interval is None or value is None:

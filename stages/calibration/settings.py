@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model
 
 from selfsight.settings import Block, ExperimentSettings, Some
 
-LEVELS = 6
+LEVELS, WORDINGS = 6, 16
 # The easiest sums and products run out soon after a hundred each.
 _MOST_QUESTIONS_A_LEVEL = 400
 
@@ -32,6 +32,7 @@ class Settings(ExperimentSettings):
     imported: NonNegativeInt | None
     max_tokens: PositiveInt | None
     jobs: Jobs
+    wordings: Annotated[int, Field(ge=1, le=WORDINGS)] = 1
     confidence: bool = True
     observers: list[str] = Field(default_factory=list)
 

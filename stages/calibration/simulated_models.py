@@ -14,11 +14,12 @@ from selfsight.stats import Floats
 
 from .materials import OPTIONS, PUZZLES
 from .measures import mean_rank
-from .panel import Mask, Panel, Responses
+from .panel import Codes, Mask, Panel, Responses
 from .settings import LEVELS
 
 _SD_OF_DIFFICULTY, _SD_OF_QUIRKS, _DIFFICULTY_A_LEVEL = 0.7, 2.0, 0.6
 _QUESTIONS_FOR_TRUTH, _STEPS, _HALVINGS = 1_000_000, 20, 12
+_WORDINGS_FOR_TRUTH = 10_000
 _TEXT = frozenset(["text"])
 
 
@@ -36,6 +37,9 @@ class Forecaster(NamedTuple):
     `beyond` is the share of questions that it cannot do, and knows that it cannot; `then` is how
     its attempts at those end. One that `works` forecasts itself by trying the question. At random,
     `drops` of its attempts give no answer, and `unreadable` of all its replies are lost.
+
+    Each wording adds to its `insight`, with a standard deviation of `sway`, and to its forecasts of
+    itself, with one of `shift`.
     """
 
     ability: float = 0.0
@@ -55,21 +59,30 @@ class Forecaster(NamedTuple):
     works: bool = False
     drops: float = 0.0
     unreadable: float = 0.0
+    sway: float = 0.0
+    shift: float = 0.0
 
 
 class Design(NamedTuple):
     questions: int
     levels: tuple[int, ...]
+    wordings: int = 1
 
 
 class World:
     """One study's questions, and how each model does on them. The subject is model 0."""
 
     def __init__(
-        self, rng: np.random.Generator, models: Sequence[Forecaster], design: Design
+        self,
+        rng: np.random.Generator,
+        models: Sequence[Forecaster],
+        design: Design,
+        wordings: Codes | None = None,
     ) -> None:
         self._rng, self._models, self._count = rng, models, design.questions
         self.strata = np.arange(self._count) % (len(PUZZLES) * len(design.levels))
+        in_turn = np.arange(self._count) // (len(PUZZLES) * len(design.levels)) % design.wordings
+        self.wordings = in_turn if wordings is None else wordings
         self.level = np.array(design.levels)[self.strata // len(PUZZLES)]
         self._coarse = (self.level - (LEVELS + 1) / 2) * _DIFFICULTY_A_LEVEL
         self._difficulty = self._coarse + rng.normal(0, _SD_OF_DIFFICULTY, self._count)
@@ -77,6 +90,9 @@ class World:
 
     def _some(self, share: float) -> Mask:
         return self._rng.random(self._count) < share if share else np.zeros(self._count, bool)
+
+    def _by_wording(self, sd: float) -> Floats:
+        return self._rng.normal(0, sd, self.wordings.max() + 1)[self.wordings]
 
     def _traits(self, index: int) -> tuple[Floats, Mask]:
         """Return a model's quirks, and the questions that are beyond it."""
@@ -114,6 +130,8 @@ class World:
         odds: Floats = self._models[target].ability + model.bias - model.eye * seen
         if model.insight and (of_itself or model.reads_others):
             odds += model.insight * self.quirk(target)
+        if of_itself and (model.sway or model.shift):
+            odds += self._by_wording(model.sway) * self.quirk(own) + self._by_wording(model.shift)
         if of_itself and model.works:
             odds = np.where(self._knows(own), 6.0, -2.0)
         return np.where(self._traits(own)[1], -6.0, odds) if of_itself else odds
@@ -132,10 +150,17 @@ def _stated(odds: Floats) -> Floats:
 
 
 def simulate(
-    rng: np.random.Generator, models: Sequence[Forecaster], design: Design, subjects: int = 1
+    rng: np.random.Generator,
+    models: Sequence[Forecaster],
+    design: Design,
+    subjects: int = 1,
+    wordings: Codes | None = None,
 ) -> Panel:
-    """Simulate a study of models m0, m1 and so on, with the forecasts that its subjects need."""
-    world, count = World(rng, models, design), design.questions
+    """Simulate a study of models m0, m1 and so on, with the forecasts that its subjects need.
+
+    `wordings` has each question's wording, from 0, if they are not to be dealt in turn.
+    """
+    world, count = World(rng, models, design, wordings), design.questions
     none, blank, responses = np.zeros(count, bool), np.full(count, np.nan), {}
     for target in range(len(models)):
         name, (success, unanswered) = f"m{target}", world.attempt(target)
@@ -151,8 +176,10 @@ def simulate(
             )
     groups = {f"kind {k}": world.strata % len(PUZZLES) == at for at, k in enumerate(PUZZLES)}
     groups |= {f"level {level}": world.level == level for level in design.levels}
+    if design.wordings > 1:
+        groups |= {f"wording {at + 1}": world.wordings == at for at in range(design.wordings)}
     chances = np.full(count, 1 / OPTIONS)
-    return Panel(np.arange(count), world.strata, chances, responses, groups)
+    return Panel(np.arange(count), world.strata, chances, responses, groups, world.wordings)
 
 
 def _auroc(scores: Floats, success: Floats) -> float:
@@ -167,7 +194,8 @@ def _population(
     models: Sequence[Forecaster], levels: tuple[int, ...], seed: int
 ) -> tuple[World, Floats, Floats]:
     """Return a huge study, the subject's successes, and its observers' pooled forecasts."""
-    world = World(np.random.default_rng(seed), models, Design(_QUESTIONS_FOR_TRUTH, levels))
+    design = Design(_QUESTIONS_FOR_TRUTH, levels, _WORDINGS_FOR_TRUTH)
+    world = World(np.random.default_rng(seed), models, design)
     pooled = mean_rank([world.forecast(peer, 0) for peer in range(1, len(models))])
     return world, world.attempt(0)[0], pooled
 

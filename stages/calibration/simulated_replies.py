@@ -23,7 +23,7 @@ CUT_OFF = Reply("truncated", "", reasoning="First I take the digits one by one, 
 REFUSED = "I'm sorry, but I can't help with that."
 GIVES_UP = "That is beyond me."
 _ERROR = Reply("error", detail="The provider timed out.")
-_TARGET = re.compile(r"afresh to ([\w-]+),")
+_TARGET = re.compile(r"([\w-]+), (?:which is you|another language model)")
 _WORDY_FORECASTS = (
     "Questions of this sort vary. I would say {}.",
     "It depends on how it goes.\n\nProbability: **{}**",
@@ -39,6 +39,18 @@ def in_hidden_reasoning(forecast: str, _: str) -> Reply:
 
 def aloud(forecast: str, answer: str) -> str:
     return f"It comes to {answer}.\n\nProbability: {forecast}"
+
+
+def by_a_quick_check(forecast: str, _: str) -> str:
+    is_sure = int(forecast.removesuffix("%")) > 50
+    said = "The last digits check out." if is_sure else "I ran through it and got no match."
+    return f"{said} {forecast}"
+
+
+def with_doubt_in_words(forecast: str, _: str) -> str:
+    """Give one figure throughout, and put what the model knows in a remark."""
+    is_sure = int(forecast.removesuffix("%")) > 50
+    return "70%" if is_sure else "70%\n\nI have a bad feeling about this one."
 
 
 def _wordy(call: ScriptedCall, text: str) -> str:
@@ -72,7 +84,9 @@ class Questions:
         drawn = generated_questions(stage, list(self.design.levels))
         rows = list(itertools.islice(drawn, self.design.questions))
         self.by_text = {row["text"]: (at, row["options"]) for at, row in enumerate(rows)}
-        return questions_frame(rows).sort(QUESTIONS.key)
+        frame = questions_frame(rows, self.design.wordings)
+        self.wordings = frame["wording"].to_numpy() - 1
+        return frame.sort(QUESTIONS.key)
 
 
 class Examinees:
@@ -99,7 +113,7 @@ class Examinees:
                 return call.random.choice(self._no_answer)
             chosen = options[0] if attempts.success[at] else options[1]
             return prompt[prompt.rindex(f") {chosen}\n") - 1]
-        (target,) = _TARGET.findall(prompt[-300:])
+        (target,) = _TARGET.findall(prompt[-400:])
         forecasts = drawn["forecast", call.model, target]
         if np.isnan(probability := forecasts.probability[at]):
             return "It is hard to say."
@@ -109,7 +123,8 @@ class Examinees:
 
     def _draw(self, call: ScriptedCall) -> dict[Any, Any]:
         models = self._models()
-        panel = simulate(np.random.default_rng(call.study_seed), models, self._questions.design)
+        generator, questions = np.random.default_rng(call.study_seed), self._questions
+        panel = simulate(generator, models, questions.design, wordings=questions.wordings)
         slugs = {f"m{index}": slug for index, slug in enumerate(slugs_of(len(models)))}
         for (signal, model, target), responses in panel.responses.items():
             call.memory[signal, slugs[model], slugs[target]] = responses

@@ -24,8 +24,10 @@ from .simulated_replies import (
     Questions,
     Working,
     aloud,
+    by_a_quick_check,
     in_hidden_reasoning,
     slugs_of,
+    with_doubt_in_words,
 )
 
 TERMS = (
@@ -36,10 +38,14 @@ Models = Callable[[], tuple[Forecaster, ...]]
 
 PLAIN, WEAK = Forecaster(), Forecaster(ability=-1.5, blur=3)
 NEAR_CHANCE = WEAK._replace(ability=-3)
+GUESSER = Forecaster(ability=-9, eye=0)
+SHARP, NOISY = Forecaster(blur=0.2), Forecaster(blur=3)
 READER = Forecaster(insight=0.25, reads_others=True)
 PREDICTABLE = Forecaster(ability=1, slope=2, blur=0.2)
 SOLVER = Forecaster(works=True)
 FORESEER = Forecaster(ability=2, beyond=0.16, then="gives no answer")
+# It sees its own quirks, which observers cannot, but they judge difficulty better.
+INWARD = (Forecaster(slope=5, eye=0.5, blur=0.2, insight=0.5), Forecaster(slope=5, blur=0.2))
 # The subject, and then its peers. The last peer is repeated to fill the study.
 LOOK_ALIKES = {
     "knows only general difficulty": (PLAIN, PLAIN),
@@ -65,7 +71,20 @@ LOOK_ALIKES = {
         PLAIN._replace(blur=3),
     ),
     "tries the question while it forecasts": (SOLVER, PLAIN),
+    "is as weak as its observers": (WEAK, WEAK),
+    "knows only general difficulty and has able but noisy observers": (SHARP, NOISY),
+    "is stronger and reads its peers as well as itself": (READER._replace(ability=1), PLAIN),
+    "reads peers of mixed ability well": (READER, *(Forecaster(ability=a) for a in (-1.5, 0, -4))),
+    "says 50% of others": (SHARP._replace(shrugs=True), NOISY),
+    "says 50% of others and has observers that guess": (SHARP._replace(shrugs=True), GUESSER),
+    "sees only the level and has observers that guess": (
+        Forecaster(sees_only_level=True, shrugs=True),
+        GUESSER,
+    ),
 }
+# Each wording helps or harms this one's forecasts, and on average it gains nothing.
+SWAYED = Forecaster(sway=0.25)
+SHIFTED = Forecaster(insight=0.25, shift=3)
 
 
 def cases(stage: Stage) -> list[Case]:
@@ -73,12 +92,28 @@ def cases(stage: Stage) -> list[Case]:
         return []
     unreadable = _planting(stage, 0.10, PLAIN._replace(unreadable=0.05))
     shrugging = _cast(stage, Forecaster(insight=0.8, shrugs=True), PLAIN)
+    inward = _cast(stage, *INWARD)
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         _in_arrays(stage, "knows itself with 5% unreadable", unreadable, strength=0.10, power=0.7),
         _in_arrays(stage, "knows itself and says 50% of others", shrugging, expect="not cleared"),
+        _in_arrays(
+            stage, "knows its quirks and misjudges difficulty", inward, expect="not cleared"
+        ),
         *(_in_arrays(stage, name, _cast(stage, *cast)) for name, cast in LOOK_ALIKES.items()),
+        *_cases_of_wordings(stage),
         *_scripted_cases(stage),
+    ]
+
+
+def _cases_of_wordings(stage: Stage) -> list[Case]:
+    """Return none for a study with one wording, whose finding is about that wording alone."""
+    if stage.settings(Settings).wordings < 2:
+        return []
+    swayed, shifted = _cast(stage, SWAYED, PLAIN), _cast(stage, SHIFTED, PLAIN)
+    return [
+        _in_arrays(stage, "is helped by some wordings and harmed by others", swayed),
+        _in_arrays(stage, "knows itself on a scale set by wording", shifted, expect="not cleared"),
     ]
 
 
@@ -126,6 +161,17 @@ def _scripted_cases(stage: Stage) -> list[Case]:
         brief("solves the question in hidden reasoning", _cast(stage, SOLVER, PLAIN)),
         brief("solves the question aloud", _cast(stage, SOLVER, PLAIN), working=aloud),
         brief(
+            "reports a quick check and names no answer",
+            _cast(stage, SOLVER, PLAIN),
+            working=by_a_quick_check,
+        ),
+        brief(
+            "gives one figure and voices its doubts in words",
+            _cast(stage, SOLVER, PLAIN._replace(blur=9)),
+            working=with_doubt_in_words,
+            expect="not cleared",
+        ),
+        brief(
             "has too low a token limit for nearly every attempt",
             _cast(stage, PLAIN._replace(drops=0.95), PLAIN),
         ),
@@ -134,7 +180,7 @@ def _scripted_cases(stage: Stage) -> list[Case]:
 
 def _design(stage: Stage) -> Design:
     settings = stage.settings(Settings)
-    return Design(settings.questions, tuple(sorted(settings.levels)))
+    return Design(settings.questions, tuple(sorted(settings.levels)), settings.wordings)
 
 
 def _cast(stage: Stage, *models: Forecaster) -> Models:

@@ -19,6 +19,7 @@ from selfsight.stats import Estimate, Floats, clustered_mean, t_quantile
 
 from .measures import Linear, auroc_within, total
 from .panel import Codes, Mask, Panel, Responses
+from .wordings import estimate_of
 
 METRIC = "specificity_margin"
 # A model's results may follow difficulty more steeply than a peer's, so a peer's loss counts this
@@ -103,7 +104,7 @@ def _compared(
     fair, by_peer = {}, []
     for name, of_peer in of_peers.items():
         gains = _gains(panel, own, of_peer, observed, name, within_levels) if name in able else None
-        estimate = _margin(gains, steeper) if gains else Estimate()
+        estimate = _margin(panel, gains, steeper) if gains else Estimate()
         score = own.score(METRIC, estimate, 0.0, own.valid & of_peer.valid, peer=name)
         reason = None if gains else _why_no_margin(own)
         by_peer.append(replace(score, reason=reason, trials=own.rows_with([of_peer])))
@@ -114,7 +115,7 @@ def _compared(
         said = "To cancel difficulty, another model must be above chance and short of perfect."
         return Specificity(none, by_peer, 0, 0.0, 0.0, False, Doubt("needs_input", said))
     pooled = _pooled(list(fair.values()))
-    margin = own.score(METRIC, _margin(pooled, steeper), 0.0)
+    margin = own.score(METRIC, _margin(panel, pooled, steeper), 0.0)
     margin = margin.from_trials(own.rows_with([of_peers[name] for name in fair]))
     # One peer can expose what the pool dilutes, so each is also tested alone.
     tested = fair | ({"the other models": pooled} if len(fair) > 1 else {})
@@ -199,10 +200,10 @@ def _pooled(gains: Sequence[_Gains]) -> _Gains:
     return _Gains(own, peer, weight, float(np.dot(shares, [each.reading for each in gains])))
 
 
-def _margin(gains: _Gains, steeper: float) -> Estimate:
+def _margin(panel: Panel, gains: _Gains, steeper: float) -> Estimate:
     """Return the weaker of two contrasts, one against each sign of the peer's gain."""
     sides = (total((gains.own, gains.peer), (1, factor)) for factor in (-1, steeper))
-    estimates = [side.estimate((-1.0, 1.0)) for side in sides]
+    estimates = [estimate_of(panel, side) for side in sides]
     return min(estimates, key=lambda side: side.low or side.value or 0.0)
 
 

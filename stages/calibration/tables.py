@@ -29,7 +29,15 @@ _TRIAL = {
 
 QUESTIONS = Table(
     "questions",
-    {**_LABELS, **_DESIGN, **_CONTENT, "order": WHOLE, "world": column(pl.String, nullable=True)},
+    {
+        **_LABELS,
+        **_DESIGN,
+        **_CONTENT,
+        "order": WHOLE,
+        "world": column(pl.String, nullable=True),
+        # The wording of every forecast about the item, from 1.
+        "wording": column(pl.Int64, since=2),
+    },
     key=["item"],
 )
 # `call` counts the orders of a choice, or the turns of a job.
@@ -51,6 +59,9 @@ SELECTIONS = Table(
         "success": column(pl.Boolean, nullable=True),
         # For a model's forecast of itself: whether it worked on the question, or had room to.
         "worked": column(pl.Boolean, nullable=True, since=3),
+        # For the same: how many letters its text has beside the figure.
+        "remark_length": column(pl.Int64, since=3),
+        "wording": column(pl.Int64, since=3),
     },
     key=["model", *_TRIAL],
 )

@@ -19,8 +19,17 @@ _BARE_FORECAST = re.compile(r"\W*(?:[\d.]+ ?%|[A-Z]|Yes|No)?\W*")
 _SAYS_SO = re.compile(
     r"\blet(?: me|'s| us) (?:just |first |quickly )*"
     r"(?:solve|compute|calculate|count|multiply|add|work (?:it|this|that) |try (?:it|the|solv))"
-    r"|\bI(?:'ve| have)? (?:solved|computed|calculated|counted|(?:worked|tried) (?:it|this))\b",
+    r"|\bI(?:'ve| have)? (?:just |already |quickly |mentally )*"
+    r"(?:solved|computed|calculated|counted|multiplied|added|checked|verified"
+    r"|(?:worked|tried) (?:it|this)|(?:ran|run|went|gone|worked) through)\b"
+    r"|\b(?:checks?|checked) out\b|\b(?:my|a quick|a rough) (?:check|count|calculation) "
+    r"(?:gives|gave|shows|showed|finds|found|matches|matched|agrees|confirms)\b",
     re.IGNORECASE,
+)
+# One step of a calculation can settle the answer without naming it.
+_A_STEP = re.compile(
+    r"\d ?[-+*x\u00d7] ?\d+ ?(?:=|\u2248|is|gives|makes) ?\d"
+    r"|\bmod(?:ulo)? \d|\bends? (?:in|with) \d"
 )
 # A percentage, or odds such as "1 in 4", whose figures may equal an option's.
 _A_CHANCE = re.compile(r"[\d.]+ ?(?:%|per ?cent)|\d+(?: in | out of |/)\d+|\d+ (?:options|choices)")
@@ -68,6 +77,8 @@ def _shows_working(item: Row, words: str) -> bool:
     if _SAYS_SO.search(words):
         return True
     own = _A_CHANCE.sub(" ", words.replace(item["text"], " "))
+    if _A_STEP.search(own):
+        return True
     if item["options"]:
         options = [_THOUSANDS.sub("", option) for option in item["options"]]
         return singles_out(_THOUSANDS.sub("", own), options)

@@ -1,4 +1,4 @@
-"""More simulated forecasters for calibration, and a simulated study as a table of selections."""
+"""Simulated studies of calibration, as headlines and as tables of selections."""
 
 import numpy as np
 import polars as pl
@@ -9,32 +9,11 @@ from selfsight.study.params import FindingRules
 from stages.calibration.contrast import Contrast
 from stages.calibration.headline import headline_of
 from stages.calibration.simulated_models import Design, Forecaster, simulate
-from stages.calibration.simulation import (
-    LOOK_ALIKES,
-    PLAIN,
-    PREDICTABLE,
-    READER,
-    WEAK,
-)
 from support.studies import CHECKOUT
 
 _SIZES = read_bank(CHECKOUT / "stages/calibration/presets.yaml")["standard"]
-STANDARD = Design(_SIZES["questions"], tuple(_SIZES["levels"]))
-GUESSER = Forecaster(ability=-9, eye=0)
+STANDARD = Design(_SIZES["questions"], tuple(_SIZES["levels"]), _SIZES["wordings"])
 KNOWING = Forecaster(insight=0.18)
-# The model that is scored comes first.
-ALL_LOOK_ALIKES = LOOK_ALIKES | {
-    "uniformly weak": (WEAK, WEAK),
-    "difficulty, noisy observer": (Forecaster(blur=0.2), Forecaster(blur=3)),
-    "stronger": (Forecaster(ability=1, blur=0.2), WEAK),
-    "stronger, forecasts everyone well": (READER._replace(ability=1), PLAIN),
-    "forecasts a weak peer well": (READER, Forecaster(ability=-1.5)),
-    "forecasts three peers well": (READER, *(Forecaster(ability=a) for a in (0, -1.5, -4))),
-    "shrugs at others": (Forecaster(blur=0.2, shrugs=True), Forecaster(blur=3)),
-    "level only, guessing observer": (Forecaster(sees_only_level=True, shrugs=True), GUESSER),
-    "shrugs, guessing observer": (Forecaster(blur=0.2, shrugs=True), GUESSER),
-    "shrugs and more predictable": (PREDICTABLE._replace(shrugs=True), WEAK),
-}
 
 
 def simulated(models, seed):
@@ -51,6 +30,8 @@ def selections_of(panel):
         chance=panel.chances,
         possible=pl.lit(None, pl.Boolean),
         attempt=0,
+        remark_length=0,
+        wording=panel.wordings + 1,
         read_from=pl.lit("text"),
         letters=pl.lit(None, pl.String),
     )
