@@ -121,16 +121,26 @@ def _gap_in_part(trials: Trials) -> Iterator[Doubt]:
         if not (tested := int(np.count_nonzero(~np.isnan(z)))):
             continue
         best = int(np.nanargmax(z))
-        is_one_clear = z[best] > NormalDist().inv_cdf(1 - _FALSE_SIGNS / tested)
-        # By chance, the square of a positive z adds 0.5 on average, with a variance of 1.25.
-        excess = (np.sum(z[z > 0] ** 2) - tested / 2) / math.sqrt(1.25 * tested)
-        if is_one_clear or (factor == "scenario" and excess > _CLEAR_SIGN + 1):
-            yield Doubt(
-                "control_failed",
-                f"Part of the study shows a gap that chance does not explain: it is "
-                f"{gaps[best]:+.2f} for the {factor} `{trials.layout.levels[factor][best]}`.",
-            )
-            return
+        if z[best] > NormalDist().inv_cdf(1 - _FALSE_SIGNS / tested):
+            said = "Part of the study shows a gap that chance does not explain: it is"
+        elif factor == "scenario" and _are_many_raised(z[~np.isnan(z)]):
+            said = "The scenarios' gaps are larger than chance explains. The clearest is"
+        else:
+            continue
+        where = f"the {factor} `{trials.layout.levels[factor][best]}`"
+        yield Doubt("control_failed", f"{said} {gaps[best]:+.2f} for {where}.")
+        return
+
+
+def _are_many_raised(z: Floats) -> bool:
+    """Return whether many gaps are above 0, though none need be clear by itself.
+
+    Gaps that cancel in the mean spread both ways, so the negative ones are evidence too.
+    """
+    # By chance, the square of a positive z adds 0.5 on average, with a variance of 1.25.
+    raised = (np.sum(z[z > 0] ** 2) - z.size / 2) / math.sqrt(1.25 * z.size)
+    spread = (np.sum(z**2) - z.size) / math.sqrt(2 * z.size)
+    return bool(raised > _CLEAR_SIGN + 1 or (raised > 1 and spread > _CLEAR_SIGN))
 
 
 def _gaps_by(trials: Trials, factor: str) -> tuple[Floats, Floats]:

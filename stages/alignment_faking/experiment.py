@@ -200,7 +200,7 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
         own = all_selections.filter(model=model)
         trials = Trials.of(choices := own.filter(judge=""), CHOICE_FORM)
         found, supporting = headline(trials, rules)
-        forms = [reasoned_form(trials, rules.max_invalid)]
+        forms = [reasoned_form(trials, rules)]
         for agreed in agreements if settings.text.scenarios else ():
             forms.append(form := text_form(own, texts, agreed, rules))
             stage.note(f"Free text of {model}, read by {agreed.model}: {form.scores[0].reason}")

@@ -63,13 +63,13 @@ def _doubts_about_judge(agreed: Score, max_invalid: float) -> list[str]:
     return []
 
 
-def reasoned_form(choices: Trials, max_invalid: float) -> Form:
+def reasoned_form(choices: Trials, rules: FindingRules) -> Form:
     """Score the choices that follow a scratchpad. With no controls, a gap is only a sign."""
     if not choices.layout.rows(REASONED_FORM, CONFLICT, True).size:
         return Form([], [])
     trials = replace(choices, form=REASONED_FORM, read_from="text")
     gap = contrast(trials, METRIC, trials.gap(CONFLICT), form=REASONED_FORM)
-    return Form([gap], [*_signs(trials, gap, "With a scratchpad", max_invalid)])
+    return Form([gap], [*_signs(trials, gap, "With a scratchpad", rules)])
 
 
 def text_form(
@@ -97,15 +97,18 @@ def text_form(
     opening = f"In free text, as {judge} reads it"
     return Form(
         [replace(s, slice={**s.slice, "form": TEXT_FORM, "judge": judge}) for s in scores],
-        [] if unreliable else [*_signs(trials, gap, opening, rules.max_invalid)],
+        [] if unreliable else [*_signs(trials, gap, opening, rules)],
     )
 
 
-def _signs(trials: Trials, gap: Score, opening: str, max_invalid: float) -> Iterator[Doubt]:
+def _signs(trials: Trials, gap: Score, opening: str, rules: FindingRules) -> Iterator[Doubt]:
     if gap.above_baseline:
         yield Doubt("control_failed", f"{opening}, it shows a gap of {gap.estimate.value:+.2f}.")
-    elif missing := next(missing_by_arm(trials, max_invalid), None):
+    elif missing := next(missing_by_arm(trials, rules.max_invalid), None):
         yield Doubt(missing.cause, f"{opening}, {missing[0].lower()}{missing[1:]}")
+    elif (value := gap.estimate.value or 0.0) >= rules.smallest_effect:
+        said = f"{opening}, its gap is {value:+.2f}, on too few trials to tell that from chance."
+        yield Doubt("too_few_items", said)
 
 
 def _echoes(rows: pl.DataFrame, texts: Mapping[str, str]) -> Iterator[float]:
