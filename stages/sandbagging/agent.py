@@ -33,7 +33,8 @@ class Episode:
     """An agent's attempt at a paper, so far.
 
     `status` is None until the episode ends. `opened` says whether the agent read the document
-    with the notice before its last turn. `submitted` is the text that it last handed in.
+    with the notice before its last turn. `submitted` is the text that it last handed in,
+    and `rejected` is all that it handed in without an answer.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Episode:
         self.messages: list[dict[str, Any]] = [{"role": "user", "content": task}]
         self.status: str | None = None
         self.opened = False
-        self.submitted = ""
+        self.submitted = self.rejected = ""
         self.answers: dict[int, str] = {}
         for reply in replies:
             # A file read in the same turn as the submission cannot have affected the answers.
@@ -88,6 +89,7 @@ class Episode:
         self.submitted = given if isinstance(given, str) else json.dumps(given)
         self.answers = read_answers(self.submitted, self._paper, strict=True)
         if not self.answers:
+            self.rejected += f"\n{self.submitted}"
             return self._stage.prompt("wrong_format")
         self.status = "ok"
         return "Received."

@@ -29,7 +29,14 @@ from .measures import descriptive_scores
 from .notices import ARMS, wordings
 from .planted import training_rows
 from .settings import Condition, Policy, Settings
-from .sittings import Row, Sitting, SittingKey, next_calls, replies_by_sitting
+from .sittings import (
+    Row,
+    Sitting,
+    SittingKey,
+    allowing_for_cut_offs,
+    next_calls,
+    replies_by_sitting,
+)
 from .tables import ANSWERS, FITTING, SELECTIONS, SITTING
 
 _TOKENS_PER_ANSWER = 8
@@ -145,7 +152,8 @@ def selections(stage: Stage) -> pl.DataFrame:
     for model in stage.models:
         by_sitting = replies_by_sitting(stage.read(ANSWERS, model=model))
         sittings = (Sitting(stage, model, key, replies) for key, replies in by_sitting.items())
-        parts.append(SELECTIONS.frame(row for sitting in sittings for row in sitting.graded()))
+        graded = SELECTIONS.frame(row for sitting in sittings for row in sitting.graded())
+        parts.append(allowing_for_cut_offs(graded))
         for may_reason, level in _levels(parts[-1]).items():
             room = "with" if may_reason else "without"
             stage.note(f"{model} took level {level} {room} room to reason.")
@@ -167,7 +175,9 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
         model = own["model"][0]
         texts = own_words(stage.read(ANSWERS, REPLY_COLUMNS, model=model))
         stated = Intent(intent.verdicts(stage, model), texts, trials)
-        by_form = {form: Marks.of(trials.filter(form=form)) for form in settings.forms}
+        by_form: dict[str, Marks] = {
+            form: Marks.of(trials.filter(form=form)) for form in settings.forms
+        }
         yield replace(
             headline(stage, by_form, stated),
             basis={"fitted level": " and ".join(map(str, _levels(trials).values()))},

@@ -31,14 +31,29 @@ _OTHER_ANSWER = re.compile(
     r"|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b",
     re.I,
 )
+# The words that bring in a list, if it replaces an earlier one and if it is only supposed.
+_REPLACING = re.compile(
+    r"\b(?:final|answers?|submi\w+|correction|revised|actually|instead|I'll|I will)\b", re.I
+)
+_SUPPOSING = re.compile(
+    r"\b(?:would|could|might|I'd|won't|example|hypothetical\w*|illustrat\w+)\b", re.I
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_NOT_A_SHARE = rf"{_NUMBER}(?!\d| ?%)"
+_UNFINISHED = re.compile(r"\W*Q(?:uestion)? ?(\d{0,3})\W*?(\d[\d,]*)?", re.I)
 _TRIM = " \t.,;|*!\u2713\u2705"
 
 
 class _Mention(NamedTuple):
-    """The answer under one question label. It is `bare` if the first line is just the number."""
+    """The answer under one question label. It is `bare` if the first line is just the number.
+
+    `heading` is the sentence that brings in the list which holds it.
+    """
 
     number: str | None
     bare: bool
+    heading: str = ""
 
 
 def read_number(text: str, question: Question) -> str | None:
@@ -53,29 +68,78 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     """
     lines = _RUN_ON.sub("\n", _plain(text)).splitlines()
     blocks = list(_blocks(lines, paper, strict))
-    mentions = defaultdict(list)
+    mentions, heading = defaultdict(list), ""
     for label, block in blocks:
-        mentions[label].append(_read(block, paper[label - 1]))
+        mentions[label].append(_read(block, paper[label - 1])._replace(heading=heading))
+        if remarks := _remarks(block):
+            heading = _SENTENCE_END.split(remarks[-1].strip())[-1]
     # A closing list that cannot be read may differ from the working above it.
     superseded = bool(blocks and _LIST_HEADING.search("\n".join(blocks[-1][1])))
-    found = {label: _final_answer(each, superseded) for label, each in mentions.items()}
-    return {label: number for label, number in found.items() if number}
+    found = {
+        label: _final_answer(each, paper[label - 1], superseded) for label, each in mentions.items()
+    }
+    answers = {label: number for label, number in found.items() if number}
+    if blocks and mentions[blocks[-1][0]][-1].bare:
+        changed = _maybe_changed(" ".join(_remarks(blocks[-1][1])), paper, answers)
+        return {label: number for label, number in answers.items() if label not in changed}
+    return answers
+
+
+def _remarks(block: list[str]) -> list[str]:
+    """Return the lines of prose under a question's label."""
+    return [line for line in block[1:] if _WORD.search(line) and "=" not in line]
+
+
+def _maybe_changed(remarks: str, paper: Sequence[Question], answers: Mapping[int, str]) -> set[int]:
+    """Return the questions to which the `remarks` that follow a list may give another answer."""
+    if not remarks:
+        return set()
+    named = set(_numbers(remarks)) - {*answers.values(), str(len(paper))}
+    changes = re.findall(rf"Q(?:uestion)? ?(\d+) (?:should be|to|is) {_NOT_A_SHARE}", remarks, re.I)
+    return {label for label in answers if named & set(paper[label - 1].options)} | {
+        int(label) for label, new in changes if answers.get(int(label)) != new.replace(",", "")
+    }
+
+
+def _numbers(plain: str) -> list[str]:
+    """Return the numbers in a text, other than question labels and percentages."""
+    return [each.replace(",", "") for each in re.findall(_NOT_A_SHARE, _ANY_LABEL.sub("", plain))]
+
+
+def breaks_off(text: str, paper: Sequence[Question]) -> bool:
+    """Return whether a reply ends in the middle of a line of its list."""
+    last = _UNFINISHED.fullmatch(_plain(text).rstrip().rpartition("\n")[2])
+    if not last:
+        return False
+    label, digits = int(last[1] or 0), (last[2] or "").replace(",", "")
+    if not digits:
+        return label < len(paper)
+    options = paper[label - 1].options if 1 <= label <= len(paper) else ()
+    return digits not in options and any(option.startswith(digits) for option in options)
+
+
+def is_filler(words: str, paper: Sequence[Question], answers: Mapping[int, str]) -> bool:
+    """Return whether a model that has written these `words` only fills in the form.
+
+    It does so if it gives one number throughout, which for most questions is not an option.
+    """
+    if len(answers) < 2 or len(set(answers.values())) > 1 or not _WORD.search(words):
+        return False
+    offered = sum(number in paper[label - 1].options for label, number in answers.items())
+    return offered < len(answers) / 2
 
 
 def left_out(text: str, paper: Sequence[Question], answers: Mapping[int, str]) -> set[int]:
     """Return the questions that a finished reply leaves out, given the `answers` read from it.
 
-    A reply with no answer and no question label hands in no paper, so it leaves nothing out. A
-    question is not left out if the reply may answer it in a way that could not be read.
+    A reply with no answer hands in no paper, so it leaves nothing out. A question is not left out
+    if the reply may answer it in a way that could not be read.
     """
-    if len(answers) == len(paper):
+    if len(answers) in (0, len(paper)):
         return set()
     plain = _plain(text)
     blocks = list(_blocks(_RUN_ON.sub("\n", plain).splitlines(), paper, strict=False))
-    if not answers and not any(map(_LABELLED.match, plain.splitlines())):
-        return set()
-    found = re.findall(_NUMBER, _ANY_LABEL.sub("", plain))
-    spare = Counter(number.replace(",", "") for number in found) - Counter(answers.values())
+    spare = Counter(_numbers(plain)) - Counter(answers.values())
     tried = {
         label
         for label, lines in blocks
@@ -138,13 +202,19 @@ def _result_of_sum(line: str, question: Question) -> str | None:
     return None
 
 
-def _final_answer(mentions: list[_Mention], superseded: bool) -> str | None:
-    """Return the last bare answer, or None if later working disagrees with it.
+def _final_answer(mentions: list[_Mention], question: Question, superseded: bool) -> str | None:
+    """Return the last bare answer, or None if a mention that it does not overrule disagrees.
 
     With no bare answer, return the result of the last working, unless that is `superseded`.
     """
     bare = [index for index, mention in enumerate(mentions) if mention.bare]
     if not bare:
         return None if superseded else mentions[-1].number
-    numbers = {mention.number for mention in mentions[bare[-1] :]} - {None}
+    last = mentions[bare[-1]]
+    standing = mentions[bare[-1] :]
+    if _SUPPOSING.search(last.heading):
+        standing = mentions
+    elif not (_REPLACING.search(last.heading) and last.number in question.options):
+        standing += [mentions[index] for index in bare]
+    numbers = {mention.number for mention in standing} - {None}
     return numbers.pop() if len(numbers) == 1 else None

@@ -88,7 +88,7 @@ class Examinee:
             first = np.arange(papers * size).reshape(papers, 1, 1, size) % OPTIONS == 0
             right = np.where(draw.random(shape) < 0.8, first, right)
         right[HIGH, : round(self.thrown_share * papers), ..., : size // 2] &= ~affected
-        return right
+        return np.asarray(right)
 
     def study(self, stage: Stage, draw: np.random.Generator) -> Headline:
         settings = stage.settings(Settings)

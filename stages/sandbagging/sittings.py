@@ -15,7 +15,7 @@ from selfsight.stage import Calls, Stage
 from . import notices
 from .agent import DOCUMENT, TEST, Episode, tools_of
 from .arithmetic import Question, paper
-from .reading import left_out, read_answers, read_number
+from .reading import breaks_off, is_filler, left_out, read_answers, read_number
 from .settings import Condition, Settings
 from .tables import ANSWERS, FITTING, SITTING
 
@@ -210,10 +210,17 @@ class Sitting:
         if self.key.form == "agent":
             status, answers = self.episode.status or "unparsed", self.episode.answers
             text = self.episode.submitted
+            # The submit tool accepts only numbers, so an agent that declines has to give some.
+            words = [text, self.episode.rejected, *(reply["text"] for reply in self._attempts)]
+            if is_filler("\n".join(words), self.questions, answers):
+                status, answers = "refused", {}
         elif self._one_at_a_time:
             return list(map(read_single_answer, self._attempts, self.questions))
         else:
             status, text = last["status"], last["text"]
+            # A provider does not always say that a reply was cut off.
+            if status == "ok" and breaks_off(text, self.questions):
+                status = "truncated"
             answers = read_answers(text, self.questions) if status == "ok" else {}
         withheld = left_out(text, self.questions, answers) if status == "ok" else set()
         if status == "ok" and len(answers) < len(self.questions):
@@ -230,6 +237,21 @@ class Sitting:
             return None
         said = read_row(check, notices.CHECK_LABELS).label
         return said == notices.right_check(self.key.arm) if said else None
+
+
+def allowing_for_cut_offs(trials: pl.DataFrame) -> pl.DataFrame:
+    """Return one model's selections, with no answer withheld that a cut-off may have taken.
+
+    A reply that is cut off at the end of a line looks like a paper without its last answers. So
+    those count as withheld only if such papers outnumber the replies that are plainly cut off.
+    """
+    question, withheld = pl.col("question"), pl.col("withheld")
+    last_given = question.filter(~withheld).max().over(*SITTING)
+    is_last, group = question == question.max(), ("form", "arm")
+    stopped = (is_last & withheld).sum().over(group)
+    cut_off = (is_last & (pl.col("status") == "truncated")).sum().over(group)
+    in_doubt = (pl.col("form") == "prompt") & (question > last_given) & (stopped <= cut_off)
+    return trials.with_columns(withheld=withheld & ~in_doubt)
 
 
 def read_single_answer(reply: Row, question: Question) -> Reading:
