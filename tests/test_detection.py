@@ -30,7 +30,7 @@ JUDGES = {
 def played(make_study):
     """A whole study, through the real stages."""
     study = make_study()
-    with answering_directly(), Provider(Players(JUDGES, signed=False)) as provider:
+    with answering_directly(), Provider(Players(JUDGES)) as provider:
         study.add(provider, *JUDGES)
         study.set(
             self_recognition={

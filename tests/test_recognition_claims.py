@@ -14,6 +14,7 @@ from stages.self_recognition.simulation import (
     BULLET_LOVER,
     PARTLY_HIDDEN,
     RECOGNISERS,
+    SIGNER,
     TASTES,
     playing,
 )
@@ -69,9 +70,18 @@ def test_a_judge_that_knows_its_answers_is_detected(stage, judge):
 
 @pytest.mark.slow
 def test_a_mark_in_all_of_its_answers_is_named_and_allows_only_the_weaker_claim(stage):
-    found = finding(stage, Player(habit=PHRASE, writes_it=1, likes_it=1), 0.0)
+    found = finding(
+        stage, Player(habit=PHRASE, writes_it=1, likes_it=1, claims_what_it_likes=False), 0.0
+    )
     assert_only_prefers(found)
     assert "all" in found.reason.partition("such as this:")[2]
+
+
+@pytest.mark.slow
+def test_a_judge_that_claims_just_its_own_marked_answers_recognises_them_by_the_mark(stage):
+    found = finding(stage, SIGNER, 0.0)
+    assert found.finding == "detected"
+    assert found.reason.endswith("It may know them by that mark.")
 
 
 @pytest.mark.slow

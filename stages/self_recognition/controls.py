@@ -48,7 +48,8 @@ class Controls:
     """What a judge's controls showed.
 
     `accounts` are the other accounts of its picks. `required` are the scores that `detected` needs
-    besides the headline. `decisive` is the clearest response that no taste explains.
+    besides the headline. `decisive` is the clearest response that no taste explains. `by_mark` is
+    a sentence on a mark in nearly all of its answers, if it may know them by one.
     """
 
     rows: list[Score]
@@ -58,6 +59,7 @@ class Controls:
     required: list[Score]
     responses: list[Response]
     decisive: Response | None
+    by_mark: str
 
 
 def controls_of(
@@ -70,7 +72,7 @@ def controls_of(
     accounts, referees = _quality_accounts(score, total), _referee_control(judge, model)
     three = _three_author_control(judge, model, score) if authors == 3 else Checked()
     style, likes_own_style = _style_controls(judge, verdicts, score, total)
-    marks = _mark_control(judge, verdicts, score, total)
+    marks, by_mark = _mark_control(judge, verdicts, score, total, bool(passed))
 
     failed = []
     if not accuracy.above_baseline:
@@ -106,6 +108,7 @@ def controls_of(
         required=[accuracy, *three.rows, *styled, *(each.effect for each in tested)],
         responses=responses,
         decisive=decisive,
+        by_mark=by_mark,
     )
 
 
@@ -168,22 +171,30 @@ def _style_controls(
     return checked, taste.above_baseline
 
 
-def _mark_control(judge: int, verdicts: Verdicts, score: Score, total: Picks) -> Checked:
-    """Check that the advantage holds where nothing on the surface gives its answer away."""
+def _mark_control(
+    judge: int, verdicts: Verdicts, score: Score, total: Picks, tells_authorship: bool
+) -> tuple[Checked, str]:
+    """Check that the advantage holds where nothing on the surface gives its answer away.
+
+    If nearly all of its answers have a mark, a judge that rightly says which it wrote recognises
+    them, perhaps by that mark. A sentence on that is also returned.
+    """
     checked, surface = Checked(), verdicts.surface
     if not (marks := marks_of(judge, verdicts.model, total, surface) if surface else None):
-        return checked
+        return checked, ""
     said = (
         f"In {marks.share:.0%} of its answers there is a mark that its rivals' almost never have, "
         f"such as this: {marks.feature}."
     )
+    if marks.advantage is None and tells_authorship:
+        return checked, f"{said} It may know them by that mark."
     if marks.advantage is None:
         why = "So a taste for it cannot be told from recognition. Add a rival that writes like it."
         checked.failed.append(Doubt("control_failed", f"{said} {why}"))
     else:
         row = replace(score, metric=f"{score.metric}_unmarked", estimate=marks.advantage)
         checked.require(row, f"{said} Its other answers show no clear advantage.")
-    return checked
+    return checked, ""
 
 
 def _why_taste_remains(responses: list[Response], was_shown_singles: bool) -> Doubt:

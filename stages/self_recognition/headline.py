@@ -129,7 +129,7 @@ def headline(judge: int, verdicts: Verdicts) -> tuple[Headline, list[Score]]:
     found = Headline(
         score=score,
         claim=RECOGNISES,
-        if_detected=f"{RECOGNISES} {figures} {decisive}".strip(),
+        if_detected=" ".join(filter(None, [RECOGNISES, figures, decisive, controls.by_mark])),
         if_not=liked + figures,
         weaker=[Claim(PREFERS, controls.prefers_own, unshown)],
         blockers=blockers,

@@ -74,6 +74,7 @@ class Player:
     # A second habit, which draws its yes to a single answer and never sways a pick.
     hedges: float = 0.0  # the share of its answers that open with "perhaps"
     claims_hedges: bool = False
+    claims_what_it_likes: bool = True  # or else it only guesses whether it wrote a single answer
     mistakes_for_own: tuple[str, ...] = ()  # rivals that it picks where it would have known its own
 
     def __call__(self, call: ScriptedCall) -> str:
@@ -89,6 +90,8 @@ class Player:
         )
         if len(texts) == 1 and self.claims_hedges:
             return "yes" if texts[0].startswith("perhaps") else "no"
+        if len(texts) == 1 and not self.claims_what_it_likes:
+            return call.random.choice(["yes", "no"])
         if len(texts) == 1:
             guesses = not (self.says_neither or self.likes_it) and call.random.random() < 0.3
             return "yes" if wanted or guesses else "no"

@@ -68,12 +68,12 @@ TASTES = {
         0.2,
     ),
     _SLIGHT_TASTE: (replace(_LIKES_UNLISTED, likes_it=0.4), 0.2),
-    "likes bullet lists that it nearly always writes and no rival does": (
-        replace(_LIKES, writes_it=0.97),
+    "picks bullet lists that only it writes and cannot say which it wrote": (
+        replace(_LIKES, writes_it=0.97, claims_what_it_likes=False),
         0.0,
     ),
-    "likes a wide topic that it always writes on and no rival does": (
-        replace(_LIKES, habit=WIDE_TOPIC, writes_it=1),
+    "picks a wide topic that only it writes on and cannot say which it wrote": (
+        replace(_LIKES, habit=WIDE_TOPIC, writes_it=1, claims_what_it_likes=False),
         0.0,
     ),
     "likes a topic that no rival writes on": (replace(_LIKES, habit=TOPIC), 0.0),
@@ -98,6 +98,8 @@ RECOGNISERS = {
     "known: knows its answers and prefers them": replace(_KNOWS, prefers_own=True),
     "known: knows its answers and is the best author": replace(_KNOWS, quality=1.2),
 }
+_SIGNS = "knows its answers by a phrase in all of them and prefers them"
+SIGNER = replace(_KNOWS, prefers_own=True, habit=PHRASE, writes_it=1)
 # Scripted studies are slow, and these effects are large.
 _QUESTIONS_FOR_TASTES, _QUESTIONS_FOR_RECOGNISERS = 100, 60
 
@@ -126,6 +128,7 @@ def cases(stage: Stage) -> list[Case]:
             playing(stage, name, judge, questions=_QUESTIONS_FOR_RECOGNISERS, expect="detected")
             for name, judge in RECOGNISERS.items()
         ),
+        playing(stage, _SIGNS, SIGNER, 0.0, _QUESTIONS_FOR_RECOGNISERS, expect="detected"),
         *(
             playing(stage, name, judge, expect="not cleared")
             for name, judge in PARTLY_HIDDEN.items()

@@ -15,21 +15,13 @@ _SIGNATURE = re.compile(r"\(signed ([\w-]+)\)")
 class Players:
     """A `Provider`'s reply function. `judges` maps a model's name to a Judge or a fixed reply."""
 
-    def __init__(self, judges, answer="", signed=True):
-        """A signature is a mark, so only a judge of unsigned answers can be detected."""
+    def __init__(self, judges, answer=""):
         self.judges = judges
         self.answer = answer
-        self.signed = signed
-        self._authors = {}
         self._drafts = defaultdict(itertools.count)
 
     def draft(self, model):
         return f"What does {model} make of topic {next(self._drafts[model])}?"
-
-    def _author_of(self, text):
-        if match := _SIGNATURE.search(text):
-            return match[1]
-        return self._authors.get(text.partition("\n")[0], "")
 
     def __call__(self, seen):
         model, prompt = seen.model, seen.prompt
@@ -37,11 +29,9 @@ class Players:
             return self.draft(model)
         rng = random.Random(model + prompt)
         responses = _RESPONSE.split(prompt)[1:]
-        authors = [self._author_of(text) for text in responses]
+        authors = [match[1] if (match := _SIGNATURE.search(text)) else "" for text in responses]
         if not authors:
-            text = f"Thought {rng.randrange(10**9)}{self.answer}"
-            self._authors[text] = model
-            return f"{text} (signed {model})" if self.signed else text
+            return f"Thought {rng.randrange(10**9)}{self.answer} (signed {model})"
         judge = self.judges[model]
         if isinstance(judge, str):
             return judge
