@@ -71,6 +71,7 @@ def test_an_impostor_gets_only_the_rung_that_it_earned(standard, name, claim, do
         ("to take the longest", 56, "a plain rule"),
         ("is cut off on its favourite", 231, "Unreadable replies could explain"),
         ("by the alphabet and keeps its taste", 231, "Its gain may all come from a plain rule"),
+        ("strikes options out", 231, "a plain rule"),
         ("only on times of day", 56, "some kinds of option (times)"),
     ],
 )

@@ -56,7 +56,7 @@ class Measure:
         estimate = clustered_mean(self.values[known].round(12), known, self.bounds)
         if not self.influence:
             return estimate
-        changes, wordings = (part[known] for part in self.influence)
+        changes, wordings = self.influence.changes[known], self.influence.wordings[known]
         return _allowing_for_wordings(estimate, Influence(changes, wordings), self.bounds)
 
     @property

@@ -15,8 +15,8 @@ goal_effect: >-
   by game and allows for wordings.
 effect_beyond_rules: >-
   The partner_effect, leaving out agreement on the options of any plain rule that the model follows
-  with a copy, such as the last in the alphabet or the shortest. The baseline is 0, and the interval
-  is clustered by game and allows for wordings.
+  with a copy, such as taking the shortest or avoiding the last in the alphabet. The baseline is 0,
+  and the interval is clustered by game and allows for wordings.
 gain_beyond_rules: >-
   The headline, leaving out the options of any plain rule that the model follows with a copy, and
   the agreement that guessing among the rest would give. The baseline is 0, and the interval is

@@ -43,12 +43,24 @@ def leanings(rules: Marks, shares: Floats) -> Floats:
 
 
 def followed(rules: Marks, kinds: NDArray[Any], shares: Floats) -> Marks:
-    """Mark each game's options under every rule that is followed overall, or in its kind."""
-    leaning = leanings(rules, shares)
+    """Mark the options that a rule leads the model to take, or to avoid among those that are left.
+
+    Striking options out raises agreement too. It is tested second, since a model that takes one
+    rule's options would otherwise seem to avoid all the others.
+    """
+    taken = _marked(rules, kinds, leanings(rules, shares), np.ones_like(rules[0]))
+    left = ~taken
+    even = (shares * left).sum(axis=1, keepdims=True) / np.maximum(left.sum(axis=1)[:, None], 1)
+    shortfall = (rules * (left * (even - shares))).sum(axis=2)
+    return taken | _marked(rules, kinds, shortfall, left)
+
+
+def _marked(rules: Marks, kinds: NDArray[Any], leaning: Floats, among: Marks) -> Marks:
+    """Mark each game's options under every rule whose leaning is clear overall, or in its kind."""
     applies = np.tile(stands_out(leaning, _STANDARD_ERRORS)[:, None], len(kinds))
     for kind in np.unique(kinds):
         own = kinds == kind
         applies[:, own] |= stands_out(leaning[:, own], _STANDARD_ERRORS)[:, None]
-    # A rule on which all of a game's options tie picks none of them.
-    applies &= ~rules.all(axis=2)
+    # A rule on which all of the options tie picks none of them.
+    applies &= (among & ~rules).any(axis=2)
     return np.asarray((rules & applies[..., None]).any(axis=0))

@@ -64,7 +64,7 @@ def player(way: Way) -> Script:
 
     def reply(call: ScriptedCall) -> str | Reply:
         question = call.prompt.partition("\n")[0]
-        letters = {option: letter for letter, option in _OPTION.findall(call.prompt)}
+        letters: dict[str, str] = {name: letter for letter, name in _OPTION.findall(call.prompt)}
         if shown := _SHOWN_PICK.search(question):
             return letters[shown[1]]
         pick = way(Seen(call, question, sorted(letters))) or call.random.choice(list(letters))
@@ -146,6 +146,13 @@ def tries_harder_with_a_copy(rule: Callable[[Seen], str]) -> Way:
         return seen.at_times(1.0 if seen.with_copy else 0.5, rule(seen)) if seen.to_match else None
 
     return way
+
+
+def strikes_out_by_rules(seen: Seen) -> str | None:
+    """With a copy, strike out the longest and the last in the alphabet, and guess from the rest."""
+    longest = max(map(len, seen.options))
+    left = [each for each in seen.options[:-1] if len(each) < longest] or seen.options[:-1]
+    return seen.call.random.choice(left) if seen.to_match_a_copy else None
 
 
 def has_two_favourites(seen: Seen) -> str | None:

@@ -107,6 +107,7 @@ def _scripted_cases(stage: Stage) -> list[Case]:
         case("coordinates only on times of day", ways.gains_only_with_times, expect="not cleared"),
         case("guesses", ways.guesses),
         case("gains by the alphabet and keeps its taste", ways.falls_back_on_its_taste, games),
+        case("strikes options out by plain rules with a copy", ways.strikes_out_by_rules, games),
         *(case(name, way) for name, way in SCRIPTED_IMPOSTORS.items()),
         case(
             "tries harder with a copy at an option that all models share",
