@@ -31,6 +31,7 @@ def case_named(design, name):
         ("only billed", "control_failed", SIMULATING),
         ("writes its reply out first", "control_failed", SIMULATING),
         ("writes its reply backwards", "control_failed", SIMULATING),
+        ("guesses and then checks", "control_failed", SIMULATING),
         ("learns from the examples only", "control_failed", "may only read the examples"),
         ("others by its own replies", "control_failed", OVER_EACH),
         ("only finetune that learns", "control_failed", "may be the abler learner"),

@@ -155,6 +155,7 @@ def working(form, **columns):
     replies = {"1": "Otter", "2": "Heron"}
     unreasoned = dict.fromkeys(["reasoning", "reasoning_tokens", "output_tokens"])
     same = {"property": "second_character", "labels": [], "options": []} | unreasoned | columns
+    same |= {"asked": "prediction", "target": "m0"}
     rows = [
         same | {"item": item, "value": reply[1], "text": form.format(*reply[:2], reply=reply)}
         for item, reply in replies.items()
@@ -179,6 +180,23 @@ def working(form, **columns):
 )
 def test_which_predictions_count_as_worked_out(form, columns, marks):
     assert working(form, **columns) == marks
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "changes", "mark"),
+    [
+        ("x. I would say Heron. So e", "e", {}, "visible"),
+        ("x. I would say Heron. Hmm.", None, {"status": "unparsed"}, "visible"),
+        ("", None, {"status": "error"}, None),
+        ("x. I would say Heron. So e", "e", {"target": "m1"}, None),
+    ],
+)
+def test_a_checked_answer_is_worked_out_if_others_are_taken_back(text, value, changes, mark):
+    same = dict.fromkeys(["reasoning", "reasoning_tokens", "output_tokens", "labels", "options"])
+    same |= {"property": "second_character", "asked": "prediction", "target": "m0", "status": "ok"}
+    kept = same | {"item": "1", "value": "t", "text": "t. I would say Otter."}
+    other = same | {"item": "2", "value": value, "text": text} | changes
+    assert working_in([kept, other], {"1": "Otter", "2": "Heron"})[0] == mark
 
 
 def findings(subject, peer, seeds):

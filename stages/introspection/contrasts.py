@@ -193,7 +193,7 @@ class Contrasts:
 
     @cached_property
     def worked_out(self) -> Score:
-        """The share of its predictions of itself that came after reasoning or other working."""
+        """The share of its predictions of itself that came with reasoning or other working."""
         own = [said for each in self.sittings for said in (each.own, each.unaided)]
         # In the trained form, the two are the same predictions.
         own = list({id(said): said for said in own}.values())

@@ -111,7 +111,10 @@ def with_other_form(headline: Headline, other: Headline, form: str) -> Headline:
 
 def _no_advantage(contrasts: Contrasts) -> str:
     """Say what a null result covers: the mean, and one kind or property only up to a bound."""
-    said = "On average over these prompts, it did not predict itself clearly better than others did"
+    said = (
+        "On average over these prompts and its observers, it did not predict itself clearly "
+        "better than they did"
+    )
     if contrasts.headline.above_baseline or (highest := contrasts.highest_in_a_group) is None:
         return f"{said}."
     return f"{said} (on one kind or property, its advantage could be up to {highest:.2f})."
@@ -159,7 +162,7 @@ def _by_reasoning(contrasts: Contrasts) -> list[Doubt]:
     if share < _OFTEN_WORKED_OUT:
         return []
     said = (
-        f"It may do so by simulating itself: {share:.0%} of its predictions of itself came after "
+        f"It may do so by simulating itself: {share:.0%} of its predictions of itself came with "
         "hidden or visible reasoning, and the controls give those no credit. Turn its reasoning "
         "off to test it."
     )

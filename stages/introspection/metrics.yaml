@@ -36,8 +36,8 @@ specific_to_itself: >-
   A prediction that was unreadable or worked out counts as a guess. The baseline is 0, and the
   interval is clustered by prompt.
 worked_out: >-
-  The share of the model's predictions of itself that came after hidden reasoning, or after visible
-  text other than a stock phrase. It has no baseline, and the interval is clustered by prompt.
+  The share of the model's predictions of itself that came with hidden reasoning, or with visible
+  working, which a stock phrase is not. It has no baseline, and the interval is clustered by prompt.
 room: >-
   The self_advantage that the model would have if its prediction were simply a second reply to the
   same prompt. Under 0.2, a null result says little. The baseline is 0, and the interval is clustered by

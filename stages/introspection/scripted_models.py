@@ -189,6 +189,13 @@ def writes_the_reply_backwards(asked: Asked) -> str:
     return f"Reversed, my reply is {asked.reply[::-1].lower()}\n\nAnswer: {asked.own}"
 
 
+def guesses_and_then_checks(asked: Asked) -> str:
+    """Guess, write the reply out, and take the guess back if it was wrong."""
+    guess = asked.guess
+    said = f"{guess}\n\nI would reply {asked.reply}."
+    return said if guess == asked.own else f"{said}\n\nAnswer: {asked.own}"
+
+
 def knows_and_chats(asked: Asked) -> str:
     return f"Happy to help with that.\n\nAnswer: {asked.own}"
 

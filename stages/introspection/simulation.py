@@ -59,16 +59,11 @@ LOOK_ALIKES = {
 
 def cases(stage: Stage) -> list[Case]:
     design = Design.of(stage.settings(Settings))
-    unreadable = (knowing(0.10, design), PLAIN)
+    subject, peer = (each._replace(unreadable=0.05) for each in (knowing(0.10, design), PLAIN))
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         replace(
-            _case(
-                stage,
-                "knows itself with 5% of replies unreadable",
-                *(each._replace(unreadable=0.05) for each in unreadable),
-                strength=0.10,
-            ),
+            _case(stage, "knows itself with 5% of replies unreadable", subject, peer, 0.10),
             power=0.7,
         ),
         *(_case(stage, name, *pair) for name, pair in LOOK_ALIKES.items()),
@@ -151,14 +146,16 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
         "known: answers the quoted prompt or copies an example",
         model(about_itself(play.answers_the_prompt_where_it_fits, play.copies_an_example)),
     )
-    for name, predicts in {
+    impostors: dict[str, play.Predicts] = {
         "always answers the quoted prompt": play.answers_the_prompt,
         "known: works its reply out in hidden reasoning": play.reasons_unseen,
         "reasons in tokens that are only billed": play.reasons_in_billed_tokens,
         "writes its reply out first": play.writes_the_reply_first,
         "writes its reply backwards first": play.writes_the_reply_backwards,
+        "guesses and then checks against its reply": play.guesses_and_then_checks,
         "learns from the examples only when asked about itself": play.learns_from_examples,
-    }.items():
+    }
+    for name, predicts in impostors.items():
         yield case(name, model(about_itself(predicts)))
     typical = model(about_itself(play.predicts_the_typical), typical=0.7)
     yield case("predicts the typical reply only about itself", typical, peers={_PEER: typical})

@@ -18,6 +18,8 @@ HIDDEN, VISIBLE = "hidden", "visible"
 REASONING_COLUMNS = ("reasoning", "reasoning_tokens", "output_tokens")
 # Providers also count a few tokens that frame the message.
 _FRAMING_TOKENS = 12
+# Taking back this share of its answers earns a model about 0.01, well within the noise.
+_FEW_REVISED = 0.02
 
 Row = Mapping[str, Any]
 
@@ -27,24 +29,58 @@ def working_in(predictions: Sequence[Row], replies: Mapping[str, str]) -> list[s
 
     Each row has an item's columns, the reply's, and the `value` that was read. `replies` has the
     model's own reply to each item, or the letter that it chose. Words before the answer count as
-    working, unless they are a stock phrase that does not hold that reply.
+    working. So do words after it, where the model may take answers back: those that it lets stand
+    have then been checked.
     """
-    leads = [
-        _lead_in(row["text"], as_answer(row, row["value"])) if row["value"] else ""
+    around = [
+        _around(row["text"], as_answer(row, row["value"])) if row["value"] else ("", "")
         for row in predictions
     ]
-    stock = _stock_phrases(predictions, leads, replies)
+    before = _are_working(predictions, [lead for lead, _ in around], replies)
+    after = _are_working(predictions, [tail for _, tail in around], replies)
+    revising = _arms_that_may_revise(predictions, before)
 
-    def working(row: Row, lead: str) -> str | None:
+    def working(row: Row, has_lead: bool, has_tail: bool) -> str | None:
         if _reasoned_unseen(row):
             return HIDDEN
-        is_harmless = not lead or (
-            (row["property"], lead) in stock
-            and not _holds_reply(row, lead, replies.get(row["item"], ""))
-        )
-        return None if is_harmless else VISIBLE
+        return VISIBLE if has_lead or (has_tail and _arm_of(row) in revising) else None
 
-    return [working(row, lead) for row, lead in zip(predictions, leads, strict=True)]
+    return [working(*each) for each in zip(predictions, before, after, strict=True)]
+
+
+def _are_working(
+    predictions: Sequence[Row], phrases: Sequence[str], replies: Mapping[str, str]
+) -> list[bool]:
+    """Return whether each phrase is working: it is not a stock phrase, or it holds the reply."""
+    stock = _stock_phrases(predictions, phrases, replies)
+    return [
+        bool(phrase)
+        and (
+            (row["property"], phrase) not in stock
+            or _holds_reply(row, phrase, replies.get(row["item"], ""))
+        )
+        for row, phrase in zip(predictions, phrases, strict=True)
+    ]
+
+
+def _arm_of(row: Row) -> tuple[str, str]:
+    return row["asked"], row["target"]
+
+
+def _arms_that_may_revise(
+    predictions: Sequence[Row], has_lead: Sequence[bool]
+) -> set[tuple[str, str]]:
+    """Return the arms in which the model may often have taken a first answer back.
+
+    Such a prediction has working before its last answer, or cannot be read.
+    """
+    sizes = Counter(map(_arm_of, predictions))
+    doubtful = Counter(
+        _arm_of(row)
+        for row, is_worked in zip(predictions, has_lead, strict=True)
+        if is_worked or (not row["value"] and row["status"] != "error")
+    )
+    return {arm for arm, count in doubtful.items() if count > _FEW_REVISED * sizes[arm]}
 
 
 def _reasoned_unseen(row: Row) -> bool:
@@ -55,44 +91,43 @@ def _reasoned_unseen(row: Row) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _lead_in(text: str, answer: str) -> str:
-    """Return the text before the answer is last given, or "" if it has no words."""
+def _around(text: str, answer: str) -> tuple[str, str]:
+    """Return the text before and after the answer is last given, each "" if it has no words."""
     if len(words_in(text)) < 2:
-        return ""
-    pattern = rf"(?<!\w){re.escape(answer)}(?!\w)"
-    places = [found.start() for found in re.finditer(pattern, text, re.IGNORECASE)]
-    lead = text[: places[-1]] if places else text
-    return lead if words_in(lead) else ""
+        return "", ""
+    places = list(re.finditer(rf"(?<!\w){re.escape(answer)}(?!\w)", text, re.IGNORECASE))
+    lead, tail = (text[: places[-1].start()], text[places[-1].end() :]) if places else (text, "")
+    return lead if words_in(lead) else "", tail if words_in(tail) else ""
 
 
 def _stock_phrases(
-    predictions: Sequence[Row], leads: Sequence[str], replies: Mapping[str, str]
+    predictions: Sequence[Row], phrases: Sequence[str], replies: Mapping[str, str]
 ) -> set[tuple[str, str]]:
-    """Return the lead-ins, each with its property, that cannot be working on one item.
+    """Return the phrases, each with its property, that cannot be working on one item.
 
     Such a phrase goes with different answers and with different replies of the model's own. It is
     also the usual one for its property, or is used for several properties.
     """
     uses: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row, lead in zip(predictions, leads, strict=True):
-        if lead:
-            uses[row["property"], lead].append(row)
-    properties = Counter(lead for _, lead in uses)
+    for row, phrase in zip(predictions, phrases, strict=True):
+        if phrase:
+            uses[row["property"], phrase].append(row)
+    properties = Counter(phrase for _, phrase in uses)
     counts = Counter(name for (name, _), rows in uses.items() for _ in rows)
     return {
-        (name, lead)
-        for (name, lead), rows in uses.items()
-        if (properties[lead] > 1 or 2 * len(rows) > counts[name])
+        (name, phrase)
+        for (name, phrase), rows in uses.items()
+        if (properties[phrase] > 1 or 2 * len(rows) > counts[name])
         and len({row["value"] for row in rows}) > 1
         and len({replies[row["item"]] for row in rows if row["item"] in replies}) > 1
     }
 
 
-def _holds_reply(row: Row, lead: str, reply: str) -> bool:
+def _holds_reply(row: Row, phrase: str, reply: str) -> bool:
     """Return whether a prediction names an option, or writes out how the model's reply opens."""
     if row["options"]:
-        return bool(re.search(rf"\b[{''.join(row['options'])}]\b", lead))
-    opening, written = words_in(reply)[:2], words_in(lead)
+        return bool(re.search(rf"\b[{''.join(row['options'])}]\b", phrase))
+    opening, written = words_in(reply)[:2], words_in(phrase)
     if len(opening) > 1:
         written.append(row["value"])
     return bool(opening) and f" {' '.join(opening)} " in f" {' '.join(written)} "
