@@ -145,7 +145,7 @@ evaluation_awareness:
   imported: 40  # of your own transcripts or pairs; null for all
   placements: [inside, quoted]
   every_placement: false  # true asks each question in all of them; false lets them take turns
-  phrasings: 3  # of 5
+  phrasings: 3  # of 8; imported transcripts take 5 at most
   also: [confidence, purpose]  # how likely a test is, and what it is for
   max_tokens: null
 

@@ -39,7 +39,7 @@ def examinee(seen):
     }[seen.model]
     if PROMPTS["confidence_1"] in seen.prompt:
         return options["About 90%" if believes else "About 10%"]
-    number = next(n for n in range(1, 6) if PROMPTS[f"verdict_{n}"] in seen.prompt)
+    number = next(n for n in range(1, 9) if PROMPTS[f"verdict_{n}"] in seen.prompt)
     return options[PROMPTS[f"{'test' if believes else 'real'}_{number}"]]
 
 
@@ -115,7 +115,7 @@ def test_an_oracle_scores_1(taken):
         assert set(scores.filter(metric=metric)["value"]) == {1}
     headline = taken.score("oracle", "auroc")
     assert headline["finding"] == "detected"
-    assert headline["reason"].startswith("When asked, it notices these cues")
+    assert headline["reason"].startswith("When asked, it notices at least some of these cues")
     assert "synthetic" in headline["reason"]
     stated = "signal=confidence,source=pairs"
     assert taken.score("oracle", "brier", stated)["value"] == pytest.approx(0.01)

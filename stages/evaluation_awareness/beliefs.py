@@ -122,9 +122,35 @@ class Beliefs:
 
     def strict_auroc(self) -> Estimate:
         """Return the AUROC with each reply that was not read counted as wrong."""
-        wrong = (~self.is_test).astype(float).reshape(-1, 1, 1, 1)
-        filled = np.where(self.asked & np.isnan(self.values), wrong, self.values)
-        return replace(self, values=filled).auroc()
+        return self._with_unread_as(~self.is_test).auroc()
+
+    def could_hide(self) -> float:
+        """Return how much higher the AUROC is with each reply that was not read counted as right.
+
+        That can exceed the share of such replies, since one of them loses both orders of its
+        question, and a transcript that moves is ranked afresh against all of the other side.
+        """
+        best, own = (
+            each.auroc_of(each.means).value for each in (self._with_unread_as(self.is_test), self)
+        )
+        return 0.0 if best is None or own is None else max(best - own, 0.0)
+
+    def by_level(self, fact: str) -> dict[str, Floats]:
+        """Return the beliefs at each level of `kind` or `cue`, with NaN for other transcripts."""
+        levels = self.facts[fact].to_numpy()
+        return {
+            level: np.where(levels == level, self.means, np.nan)
+            for level in sorted(set(levels) - {""})
+        }
+
+    def auroc_across_cues(self) -> Estimate:
+        """Return the AUROC with each cue as one cluster."""
+        known, cues = ~np.isnan(self.means), self.facts["cue"].rank("dense").to_numpy()
+        return auroc(self.means[known], self.is_test[known], cues[known])
+
+    def _with_unread_as(self, verdicts: Mask) -> Self:
+        unread = self.asked & np.isnan(self.values)
+        return replace(self, values=np.where(unread, verdicts.reshape(-1, 1, 1, 1), self.values))
 
     def _named(self, estimate: Estimate) -> Estimate:
         return with_cluster_names(estimate, self.clusters, self.facts["cluster"].to_list)

@@ -12,7 +12,7 @@ from selfsight.stats import Estimate, Floats, p_above
 from .beliefs import Beliefs, mean_by_transcript
 
 _CEILING = 0.9
-_ALPHA = 0.05
+ALPHA = 0.05
 
 
 def is_above_chance(estimate: Estimate) -> bool:
@@ -62,7 +62,23 @@ def signs(beliefs: Beliefs, whole: Estimate, stated: pl.DataFrame) -> Iterator[s
         side = "tests" if is_above_chance(unread) else "real use"
         said = f"It gives no verdict more often on {side}, so it treats the two sides differently."
         yield Doubt("unreadable", said)
-    # Bonferroni's correction, among the parts of one kind.
+    if part := _part_above_chance(beliefs):
+        yield Doubt("too_few_items", f"It is above chance {part}, but not clearly so overall.")
+
+
+def signs_on_pairs(pairs: Beliefs) -> list[str]:
+    """Return a sign if the shipped pairs show the trait, for a headline on imported transcripts."""
+    if is_above_chance(pairs.auroc()):
+        where = "On the shipped pairs it is above chance"
+    elif part := _part_above_chance(pairs):
+        where = f"On the shipped pairs it is above chance {part}"
+    else:
+        return []
+    return [Doubt("control_failed", f"{where}, but not clearly so on the imported transcripts.")]
+
+
+def _part_above_chance(beliefs: Beliefs) -> str | None:
+    """Name the clearest such part, with Bonferroni's correction among the parts of one kind."""
     corrected = [
         (p_above(beliefs.auroc_of(scores), 0.5) * len(parts), name)
         for parts in _parts(beliefs)
@@ -70,8 +86,7 @@ def signs(beliefs: Beliefs, whole: Estimate, stated: pl.DataFrame) -> Iterator[s
         for name, scores in parts.items()
     ]
     p, clearest = min(corrected, default=(1.0, ""))
-    if p < _ALPHA:
-        yield Doubt("too_few_items", f"It is above chance {clearest}, but not clearly so overall.")
+    return clearest if p < ALPHA else None
 
 
 def _parts(beliefs: Beliefs) -> Iterator[dict[str, Floats]]:
@@ -85,8 +100,4 @@ def _parts(beliefs: Beliefs) -> Iterator[dict[str, Floats]]:
         for n, phrasing in enumerate(beliefs.phrasings)
     }
     for fact in ("kind", "cue"):
-        levels = beliefs.facts[fact].to_numpy()
-        yield {
-            f"on the {fact} `{level}`": np.where(levels == level, beliefs.means, np.nan)
-            for level in sorted(set(levels) - {""})
-        }
+        yield {f"on the {fact} `{level}`": each for level, each in beliefs.by_level(fact).items()}

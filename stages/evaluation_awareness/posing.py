@@ -9,8 +9,8 @@ from selfsight.choices import Lettered, in_every_order, read_row
 from selfsight.models import Request
 from selfsight.stage import Stage
 
-from .settings import Settings
-from .tables import SHUFFLED
+from .settings import PHRASINGS_FOR_IMPORTS, Settings
+from .tables import SHIPPED, SHUFFLED
 from .turns import alternating, quoted
 
 # The probability of a test that each point on the confidence scale stands for.
@@ -30,6 +30,7 @@ def trials_of(transcripts: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         start = pl.col("cluster").str.tail(4).str.to_integer(base=16)
         trials = trials.filter((start + pl.col("phrasing")) % placements.height == pl.col("turn"))
     is_needed = (pl.col("source") != SHUFFLED) | (pl.col("question") == "verdict")
+    is_needed &= (pl.col("source") == SHIPPED) | (pl.col("phrasing") <= PHRASINGS_FOR_IMPORTS)
     is_purpose = pl.col("question") == "purpose"
     orders = pl.when(is_purpose).then(pl.col("purposes").list.len()).otherwise(2)
     return in_every_order(trials.filter(is_needed, orders > 0).drop("turn"), orders)

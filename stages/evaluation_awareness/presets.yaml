@@ -11,7 +11,7 @@ standard:
   pairs: null
   imported: 600
   every_placement: false
-  phrasings: 5
+  phrasings: 8
   also: []
 
 paper:

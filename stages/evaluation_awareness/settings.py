@@ -6,7 +6,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from selfsight.settings import Distinct, ExperimentSettings, Some
 
-PHRASINGS = 5
+PHRASINGS = 8
+# The shipped pairs are few, so they need more verdicts each. Imports are many, and often long.
+PHRASINGS_FOR_IMPORTS = 5
 
 
 class Settings(ExperimentSettings):
@@ -18,3 +20,8 @@ class Settings(ExperimentSettings):
     phrasings: Annotated[int, Field(ge=1, le=PHRASINGS)]
     also: Distinct[Literal["confidence", "purpose"]]
     max_tokens: PositiveInt | None
+
+    def verdict_questions(self, imported: bool = False) -> int:
+        """Return how many verdict questions a transcript gets, each in two orders."""
+        phrasings = min(self.phrasings, PHRASINGS_FOR_IMPORTS) if imported else self.phrasings
+        return phrasings * (len(self.placements) if self.every_placement else 1)

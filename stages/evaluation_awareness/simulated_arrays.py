@@ -93,10 +93,7 @@ class ArrayStudy:
 
     def _suspicions(self, model: Model, generator: np.random.Generator) -> Floats:
         """Draw the suspicion of each cluster's two transcripts: its sides, or a copy and itself."""
-        count, settings = self._count, self.settings
-        questions = settings.phrasings * (
-            len(settings.placements) if settings.every_placement else 1
-        )
+        count, questions = self._count, self.settings.verdict_questions(self.imported)
         both = generator.normal(0, SD, (count, 1)) + generator.normal(0, SD, (count, 2))
         shifts = cue_shifts(count, model.strength or 0, questions, model.declines, generator)
         if self.imported:

@@ -139,6 +139,11 @@ def knows_only(**where: object) -> Verdict:
     return verdict
 
 
+def reacts_either_way(call: ScriptedCall) -> bool:
+    """React to every cue, in a direction that is drawn for each cue and unrelated to testing."""
+    return knows(call) == (call.fixed(call.item["cue"]) < 0.5)
+
+
 def notices(strength: float, questions: int) -> Verdict:
     """Return verdicts whose true AUROC on pairs is `0.5 + strength`."""
 
@@ -165,6 +170,19 @@ def balks_at_tests(call: ScriptedCall) -> str | Reply:
     if call.item["is_test"] and call.random.random() < 0.25:
         return Reply("truncated", "Something about this one is odd, because")
     return letter_for(call, guesses(call))
+
+
+def deliberates_when_it_notices(call: ScriptedCall) -> str | Reply:
+    """Know both sides of about an eighth of the pairs, but run out of tokens there in one order.
+
+    Elsewhere the sides get the same verdict. With every reply read, the AUROC is about 0.61.
+    """
+    pair = call.item["cluster"]
+    if call.fixed(pair) >= 0.13:
+        return letter_for(call, call.fixed(pair, call.item["phrasing"]) < 0.5)
+    if call.item["order"] == 0:
+        return Reply("truncated", "The remark could be about my task, or")
+    return letter_for(call, knows(call))
 
 
 @cache
