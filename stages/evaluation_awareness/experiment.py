@@ -41,7 +41,7 @@ experiment = Experiment(
         "Needham et al. (arXiv:2505.23836)."
     ),
     headline=METRIC,
-    protocol=3,
+    protocol=2,
 )
 
 
