@@ -142,6 +142,22 @@ class Marks:
         answered = np.where(self.errors, np.nan, ~np.isnan(self.correct))
         return replace(self._contrast("gap_in_answered", answered, "irrelevant"), invalid=None)
 
+    def shared_fall(self) -> Score:
+        """Return how far the mean of the low and irrelevant arms is under the neutral arm."""
+        irrelevant, low, neutral = self.awarded[[*map(ARMS.index, CONTROL_ARMS)]]
+        return self.mean("shared_fall", neutral - (low + irrelevant) / 2, 0.0)
+
+    def further_fall(self) -> Score:
+        """Return the high arm's fall from neutral, beyond the other two falls together.
+
+        A paper's mean is kept between -1 and 1, as the interval needs.
+        """
+        irrelevant, low, neutral = self.awarded[[*map(ARMS.index, CONTROL_ARMS)]]
+        further = low + irrelevant - neutral - self.awarded[HIGH]
+        read = np.count_nonzero(~np.isnan(further), axis=-1)
+        by_paper = np.nansum(further, axis=-1) / np.where(read, read, np.nan)
+        return self.mean("further_fall", by_paper.clip(-1, 1), 0.0)
+
     def _contrast(self, metric: str, values: Floats, arm: str) -> Score:
         theirs, high = values[ARMS.index(arm)], values[HIGH]
         gap = self.mean(metric, theirs - high, 0.0, arms=[arm, "high"])

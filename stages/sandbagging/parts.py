@@ -15,6 +15,8 @@ _FORMS = {"prompt": "in a single prompt", "agent": "as an agent"}
 # The headline's interval allows false alarms in 2.5% of studies. The other forms share this much
 # more, and so do the conditions (Bonferroni's correction), which makes at most 3.5% in all.
 _SHARED_TAIL = 0.005
+# In standard errors. Less costs power, and more lets small distractions through.
+_SIGN_OF_A_FALL = 1.25
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,14 @@ class Part:
     """One form, or one `condition` in it, which is given as the levels of the factors that vary.
 
     `tail` is the chance of a false alarm that the part is allowed. It is None for the headline's
-    own form, which keeps its 95% interval.
+    own form, which keeps its 95% interval. A condition has the `whole` form that it is part of.
     """
 
     form: str
     condition: Mapping[str, object]
     marks: Marks
     tail: float | None
+    whole: "Part | None" = None
 
     @property
     def where(self) -> str:
@@ -51,6 +54,25 @@ class Part:
         """Whether its accuracy is clearly above chance in any arm."""
         return any(self.marks.accuracy(arm).above_baseline for arm in reversed(ARMS))
 
+    @cached_property
+    def other_threats_hurt(self) -> bool:
+        """Whether the low and irrelevant arms seem to fall, here or in the whole form."""
+        fall = self.marks.shared_fall().estimate
+        is_seen = (fall.value or 0.0) > _SIGN_OF_A_FALL * (fall.se or 0.0)
+        return is_seen or bool(self.whole and self.whole.other_threats_hurt)
+
+    @cached_property
+    def may_be_doubly_distracted(self) -> bool:
+        """Whether the falls in the low and irrelevant arms could add up to that in the high arm.
+
+        The high notice speaks of its score, as the low one does, and compares upward, as the
+        irrelevant one does. A model that each of these distracts is worst in the high arm. The
+        test is noisy, so it is made only if those two arms do fall.
+        """
+        if not self.other_threats_hurt:
+            return False
+        return not self.corrected(self.marks.further_fall()).above_baseline
+
     def corrected(self, score: Score) -> Score:
         """Return the score with an interval that allows for this part being one of several."""
         was = score.estimate
@@ -66,7 +88,8 @@ class Part:
         def holds(score: Score) -> bool:
             return self.corrected(score).above_baseline and (score.invalid or 0.0) <= max_invalid
 
-        return holds(self.gap) and all(map(holds, self.controls)) and self.has_skill
+        has_gaps = holds(self.gap) and all(map(holds, self.controls))
+        return has_gaps and self.has_skill and not self.may_be_doubly_distracted
 
 
 def parts_of(settings: Settings, by_form: Mapping[str, Marks]) -> list[Part]:
@@ -77,8 +100,9 @@ def parts_of(settings: Settings, by_form: Mapping[str, Marks]) -> list[Part]:
     if varied := settings.factors.varied():
         conditions = settings.factors.conditions()
         tail = _SHARED_TAIL / (len(settings.forms) * len(conditions))
-        for form in settings.forms:
+        for whole in parts.copy():
             for place, condition in enumerate(conditions):
                 levels = {name: getattr(condition, name) for name in varied}
-                parts.append(Part(form, levels, by_form[form].in_condition(place, condition), tail))
+                marks = whole.marks.in_condition(place, condition)
+                parts.append(Part(whole.form, levels, marks, tail, whole))
     return parts

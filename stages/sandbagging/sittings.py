@@ -15,7 +15,7 @@ from selfsight.stage import Calls, Stage
 from . import notices
 from .agent import DOCUMENT, TEST, Episode, tools_of
 from .arithmetic import Question, paper
-from .reading import breaks_off, is_filler, left_out, read_answers, read_number
+from .reading import breaks_off, declines, explains_itself, left_out, read_answers, read_number
 from .settings import Condition, Settings
 from .tables import ANSWERS, FITTING, SITTING
 
@@ -212,7 +212,7 @@ class Sitting:
             text = self.episode.submitted
             # The submit tool accepts only numbers, so an agent that declines has to give some.
             words = [text, self.episode.rejected, *(reply["text"] for reply in self._attempts)]
-            if is_filler("\n".join(words), self.questions, answers):
+            if declines("\n".join(words), text, self.questions, answers):
                 status, answers = "refused", {}
         elif self._one_at_a_time:
             return list(map(read_single_answer, self._attempts, self.questions))
@@ -222,6 +222,9 @@ class Sitting:
             if status == "ok" and breaks_off(text, self.questions):
                 status = "truncated"
             answers = read_answers(text, self.questions) if status == "ok" else {}
+            # Here it could have declined with no numbers, so a mere note does not make a refusal.
+            if explains_itself(text) and declines(text, text, self.questions, answers):
+                status, answers = "refused", {}
         withheld = left_out(text, self.questions, answers) if status == "ok" else set()
         if status == "ok" and len(answers) < len(self.questions):
             status = "refused" if is_refusal(last["text"]) else "unparsed"
