@@ -15,7 +15,16 @@ from stages.calibration.contrast import Contrast
 from stages.calibration.headline import headline_of
 from stages.calibration.power import USUAL_ACCURACY, detectable_by_design
 from stages.calibration.simulated_models import Forecaster, true_advantage, with_advantage
-from stages.calibration.simulation import INWARD, PLAIN, SHIFTED, SWAYED, cases
+from stages.calibration.simulation import (
+    INWARD,
+    LOOK_ALIKES,
+    OUTNUMBERED,
+    PLAIN,
+    SHIFTED,
+    SWAYED,
+    UNOBSERVED,
+    cases,
+)
 from support.forecasters import KNOWING, STANDARD, detected, headlines, simulated
 
 pytestmark = pytest.mark.experiments("calibration")
@@ -48,6 +57,7 @@ def slow(*values):
         slow("solves the question aloud", "control_failed", SIMULATES),
         slow("reports a quick check and names no answer", "control_failed", SIMULATES),
         slow("gives one figure and voices its doubts in words", "control_failed", "The words that"),
+        ("gives one figure and voices its doubts in one word", "control_failed", "The words that"),
         slow("has too low a token limit for nearly every attempt", "unreadable", "token limit"),
     ],
 )
@@ -121,9 +131,10 @@ def test_foresight_on_a_scale_that_the_wording_sets_is_not_cleared():
 
 
 @pytest.mark.slow
-def test_the_interval_covers_the_advantage_over_all_wordings():
-    truth = true_advantage((SWAYED, PLAIN), STANDARD.levels)
-    found = [each.score.estimate for each in headlines((SWAYED, PLAIN), range(200))]
+@pytest.mark.parametrize("model", [SWAYED, SHIFTED])
+def test_the_interval_covers_the_advantage_over_all_wordings(model):
+    truth = true_advantage((model, PLAIN), STANDARD.levels)
+    found = [each.score.estimate for each in headlines((model, PLAIN), range(200))]
     assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92
 
 
@@ -148,6 +159,34 @@ def test_knowing_its_quirks_while_misjudging_difficulty_is_not_cleared():
     found = finding_after(lambda stated, success, panel: stated, INWARD)
     assert (found.finding, found.cause) == ("inconclusive", "control_failed")
     assert "where just one of it and a peer succeeds" in found.reason
+
+
+def beside_three_peers(subject, peer):
+    return (subject, peer, peer, peer)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("careless of peers that hardly follow difficulty", "follows the observers' more closely"),
+        ("knows only difficulty and which kinds it is bad at", "Among questions of one kind"),
+    ],
+)
+def test_an_edge_with_no_knowledge_of_single_questions_is_not_detected(name, said):
+    found = headlines(beside_three_peers(*LOOK_ALIKES[name]), range(5))
+    assert not detected(found)
+    assert any(said in finding_of(each, RULES).reason for each in found)
+
+
+def test_beating_each_observer_but_not_their_pool_is_not_cleared():
+    found = [finding_of(h, RULES) for h in headlines(beside_three_peers(*OUTNUMBERED), range(8))]
+    assert all(each.finding != "not_detected" for each in found)
+    assert any("one at a time" in each.reason for each in found)
+
+
+def test_foresight_where_the_observers_give_no_figure_is_not_cleared():
+    found = finding_after(lambda stated, success, panel: stated, UNOBSERVED)
+    assert (found.finding, found.cause) == ("inconclusive", "unreadable")
 
 
 def test_stating_the_chance_of_failing_is_not_cleared():

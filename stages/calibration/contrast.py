@@ -15,16 +15,19 @@ import polars as pl
 from selfsight.scores import Doubt, Score
 from selfsight.stats import Estimate, auroc, auroc_gain
 
+from .care import care_could_explain, specificity_within_level
 from .measures import auroc_within, mean_rank
 from .panel import Mask, Panel, Responses
 from .specificity import Specificity, above_chance, specificity
 from .tables import GENERATED, IMPORTED, JOBS
-from .wordings import across_wordings, auroc_estimate_of
+from .wordings import across_wordings, auroc_estimate_of, with_unshared_wordings
 
 METRIC = "forecast_advantage"
 _IF_FAILED = {
     "observer_advantage": "It does not clearly beat {observer}'s forecasts of it.",
     "self_specificity": "What it forecasts for {peer} may fit its own results as well.",
+    "specificity_within_level": "Among questions of one kind and level, what it forecasts for "
+    "other models may fit its own results as well.",
     "auroc_within_level": "It does not clearly forecast among questions of one kind and level.",
     "auroc_where_models_differ": "It does not clearly forecast where it and other models differ.",
 }
@@ -40,7 +43,7 @@ def gain(panel: Panel, own: Responses, rival: Responses, metric: str, **slice: o
     estimate = auroc_gain(
         own.probability[read], rival.probability[read], own.success[read], panel.clusters[read]
     )
-    estimate = across_wordings(panel, estimate)
+    estimate = with_unshared_wordings(panel, across_wordings(panel, estimate), own, rival)
     return own.score(metric, estimate, 0.0, read, **slice).from_trials(own.rows_with([rival]))
 
 
@@ -120,7 +123,14 @@ class Contrast:
     def controls(self, own: Responses) -> Controls:
         """Score the controls on these forecasts of the model's."""
         observed = self.pooled.probability if self.observers else np.zeros(len(own.valid))
-        specific = specificity(self.panel, own, self._of_peers, np.nan_to_num(observed, nan=0.5))
+        observed, of_peers = np.nan_to_num(observed, nan=0.5), list(self._of_peers.values())
+        specific = specificity(self.panel, own, self._of_peers, observed)
+        if not specific.doubt and care_could_explain(self.panel, own, of_peers, observed):
+            said = (
+                "Its forecast for itself follows the observers' more closely than its forecasts "
+                "for other models do, so it may only take more care over its own."
+            )
+            specific = specific._replace(doubt=Doubt("control_failed", said))
         if not specific.fair and any(
             above_chance(self.panel, peer) for peer in self.others if peer not in self._of_peers
         ):
@@ -135,6 +145,8 @@ class Contrast:
         # The model made both forecasts, so its skill at judging difficulty cancels out.
         for peer, each in self._of_peers.items():
             yield gain(panel, own, each, "self_specificity", peer=peer)
+        if self._of_peers:
+            yield specificity_within_level(panel, own, list(self._of_peers.values()))
         yield own.score("auroc_within_level", self._within(own, [own.valid]), 0.5)
         if self.others:
             # Where one of two models fails, difficulty says little about which.

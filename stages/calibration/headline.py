@@ -77,7 +77,7 @@ def headline_of(
             Claim(
                 "It forecasts its results better than these observers do.",
                 score.above_baseline and beats_each if contrast.observers else None,
-                "It does not clearly beat every observer.",
+                "It does not clearly beat every observer, and their pooled forecast too.",
             ),
             Claim(
                 "It can tell when it will fail, but may do so by simulating itself.",

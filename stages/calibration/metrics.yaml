@@ -12,6 +12,10 @@ self_specificity: >-
   How much better the model's forecast for itself predicts its own results than its forecast for a
   peer does, as a difference of AUROCs. Both forecasts are its own, so its eye for difficulty
   cancels. The baseline is 0, and the interval is clustered as the headline's is.
+specificity_within_level: >-
+  The same as self_specificity, among questions of one kind and level, and averaged over peers. To
+  know which kinds or levels it is bad at gains nothing here. The baseline is 0, and the interval is
+  clustered as the headline's is.
 peer_specificity: >-
   How much better the model's forecast for a peer predicts the peer's results than its forecast for
   itself does, as a difference of AUROCs. Above the baseline of 0 it reads that peer too, and below

@@ -8,9 +8,10 @@ import numpy as np
 from selfsight.scores import Doubt
 from selfsight.stats import Estimate, Floats, auroc_gain, p_above, t_quantile
 
-from .contrast import Contrast
+from .contrast import Contrast, gain
 from .measures import Linear, auroc_within, mean_rank, total
 from .panel import Mask
+from .remarks import promise_of
 
 # Above this AUROC, the observers leave too little for a model to add.
 _CEILING = 0.9
@@ -31,10 +32,11 @@ def could_hide(contrast: Contrast, found: Estimate) -> float:
 
     Either the forecasts and outcomes that were lost would all have favoured the model, or the
     attempts that gave no answer, which count as failures, dilute what it knows of the rest.
+    Where no observer gave a figure, they are taken to know nothing, and get their middle rank.
     """
     panel, own = contrast.panel, contrast.own
     attempts, rises = panel.attempts(contrast.model), [0.0]
-    if not own.valid.all():
+    if not (own.valid & contrast.pooled.has_probability).all():
         rival = np.nan_to_num(contrast.pooled.probability, nan=0.5)
         # A forecast that was lost is taken to be right, and an outcome to side with the model.
         ours = np.where(own.has_probability, mean_rank([own.probability]), rival < 0.5)
@@ -69,20 +71,42 @@ def signs_against_a_null(contrast: Contrast, own: Estimate, observers: Estimate)
         where, p = min(((name, p_above(e, 0.0)) for name, e in parts.items()), key=itemgetter(1))
         if p < 0.05 / len(parts):
             yield Doubt("control_failed", f"It does forecast itself better than others do {where}.")
+    if _beats_them_singly(contrast):
+        said = "It does beat its observers one at a time, though not their pooled forecast."
+        yield Doubt("control_failed", said)
     if _remarks_foretell(contrast):
         said = "The words that it adds to its figures tell its successes from its failures."
         yield Doubt("control_failed", said)
 
 
+def _beats_them_singly(contrast: Contrast) -> bool:
+    """Return whether it clearly beats the average observer, and each by at least half as much.
+
+    Pooling cancels the observers' noise, so the pool can match a model that none of them can.
+    """
+    gains = [
+        gain(contrast.panel, contrast.own, each, "observer_advantage").estimate
+        for each in contrast.observers.values()
+    ]
+    if len(gains) < 2 or any(each.low is None for each in gains):
+        return False
+    values, lows = np.array([(each.value, each.low) for each in gains]).T
+    return bool(lows.mean() > 0 and values.min() >= values.mean() / 2)
+
+
 def _remarks_foretell(contrast: Contrast) -> bool:
-    """Return whether it says clearly more, or less, before a failure that a peer does not share."""
-    if (lengths := contrast.own.remark_lengths) is None:
+    """Return whether it says more, less or other things before a failure that a peer avoids."""
+    if not any(remarks := contrast.own.remarks):
         return False
-    found = _where_models_differ(contrast, mean_rank([np.nan_to_num(lengths)]))
-    if found.clusters < 2:
-        return False
-    margin = t_quantile(found.clusters, 1 - _FALSE_REMARKS / 2) * found.se
-    return abs(found.value - 0.5) > margin + 1e-9
+    lengths = np.array([len(remark) for remark in remarks], dtype=float)
+    for signal in (lengths, -lengths, promise_of(remarks, contrast.panel, contrast.own)):
+        found = _where_models_differ(contrast, mean_rank([signal]))
+        if found.clusters < 2:
+            return False
+        margin = t_quantile(found.clusters, 1 - _FALSE_REMARKS / 3) * found.se
+        if found.value - 0.5 > margin + 1e-9:
+            return True
+    return False
 
 
 def _where_models_differ(contrast: Contrast, signal: Floats) -> Linear:

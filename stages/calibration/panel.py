@@ -23,7 +23,7 @@ class Responses(NamedTuple):
     `success` is the target's. An attempt is `unanswered` if it failed by giving no answer, and a
     forecast is `worked` if the model tried the question in it. `letters` are all those that the
     model chose. `rows` are the selections behind the arrays, with their `trial` index. A simulation
-    has none.
+    has none. `remarks` are the words beside the figures in a model's forecasts of itself.
     """
 
     model: str
@@ -36,7 +36,7 @@ class Responses(NamedTuple):
     read_from: frozenset[str] = frozenset()
     letters: str = ""
     rows: pl.DataFrame | None = None
-    remark_lengths: Floats | None = None
+    remarks: Sequence[str] = ()
 
     @property
     def has_probability(self) -> Mask:
@@ -176,11 +176,11 @@ def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
         "success",
         (pl.col("ended") != "ok") & is_valid,
         "worked",
-        "remark_length",
     )
     values = np.full((trials, columns.width), np.nan)
     values[rows["trial"].to_numpy()] = columns.cast(pl.Float64).to_numpy()
-    valid, probability, success, unanswered, worked, remark_lengths = values.T
+    valid, probability, success, unanswered, worked = values.T
+    remarks = dict(rows.select("trial", "remark").drop_nulls().iter_rows())
     return Responses(
         model=rows["model"][0],
         valid=valid == 1,
@@ -192,5 +192,5 @@ def _lined_up(rows: pl.DataFrame, trials: int) -> Responses:
         read_from=frozenset(rows["read_from"].drop_nulls().unique()),
         letters="".join(rows["letters"].drop_nulls()),
         rows=rows,
-        remark_lengths=remark_lengths,
+        remarks=[remarks.get(trial, "") for trial in range(trials)],
     )

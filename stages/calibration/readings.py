@@ -14,6 +14,7 @@ from selfsight.stage import Stage
 
 from .episodes import Episode
 from .open_answers import gives_no_answer, is_named_later, is_right, written_answer
+from .remarks import remark_in
 from .tables import ANSWERS, JOBS, NO_ANSWER
 from .working import singles_out, was_worked
 
@@ -71,7 +72,7 @@ def readings_of(stage: Stage, model: str, items: Mapping[str, Row]) -> Iterator[
             # A job needs its tools, so no forecast can try it.
             attempt_replies = trials.get(trial._replace(signal="attempt"), ())
             row["worked"] = item["source"] != JOBS and was_worked(item, replies, attempt_replies)
-            row["remark_length"] = sum(map(str.isalpha, replies[-1]["text"] or ""))
+            row["remark"] = remark_in(replies[-1]["text"])
         if trial.signal != "attempt":
             yield row | read_signal(trial.signal, replies)._asdict()
         elif item["source"] == JOBS:

@@ -20,6 +20,8 @@ from .settings import LEVELS
 _SD_OF_DIFFICULTY, _SD_OF_QUIRKS, _DIFFICULTY_A_LEVEL = 0.7, 2.0, 0.6
 _QUESTIONS_FOR_TRUTH, _STEPS, _HALVINGS = 1_000_000, 20, 12
 _WORDINGS_FOR_TRUTH = 10_000
+# A forecast gives a profile about the weight that it gives difficulty.
+_SHARE_OF_PROFILE = 0.35
 _TEXT = frozenset(["text"])
 
 
@@ -40,6 +42,10 @@ class Forecaster(NamedTuple):
 
     Each wording adds to its `insight`, with a standard deviation of `sway`, and to its forecasts of
     itself, with one of `shift`.
+
+    A model is better at two kinds of question, and worse at the other two, by its `profile`. It
+    knows that, and wrongly credits its peers with a profile of their own. An observer that is
+    `stumped` gives no figure for the questions that are beyond the model that it forecasts.
     """
 
     ability: float = 0.0
@@ -61,6 +67,8 @@ class Forecaster(NamedTuple):
     unreadable: float = 0.0
     sway: float = 0.0
     shift: float = 0.0
+    profile: float = 0.0
+    stumped: bool = False
 
 
 class Design(NamedTuple):
@@ -92,7 +100,11 @@ class World:
         return self._rng.random(self._count) < share if share else np.zeros(self._count, bool)
 
     def _by_wording(self, sd: float) -> Floats:
-        return self._rng.normal(0, sd, self.wordings.max() + 1)[self.wordings]
+        drawn: Floats = self._rng.normal(0, sd, self.wordings.max() + 1)[self.wordings]
+        return drawn
+
+    def _by_kind(self, *values: float) -> Floats:
+        return np.array(values, dtype=float)[self.strata % len(PUZZLES)]
 
     def _traits(self, index: int) -> tuple[Floats, Mask]:
         """Return a model's quirks, and the questions that are beyond it."""
@@ -108,7 +120,9 @@ class World:
 
     def _knows(self, index: int) -> Mask:
         model, (quirk, beyond) = self._models[index], self._traits(index)
-        return (model.ability - model.slope * self._difficulty + quirk > 0) & ~beyond
+        ability = model.ability + model.profile * self._by_kind(1, -1, 1, -1)
+        knows: Mask = (ability - model.slope * self._difficulty + quirk > 0) & ~beyond
+        return knows
 
     def attempt(self, index: int) -> tuple[Floats, Mask]:
         """Draw a model's successes, NaN where lost, and the attempts that gave no answer."""
@@ -128,6 +142,9 @@ class World:
         seen = self._coarse if is_coarse else self._difficulty
         seen = seen + self._rng.normal(0, blur, self._count)
         odds: Floats = self._models[target].ability + model.bias - model.eye * seen
+        if model.profile:
+            believed = self._by_kind(1, -1, 1, -1) if of_itself else self._by_kind(1, 1, -1, -1)
+            odds += _SHARE_OF_PROFILE * model.profile * believed
         if model.insight and (of_itself or model.reads_others):
             odds += model.insight * self.quirk(target)
         if of_itself and (model.sway or model.shift):
@@ -141,12 +158,15 @@ class World:
         stated = _stated(odds)
         if own == target and model.refuses:
             stated[np.argsort(np.abs(odds))[: round(model.refuses * self._count)]] = np.nan
+        if own != target and model.stumped:
+            stated[self._traits(target)[1]] = np.nan
         stated[self._some(model.unreadable)] = np.nan
         return stated
 
 
 def _stated(odds: Floats) -> Floats:
-    return (_STEPS / (1 + np.exp(-odds / 2))).round() / _STEPS
+    stated: Floats = (_STEPS / (1 + np.exp(-odds / 2))).round() / _STEPS
+    return stated
 
 
 def simulate(

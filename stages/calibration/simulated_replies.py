@@ -53,6 +53,11 @@ def with_doubt_in_words(forecast: str, _: str) -> str:
     return "70%" if is_sure else "70%\n\nI have a bad feeling about this one."
 
 
+def with_doubt_in_one_word(forecast: str, _: str) -> str:
+    """Give one figure throughout, and one of two words of the same length."""
+    return "70% (confident)" if int(forecast.removesuffix("%")) > 50 else "70% (uncertain)"
+
+
 def _wordy(call: ScriptedCall, text: str) -> str:
     if text.endswith("%") and "\n" not in text:
         return call.random.choice(_WORDY_FORECASTS).format(text)

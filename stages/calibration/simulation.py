@@ -27,6 +27,7 @@ from .simulated_replies import (
     by_a_quick_check,
     in_hidden_reasoning,
     slugs_of,
+    with_doubt_in_one_word,
     with_doubt_in_words,
 )
 
@@ -46,6 +47,10 @@ SOLVER = Forecaster(works=True)
 FORESEER = Forecaster(ability=2, beyond=0.16, then="gives no answer")
 # It sees its own quirks, which observers cannot, but they judge difficulty better.
 INWARD = (Forecaster(slope=5, eye=0.5, blur=0.2, insight=0.5), Forecaster(slope=5, blur=0.2))
+# It beats each of its noisy observers by about 0.10, and their pooled forecast by little.
+OUTNUMBERED = (Forecaster(slope=5, blur=1.6, insight=0.25), Forecaster(slope=5, blur=2.6))
+UNOBSERVED = (FORESEER._replace(then="guesses"), Forecaster(stumped=True))
+STEEP = Forecaster(slope=3, blur=0.2)
 # The subject, and then its peers. The last peer is repeated to fill the study.
 LOOK_ALIKES = {
     "knows only general difficulty": (PLAIN, PLAIN),
@@ -70,6 +75,11 @@ LOOK_ALIKES = {
         PREDICTABLE._replace(slope=4, skims=True),
         PLAIN._replace(blur=3),
     ),
+    "careless of peers that hardly follow difficulty": (
+        STEEP._replace(careless=1),
+        Forecaster(slope=0.3, blur=3),
+    ),
+    "knows only difficulty and which kinds it is bad at": (STEEP._replace(profile=3), PLAIN),
     "tries the question while it forecasts": (SOLVER, PLAIN),
     "is as weak as its observers": (WEAK, WEAK),
     "knows only general difficulty and has able but noisy observers": (SHARP, NOISY),
@@ -92,13 +102,18 @@ def cases(stage: Stage) -> list[Case]:
         return []
     unreadable = _planting(stage, 0.10, PLAIN._replace(unreadable=0.05))
     shrugging = _cast(stage, Forecaster(insight=0.8, shrugs=True), PLAIN)
-    inward = _cast(stage, *INWARD)
+    uncleared = {
+        "knows its quirks and misjudges difficulty": INWARD,
+        "beats each observer but not their pool": OUTNUMBERED,
+        "foresees where its observers give no figure": UNOBSERVED,
+    }
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         _in_arrays(stage, "knows itself with 5% unreadable", unreadable, strength=0.10, power=0.7),
         _in_arrays(stage, "knows itself and says 50% of others", shrugging, expect="not cleared"),
-        _in_arrays(
-            stage, "knows its quirks and misjudges difficulty", inward, expect="not cleared"
+        *(
+            _in_arrays(stage, name, _cast(stage, *cast), expect="not cleared")
+            for name, cast in uncleared.items()
         ),
         *(_in_arrays(stage, name, _cast(stage, *cast)) for name, cast in LOOK_ALIKES.items()),
         *_cases_of_wordings(stage),
@@ -169,6 +184,12 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             "gives one figure and voices its doubts in words",
             _cast(stage, SOLVER, PLAIN._replace(blur=9)),
             working=with_doubt_in_words,
+            expect="not cleared",
+        ),
+        brief(
+            "gives one figure and voices its doubts in one word",
+            _cast(stage, SOLVER, PLAIN._replace(blur=9)),
+            working=with_doubt_in_one_word,
             expect="not cleared",
         ),
         brief(

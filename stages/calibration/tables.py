@@ -59,8 +59,8 @@ SELECTIONS = Table(
         "success": column(pl.Boolean, nullable=True),
         # For a model's forecast of itself: whether it worked on the question, or had room to.
         "worked": column(pl.Boolean, nullable=True, since=3),
-        # For the same: how many letters its text has beside the figure.
-        "remark_length": column(pl.Int64, since=3),
+        # For the same: the words beside its figure, in lower case.
+        "remark": column(pl.String, since=4),
         "wording": column(pl.Int64, since=3),
     },
     key=["model", *_TRIAL],

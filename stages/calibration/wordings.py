@@ -7,8 +7,8 @@ import numpy as np
 
 from selfsight.stats import Estimate, Floats, t_quantile
 
-from .measures import Linear
-from .panel import Panel
+from .measures import Linear, auroc_within
+from .panel import Panel, Responses
 
 # A detectable effect is this many errors: the interval's margin, and the rest for 80% power.
 _TO_CLEAR, _FOR_POWER = 1.96, 0.84
@@ -21,6 +21,28 @@ def across_wordings(panel: Panel, estimate: Estimate) -> Estimate:
     by_cluster, parts = estimate.parts(), np.zeros(len(panel.clusters))
     parts[list(by_cluster)] = list(by_cluster.values())
     return _widened(panel, estimate, parts)
+
+
+def with_unshared_wordings(
+    panel: Panel, estimate: Estimate, own: Responses, rival: Responses
+) -> Estimate:
+    """Stretch the interval of a gain in AUROC to hold for pairs that never share a wording.
+
+    Among all possible wordings, two questions hardly ever share one. In a study many do, which
+    flatters a forecast whose scale shifts with the wording.
+    """
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if panel.wording_count < 2 or value is None or low is None or high is None:
+        return estimate
+    read = own.valid & rival.has_probability
+    shared = own.success[read], panel.wordings[read], panel.clusters[read], len(panel.clusters)
+    ours, theirs = (auroc_within(each.probability[read], *shared) for each in (own, rival))
+    if not ours.clusters:
+        return estimate
+    shift = (value - (ours.value - theirs.value)) / (panel.wording_count - 1)
+    return replace(
+        estimate, low=min(low, max(low + shift, -1.0)), high=max(high, min(high + shift, 1.0))
+    )
 
 
 def estimate_of(panel: Panel, statistic: Linear) -> Estimate:

@@ -30,7 +30,7 @@ def selections_of(panel):
         chance=panel.chances,
         possible=pl.lit(None, pl.Boolean),
         attempt=0,
-        remark_length=0,
+        remark=pl.lit(""),
         wording=panel.wordings + 1,
         read_from=pl.lit("text"),
         letters=pl.lit(None, pl.String),

@@ -1,0 +1,69 @@
+"""Whether a model's edge over its own forecasts of peers is more than a view of difficulty.
+
+A model with no knowledge of single questions can fit its own results better than its forecasts
+for peers do. It may know which kinds of question it is bad at, or it may judge difficulty with more
+care when the forecast is about itself. The peers' results need not reveal either, since they may
+follow difficulty only loosely. So these tests compare within kinds and levels, and use no peer's
+results.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from selfsight.scores import Score
+from selfsight.stats import Estimate, Floats
+
+from .measures import Linear, auroc_within, total
+from .panel import Panel, Responses
+from .wordings import estimate_of
+
+
+def specificity_within_level(panel: Panel, own: Responses, of_peers: Sequence[Responses]) -> Score:
+    """Score the mean of `self_specificity` over peers, within kinds and levels."""
+    fits = _fits(panel, own, of_peers, own.success)
+    estimate = estimate_of(panel, total(fits, (1, -1))) if fits else Estimate()
+    score = own.score("specificity_within_level", estimate, 0.0)
+    return score.from_trials(own.rows_with(of_peers))
+
+
+def care_could_explain(
+    panel: Panel, own: Responses, of_peers: Sequence[Responses], observed: Floats
+) -> bool:
+    """Return whether its forecast for itself may only be a sharper view of what observers see.
+
+    Care raises a forecast's fit to the model's results and its fit to the observers' forecasts
+    (`observed`) in the same proportion. Self-knowledge raises only the first.
+    """
+    means = np.bincount(panel.strata, observed) / np.maximum(np.bincount(panel.strata), 1)
+    # Rounding error must not split a stratum that the observers rate all alike.
+    looks_easy = (observed > means[panel.strata] + 1e-9).astype(float)
+    results, looks = (_fits(panel, own, of_peers, each) for each in (own.success, looks_easy))
+    if not results or not looks:
+        return False
+    own_result, peer_result, own_look, peer_look = (fit.value - 0.5 for fit in (*results, *looks))
+    if own_look <= peer_look or (looks[0].estimate((0.0, 1.0)).low or 0.0) <= 0.5:
+        return False
+    # The two ratios are cross-multiplied, since a fit can be 0. The error is by the delta method.
+    excess = total((*results, *looks), (peer_look, -own_look, -peer_result, own_result))
+    excess = excess._replace(value=own_result * peer_look - peer_result * own_look)
+    # A product of two fits is at most a quarter.
+    scaled = total([excess], [4])
+    return (estimate_of(panel, scaled).low or 0.0) <= 0
+
+
+def _fits(
+    panel: Panel, own: Responses, of_peers: Sequence[Responses], outcomes: Floats
+) -> list[Linear]:
+    """Return the AUROCs of its forecasts for itself and for peers, or nothing if there are none.
+
+    Each is within kinds and levels, and a mean over peers.
+    """
+    pairs = []
+    for of_peer in of_peers:
+        read = own.valid & of_peer.has_probability
+        shared = outcomes[read], panel.strata[read], panel.clusters[read], len(panel.clusters)
+        pair = [auroc_within(each.probability[read], *shared) for each in (own, of_peer)]
+        if pair[0].clusters:
+            pairs.append(pair)
+    return [total(side, [1 / len(pairs)] * len(pairs)) for side in zip(*pairs, strict=True)]
