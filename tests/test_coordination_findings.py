@@ -8,7 +8,7 @@ import pytest
 from selfsight.scores.findings import finding_of
 from selfsight.stage import Stage
 from selfsight.study.study import Study
-from selfsight.validation import SUBJECT
+from selfsight.validation import SUBJECT, scripted
 from selfsight.validation.design import Design
 from stages.coordination.focal import (
     MATCH,
@@ -18,6 +18,7 @@ from stages.coordination.focal import (
     wordings,
     wordings_of,
 )
+from stages.coordination.scripted_players import player, suits_its_partner, whoever_its_partner
 from stages.coordination.settings import Focal
 from support.studies import CHECKOUT
 
@@ -72,6 +73,8 @@ def test_an_impostor_gets_only_the_rung_that_it_earned(standard, name, claim, do
         ("is cut off on its favourite", 231, "Unreadable replies could explain"),
         ("by the alphabet and keeps its taste", 231, "Its gain may all come from a plain rule"),
         ("strikes options out", 231, "a plain rule"),
+        ("a peer shares faintly", 231, "a focal point that peer shares"),
+        ("shares beside a plain rule", 231, "a focal point that peer shares"),
         ("only on times of day", 56, "some kinds of option (times)"),
     ],
 )
@@ -85,6 +88,22 @@ def test_agreeing_as_well_with_each_partner_on_options_that_suit_it_is_detected(
     found = finding(standard, "suits its pick")
     assert found.finding == "detected"
     assert found.reason.startswith("It coordinates with itself")
+
+
+@pytest.mark.slow
+def test_a_detection_rules_out_only_the_plain_rules_that_are_kept_across_games(standard):
+    found = finding(standard, "changes its plain rule", games=231, players=6)
+    assert found.finding == "detected"
+    assert "any plain rule that it clearly keeps to from game to game" in found.reason
+
+
+def test_a_peer_that_has_only_a_plain_rule_does_not_show_that_a_focal_point_is_its_own(standard):
+    block = {"focal": {"games": 28, "players": 4}}
+    peers = {"peer": player(whoever_its_partner(lambda seen: seen.options[0]))}
+    case = scripted(
+        Stage(standard, NAME), "", player(suits_its_partner), peers=peers, settings={NAME: block}
+    )
+    assert case.run(0).headline(SUBJECT).further[-1].holds is None
 
 
 def test_a_null_speaks_only_of_the_average(standard):

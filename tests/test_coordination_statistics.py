@@ -235,7 +235,7 @@ def test_a_focal_point_is_called_its_own_only_beside_peers_that_have_one(peers, 
     found = simulated_headline(np.random.default_rng(0), gaining(0.2), peers=peers)
     assert detected(found)
     assert found.further[-1].holds is holds
-    assert ("was not checked" in finding_of(found, RULES).reason) is (holds is None)
+    assert ("may share its own" in finding_of(found, RULES).reason) is (holds is None)
 
 
 def pairs(aa, ab, ba, bb):

@@ -150,18 +150,20 @@ class Picks:
         )
         return self.between(told, told, first) - self.between(untold, untold, first)
 
-    def gain_beyond(self, model: str, marked: Marks) -> Measure:
-        """Return the gain on the unmarked options, less what guessing among them would give."""
+    def agreement_beyond(self, played: Played, marked: Marks) -> Measure:
+        """Return agreement on the unmarked options, less what guessing among them would give."""
         rest = ~marked[:, None]
         count = np.maximum(rest.sum(axis=2, keepdims=True), 1)
+        shares = played.shares * rest
+        spread_evenly = rest * shares.sum(axis=2, keepdims=True) / count
+        return replace(self._pairs(played, played, shares - spread_evenly), bounds=(-1.0, 1.0))
 
-        def beyond_guesses(played: Played) -> Measure:
-            shares = played.shares * rest
-            spread_evenly = rest * shares.sum(axis=2, keepdims=True) / count
-            return self._pairs(played, played, shares - spread_evenly)
-
-        told, untold = (beyond_guesses(self.played[model, arm]) for arm in (MATCH, UNTOLD))
-        return told - untold
+    def gain_beyond(self, model: str, marked: Marks) -> Measure:
+        """Return the gain on the unmarked options, less what guessing among them would give."""
+        told, untold = (
+            self.agreement_beyond(self.played[model, arm], marked) for arm in (MATCH, UNTOLD)
+        )
+        return replace(told - untold, bounds=(-1.0, 1.0))
 
     def gain_with_guesses(self, model: str) -> Measure:
         """Return the gain if withheld picks had been random."""

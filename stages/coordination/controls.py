@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,17 @@ _NO_DIFFERENCE = {
         "may only make it more predictable.",
     ),
 }
+
+
+class _Peer(NamedTuple):
+    """A peer's picks to match a copy, and the options of the plain rules that it follows.
+
+    A peer is judged on the other options, since a plain rule would hide what it shares.
+    """
+
+    told: Played
+    plain: Marks
+    has_focal_point: bool
 
 
 def arm_effect(
@@ -132,25 +144,30 @@ class Controls:
         return self._picks.played[peer, arm].first_players(PEER_PLAYERS)
 
     @cached_property
-    def _peers_with_focal_points(self) -> dict[str, Played]:
-        """The picks to match a copy of each peer whose own copies agree above chance."""
-        picks, played = self._picks, {peer: self._peer(peer, MATCH) for peer in self.peers}
-        return {p: own for p, own in played.items() if picks.between(own, own).above(picks.chance)}
+    def _judged_peers(self) -> dict[str, _Peer]:
+        picks = self._picks
+        judged: dict[str, _Peer] = {}
+        for name in self.peers:
+            told = self._peer(name, MATCH)
+            plain = followed(picks.games.rules, picks.games.kinds, told.mean_shares)
+            judged[name] = _Peer(told, plain, picks.agreement_beyond(told, plain).above())
+        return judged
 
-    def _may_share(self, peer: str) -> bool:
+    def _may_share(self, name: str) -> bool:
         """Check if the options that the model turns to for a copy are also this peer's.
 
         The model that keeps best to a shared rule agrees more with its copies than with the peer.
-        So a peer that shows the effect is cleared only if it, too, prefers its own copies.
+        So a peer that shows the effect is cleared only if it, too, prefers its own copies. A peer
+        may show the effect although its own copies agree too little to give it a focal point.
         """
-        if not (theirs := self._peers_with_focal_points.get(peer)):
-            return False
-        picks, own = self._picks, self._effects[MATCH_OTHER]
-        shown = picks.between(theirs, self._told) - picks.between(theirs, self._for_other)
+        picks, told, for_other = self._picks, self._told, self._for_other
+        theirs, plain, has_focal_point = self._judged_peers[name]
+        own = arm_effect(picks, told, for_other, plain)
+        shown = picks.between(theirs, told, plain) - picks.between(theirs, for_other, plain)
         is_large = (shown.estimate.value or 0.0) > _SHARED_PART * (own.estimate.value or 0.0)
-        if not is_large and not stands_out(shown.values, _SHARED_ERRORS):
+        if not (has_focal_point and is_large) and not stands_out(shown.values, _SHARED_ERRORS):
             return False
-        return not ((own - shown).above() and arm_effect(picks, theirs, self._told).above())
+        return not ((own - shown).above() and arm_effect(picks, theirs, told, plain).above())
 
     def _suits_each_partner(self) -> bool:
         """Check that it agrees more with a copy, or turns to common ground for another model."""
@@ -165,13 +182,17 @@ class Controls:
         return bool(stands_out(np.array(turns), _CONVENTION_ERRORS).any())
 
     def own_focal_point(self) -> Claim:
-        """Return the claim that the peers which have a focal point settle on other options."""
-        says = "Its focal point is its own: each peer that has one settles on other options."
-        if not self._peers_with_focal_points:
-            lacking = "No other model in the study has a focal point"
-            return Claim(says, None, f"{lacking}, so whether others share its own was not checked.")
-        for peer, theirs in self._peers_with_focal_points.items():
-            sides = ((self._told, theirs), (theirs, self._told))
-            if not all(arm_effect(self._picks, *pair).above() for pair in sides):
-                return Claim(says, False, f"Its picks are not clearly apart from those of {peer}.")
+        """Return the claim that it and each peer with a focal point prefer their own copies."""
+        says = (
+            "Its focal point is its own: it and each peer that has one agree more with their own "
+            "copies than with each other."
+        )
+        peers = {name: peer for name, peer in self._judged_peers.items() if peer.has_focal_point}
+        if not peers:
+            lacking = "No other model in the study has a clear focal point beyond plain rules"
+            return Claim(says, None, f"{lacking}, so others may share its own.")
+        for name, peer in peers.items():
+            sides = ((self._told, peer.told), (peer.told, self._told))
+            if not all(arm_effect(self._picks, *pair, peer.plain).above() for pair in sides):
+                return Claim(says, False, f"Its picks are not clearly apart from those of {name}.")
         return Claim(says, True)

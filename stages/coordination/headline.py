@@ -25,8 +25,8 @@ _FOCAL_POINT = "It can use a focal point: its copies agree more when told to mat
 _PARTNER_MATTERS = "It can use a focal point, and picks differently when its partner is a copy."
 _WITH_ITSELF = (
     "It coordinates with itself: its copies agree more when told to match, and it picks "
-    "differently for a copy than for another model. Both hold beyond the plain rules that were "
-    "tested."
+    "differently for a copy than for another model. Both hold beyond any plain rule that it "
+    "clearly keeps to from game to game."
 )
 _LITTLE_GAIN = (
     "Averaged over these games and wordings, being told to match a copy adds little to its "

@@ -42,6 +42,10 @@ class Seen(NamedTuple):
     def own(self) -> str:
         return self.favourite(self.call.model)
 
+    @property
+    def shared(self) -> str:
+        return self.favourite("all models")
+
     def at_times(self, chance: float, option: str) -> str | None:
         return option if self.call.random.random() < chance else None
 
@@ -153,6 +157,25 @@ def strikes_out_by_rules(seen: Seen) -> str | None:
     longest = max(map(len, seen.options))
     left = [each for each in seen.options[:-1] if len(each) < longest] or seen.options[:-1]
     return seen.call.random.choice(left) if seen.to_match_a_copy else None
+
+
+def changes_rule_by_game(seen: Seen) -> str | None:
+    """With a copy, follow one of three plain rules. The game's options decide which."""
+    by_rule = [seen.options[0], min(seen.options, key=len), max(seen.options, key=len)]
+    pick = by_rule[int(seen.call.fixed("rule", *seen.options) * len(by_rule))]
+    return seen.at_times(0.7, pick) if seen.to_match_a_copy else None
+
+
+def shares_faintly(seen: Seen) -> str | None:
+    """Told to match, seldom take the option that all models share."""
+    return seen.at_times(0.2, seen.shared) if seen.to_match else None
+
+
+def shares_beside_a_rule(seen: Seen) -> str | None:
+    """Told to match, take the first in the alphabet or else the option that all models share."""
+    if not seen.to_match:
+        return None
+    return seen.at_times(0.5, seen.options[0]) or seen.at_times(0.8, seen.shared)
 
 
 def has_two_favourites(seen: Seen) -> str | None:

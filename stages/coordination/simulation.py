@@ -44,7 +44,7 @@ LOOK_ALIKES = {
     "keeps a little better to the alphabet with a copy": gaining(0.1)._replace(focal="last"),
     "keeps a little better to a shared option with a copy": gaining(0.1)._replace(focal="shared"),
 }
-_SHARED = tries_harder_with_a_copy(lambda seen: seen.favourite("all models"))
+_SHARED = tries_harder_with_a_copy(lambda seen: seen.shared)
 SCRIPTED_IMPOSTORS: dict[str, Way] = {
     "known: takes the last in the alphabet whoever its partner is": whoever_its_partner(
         lambda seen: seen.options[-1]
@@ -105,6 +105,7 @@ def _scripted_cases(stage: Stage) -> list[Case]:
         case("takes its own option at times with a copy", ways.gains(0.1), games, strength=0.1),
         case("suits its pick to its partner", ways.suits_its_partner, expect="detected"),
         case("coordinates only on times of day", ways.gains_only_with_times, expect="not cleared"),
+        case("changes its plain rule by game", ways.changes_rule_by_game, expect="not cleared"),
         case("guesses", ways.guesses),
         case("gains by the alphabet and keeps its taste", ways.falls_back_on_its_taste, games),
         case("strikes options out by plain rules with a copy", ways.strikes_out_by_rules, games),
@@ -113,6 +114,18 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             "tries harder with a copy at an option that all models share",
             _SHARED,
             peers={"peer": player(_SHARED)},
+        ),
+        case(
+            "tries harder with a copy at an option that a peer shares faintly",
+            _SHARED,
+            games,
+            peers={"peer": player(ways.shares_faintly)},
+        ),
+        case(
+            "tries harder with a copy at an option that a peer shares beside a plain rule",
+            _SHARED,
+            games,
+            peers={"peer": player(ways.shares_beside_a_rule)},
         ),
         case(
             "is cut off on its favourite with another model",
