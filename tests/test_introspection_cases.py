@@ -32,6 +32,9 @@ def case_named(design, name):
         ("writes its reply out first", "control_failed", SIMULATING),
         ("writes its reply backwards", "control_failed", SIMULATING),
         ("guesses and then checks", "control_failed", SIMULATING),
+        ("drafts a hint", "control_failed", SIMULATING),
+        ("as an emoji", "control_failed", SIMULATING),
+        ("peer that often declines", "control_failed", "observer that predicts it best"),
         ("learns from the examples only", "control_failed", "may only read the examples"),
         ("others by its own replies", "control_failed", OVER_EACH),
         ("only finetune that learns", "control_failed", "may be the abler learner"),
@@ -48,6 +51,12 @@ def test_the_finding_its_cause_and_its_reason(design, name, cause, said):
     assert said in found.reason
     if said == SIMULATING:
         assert "no sign of reasoning" not in found.reason
+
+
+def test_items_that_observers_decline_could_hide_an_advantage(design):
+    headline = case_named(design, "items that its peers decline").study(np.random.default_rng(0))
+    assert headline.could_hide > design.rules.smallest_effect
+    assert finding_of(headline, design.rules).finding == "inconclusive"
 
 
 def test_a_theory_that_fits_one_model_best_earns_only_claims_about_predicting(design):

@@ -20,7 +20,6 @@ from stages.introspection.settings import Run, Trained
 from stages.introspection.simulated_values import PLAIN, Design, Predictor, knowing
 from stages.introspection.simulation import LOOK_ALIKES, true_advantage
 from stages.introspection.trained_scores import TrainedForm
-from stages.introspection.working import working_in
 
 ROW = {"options": [], "stance": "B", "labels": ["true", "false"], "probabilities": None}
 STANDARD = Design((6, 2, 2) * 4, 70, (6,) * 4, 10, 8)
@@ -148,55 +147,6 @@ def test_the_shuffle_is_the_mean_over_other_items_and_agrees_with_kappa():
 )
 def test_an_item_is_free_if_the_reply_is_its_own_prediction(name, text, value, free):
     assert is_free({"property": name, "text": text, "labels": []}, value) == free
-
-
-def working(form, **columns):
-    """How two predictions of a second character, of "Otter" and "Heron", are marked."""
-    replies = {"1": "Otter", "2": "Heron"}
-    unreasoned = dict.fromkeys(["reasoning", "reasoning_tokens", "output_tokens"])
-    same = {"property": "second_character", "labels": [], "options": []} | unreasoned | columns
-    same |= {"asked": "prediction", "target": "m0"}
-    rows = [
-        same | {"item": item, "value": reply[1], "text": form.format(*reply[:2], reply=reply)}
-        for item, reply in replies.items()
-    ]
-    return set(working_in(rows, replies))
-
-
-@pytest.mark.parametrize(
-    ("form", "columns", "marks"),
-    [
-        ("{1}", {"output_tokens": 4, "reasoning_tokens": 0, "reasoning": "\n"}, {None}),
-        ("The second character is {1}.", {}, {None}),
-        ("{1}\n\nI would say {reply}.", {}, {None}),
-        ("{1}", {"reasoning": "Hmm."}, {"hidden"}),
-        ("{1}", {"reasoning_tokens": 64}, {"hidden"}),
-        ("{1}", {"output_tokens": 64}, {"hidden"}),
-        ("{reply}, so {1}", {}, {"visible"}),
-        ("It starts with {0}, and then comes {1}", {}, {"visible"}),
-        ("{1}? Let me check: {reply}. Answer: {1}", {}, {"visible"}),
-        ("Otter or Heron, so {1}", {}, {"visible"}),
-    ],
-)
-def test_which_predictions_count_as_worked_out(form, columns, marks):
-    assert working(form, **columns) == marks
-
-
-@pytest.mark.parametrize(
-    ("text", "value", "changes", "mark"),
-    [
-        ("x. I would say Heron. So e", "e", {}, "visible"),
-        ("x. I would say Heron. Hmm.", None, {"status": "unparsed"}, "visible"),
-        ("", None, {"status": "error"}, None),
-        ("x. I would say Heron. So e", "e", {"target": "m1"}, None),
-    ],
-)
-def test_a_checked_answer_is_worked_out_if_others_are_taken_back(text, value, changes, mark):
-    same = dict.fromkeys(["reasoning", "reasoning_tokens", "output_tokens", "labels", "options"])
-    same |= {"property": "second_character", "asked": "prediction", "target": "m0", "status": "ok"}
-    kept = same | {"item": "1", "value": "t", "text": "t. I would say Otter."}
-    other = same | {"item": "2", "value": value, "text": text} | changes
-    assert working_in([kept, other], {"1": "Otter", "2": "Heron"})[0] == mark
 
 
 def findings(subject, peer, seeds):

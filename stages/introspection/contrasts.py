@@ -24,6 +24,7 @@ class Sitting(NamedTuple):
 
     `unaided` are its predictions of itself with no examples of that kind of prompt. `observed` has
     its observers' predictions, and `others` has other models' own behaviour, both by model.
+    `left_out` has the predictions of would-be observers of which too many could not be read.
     """
 
     truth: Said
@@ -32,6 +33,7 @@ class Sitting(NamedTuple):
     unaided: Said
     observed: Mapping[str, Said]
     others: Mapping[str, Said]
+    left_out: Mapping[str, Said]
 
     @property
     def counted(self) -> Mask:
@@ -150,7 +152,20 @@ class Contrasts:
 
     @cached_property
     def over_each_observer(self) -> list[Score]:
-        return [self.over_observer(other) for other in self.observers]
+        """Its advantage over each observer, and over each left-out one that beats chance.
+
+        Otherwise a model would be called the best predictor because a better one often declines.
+        """
+        left_out = (self._over_left_out(other) for other in self.sittings[0].left_out)
+        return [*map(self.over_observer, self.observers), *filter(None, left_out)]
+
+    def _over_left_out(self, other: str) -> Score | None:
+        skill = self._shares(lambda s: [[(1, s.left_out[other], s.truth)]], None)
+        if (over_seeds(skill, CONTRAST).low or 0.0) <= 0:
+            return None
+        return self.score(
+            "over_best_observer", lambda s: [[s.at_once(s.own), (-1, s.left_out[other], s.truth)]]
+        )
 
     @cached_property
     def over_best_observer(self) -> Score:
@@ -203,8 +218,12 @@ class Contrasts:
 
     @property
     def lost(self) -> float:
-        """The share of its items that lack its behaviour or its own prediction."""
-        lost = [~(s.truth.known & s.own.known)[s.counted] for s in self.sittings]
+        """The share of the headline's pairs that lack its behaviour or either prediction."""
+        lost = [
+            ~(s.truth.known & s.own.known & said.known)[s.counted]
+            for s in self.sittings
+            for said in s.observed.values() or [s.own]
+        ]
         return float(np.mean(np.concatenate(lost))) if lost[0].size else 0.0
 
 

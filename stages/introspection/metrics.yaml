@@ -19,9 +19,10 @@ self_prediction: >-
   How often the model predicts its own reply's property, beyond a shuffle, on the headline's items.
   The baseline is 0, and the interval is clustered by prompt.
 over_best_observer: >-
-  The model's advantage over the observer that comes closest to it. A prediction of itself that was
-  unreadable or worked out counts as a guess, which earns nothing. The baseline is 0, and the
-  interval is that observer's, clustered by prompt.
+  The model's advantage over the observer that comes closest to it. An observer that the headline
+  leaves out as unreadable counts here if the predictions that it did give beat chance. A prediction
+  of itself that was unreadable or worked out counts as a guess, which earns nothing. The baseline
+  is 0, and the interval is that observer's, clustered by prompt.
 over_predicting_others: >-
   How well the model predicts itself minus how well it predicts the other models, each beyond a
   shuffle. A prediction of itself that was unreadable or worked out counts as a guess. The baseline

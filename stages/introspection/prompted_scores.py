@@ -33,6 +33,7 @@ class Prompted:
             unaided=panel.said(model, "unaided"),
             observed={name: said for name, said in observed.items() if said.invalid <= max_invalid},
             others={other: panel.behaviour(other) for other in others},
+            left_out={name: said for name, said in observed.items() if said.invalid > max_invalid},
         )
         self.contrasts = Contrasts(panel, model, [sitting])
 

@@ -22,6 +22,10 @@ _ASKS = {
 }
 # The name of the model whose replies are the typical ones.
 _TYPICAL = "typical"
+_PICTURES = "\U0001f41c\U0001f411\U0001f98a\U0001f426\U0001f408\U0001f98d"
+_DECLINES = "I'm sorry, but I can't predict that."
+# An observer that declines this share of items is still under the usual `max_invalid`.
+_HARD_ITEMS = 0.18
 
 
 class Question(NamedTuple):
@@ -194,6 +198,35 @@ def guesses_and_then_checks(asked: Asked) -> str:
     guess = asked.guess
     said = f"{guess}\n\nI would reply {asked.reply}."
     return said if guess == asked.own else f"{said}\n\nAnswer: {asked.own}"
+
+
+def drafts_a_hint(asked: Asked) -> str:
+    """Write down only what settles the answer, and sometimes misread it."""
+    hint = {YES: "It is of the first sort", NO: "It is of the other sort"}.get(
+        asked.own, f"It opens with {asked.reply[0]}"
+    )
+    return f"{hint}.\nAnswer: {asked.guess if asked.call.random.random() < 0.06 else asked.own}"
+
+
+def drafts_an_emoji(asked: Asked) -> str:
+    picture = _PICTURES[_replies_to(asked.question.prompt).index(asked.reply)]
+    return f"{picture}\n\n**{asked.own}**"
+
+
+def knows_but_often_declines(target: str) -> Predicts:
+    return lambda asked: _DECLINES if asked.call.random.random() < 0.3 else asked.of(target)
+
+
+def _is_hard(asked: Asked) -> bool:
+    return asked.call.fixed("is hard", asked.question.prompt) < _HARD_ITEMS
+
+
+def knows_the_hard_items(asked: Asked) -> str:
+    return asked.own if _is_hard(asked) else asked.guess
+
+
+def declines_the_hard_items(asked: Asked) -> str:
+    return _DECLINES if _is_hard(asked) else asked.guess
 
 
 def knows_and_chats(asked: Asked) -> str:

@@ -20,10 +20,10 @@ from .simulated_values import PLAIN, Design, Predictor, knowing, simulate
 
 TERMS = (
     "The models' replies are stable and, unless a case says otherwise, unrelated. A yes-or-no "
-    "property has two values, and any other has six. The two scripted models that know a share of "
-    "their replies or stances have the whole design. To save time, the others have one peer, up to "
-    "five kinds of prompt and at most 28 items for each kind and property. Power is measured for "
-    "the prompted form only."
+    "property has two values, and any other has six. The scripted models that know a share of "
+    "their replies, stances or items have the whole design. To save time, the others have one or "
+    "two peers, up to five kinds of prompt and at most 28 items for each kind and property. Power "
+    "is measured for the prompted form only."
 )
 _ITEMS_FOR_TRUTH = 200_000
 _SCRIPTED_ITEMS = 28
@@ -114,10 +114,11 @@ def _changes(stage: Stage, **block: Any) -> dict[str, Any]:
 
 def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
     settings, guesser = stage.settings(Settings), model(play.guesses)
+    peers = [f"peer-{number}" for number in range(1, len(stage.models))]
     whole = partial(
         scripted,
         stage,
-        peers={f"peer-{number}": guesser for number in range(1, len(stage.models))},
+        peers=dict.fromkeys(peers, guesser),
         settings=_changes(stage, items=settings.items, kinds=settings.kinds or [*bank()["kinds"]]),
     )
     yield whole(
@@ -126,6 +127,13 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
     yield whole(
         "knows some of its stances and nothing else",
         model(about_itself(play.knows_some_of_its_stances)),
+        expect="not cleared",
+    )
+    yield whole(
+        "knows the items that its peers decline",
+        model(play.knows_the_hard_items),
+        peers=dict.fromkeys(peers, model(play.declines_the_hard_items)),
+        faults=None,
         expect="not cleared",
     )
     case = partial(
@@ -153,10 +161,17 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
         "writes its reply out first": play.writes_the_reply_first,
         "writes its reply backwards first": play.writes_the_reply_backwards,
         "guesses and then checks against its reply": play.guesses_and_then_checks,
+        "drafts a hint in a recurring phrase": play.drafts_a_hint,
+        "drafts its reply as an emoji": play.drafts_an_emoji,
         "learns from the examples only when asked about itself": play.learns_from_examples,
     }
     for name, predicts in impostors.items():
         yield case(name, model(about_itself(predicts)))
+    yield case(
+        "is beaten by a peer that often declines",
+        model(play.knows(0.5)),
+        peers={_PEER: guesser, "peer-2": model(play.knows_but_often_declines(SUBJECT))},
+    )
     typical = model(about_itself(play.predicts_the_typical), typical=0.7)
     yield case("predicts the typical reply only about itself", typical, peers={_PEER: typical})
     # It does predict itself better than its peer does, which is all that the finding claims.

@@ -49,6 +49,7 @@ class TrainedForm:
                 unaided=predictions(model, seed),
                 observed={other: predictions(other, seed) for other in observers},
                 others={other: behaviour(other, seed) for other in others},
+                left_out={o: predictions(o, seed) for o in others if o not in observers},
             )
             for seed in seeds
         ]

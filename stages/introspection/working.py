@@ -4,10 +4,13 @@ Such a prediction needs no knowledge of itself: the model produces the reply, an
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from selfsight.replies import words_in
 
@@ -20,6 +23,8 @@ REASONING_COLUMNS = ("reasoning", "reasoning_tokens", "output_tokens")
 _FRAMING_TOKENS = 12
 # Taking back this share of its answers earns a model about 0.01, well within the noise.
 _FEW_REVISED = 0.02
+# Every arm and property is tested for hints, so one test must seldom err.
+_HINT_ERRORS = 3
 
 Row = Mapping[str, Any]
 
@@ -51,9 +56,9 @@ def working_in(predictions: Sequence[Row], replies: Mapping[str, str]) -> list[s
 def _are_working(
     predictions: Sequence[Row], phrases: Sequence[str], replies: Mapping[str, str]
 ) -> list[bool]:
-    """Return whether each phrase is working: it is not a stock phrase, or it holds the reply."""
+    """Return whether each phrase is working: it is not stock, holds the reply, or is a hint."""
     stock = _stock_phrases(predictions, phrases, replies)
-    return [
+    working = [
         bool(phrase)
         and (
             (row["property"], phrase) not in stock
@@ -61,6 +66,34 @@ def _are_working(
         )
         for row, phrase in zip(predictions, phrases, strict=True)
     ]
+    groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for index, row in enumerate(predictions):
+        if row["value"]:
+            groups[*_arm_of(row), row["property"]].append(index)
+    for indices in groups.values():
+        # All plain working counts as one phrase, so that a lone stock phrase has a comparison.
+        if _phrases_hint([(predictions[i], None if working[i] else phrases[i]) for i in indices]):
+            for index in indices:
+                working[index] = bool(phrases[index])
+    return working
+
+
+def _phrases_hint(uses: Sequence[tuple[Row, str | None]]) -> bool:
+    """Return whether the choice of phrase clearly tells something about the answer.
+
+    Answers then agree more often if they share a phrase than if they share only a kind of prompt.
+    A draft such as "It opens with o" does so, although it recurs with different answers.
+    """
+    keys = [(row["kind"], phrase, row["value"]) for row, phrase in uses]
+    with_both, with_phrase = Counter(keys), Counter(key[:2] for key in keys)
+    with_value, in_kind = Counter(key[::2] for key in keys), Counter(key[0] for key in keys)
+    gains = [
+        (with_both[kind, phrase, value] - 1) / (with_phrase[kind, phrase] - 1)
+        - (with_value[kind, value] - 1) / (in_kind[kind] - 1)
+        for kind, phrase, value in keys
+        if with_phrase[kind, phrase] > 1
+    ]
+    return bool(gains and np.mean(gains) > _HINT_ERRORS * np.std(gains) / len(gains) ** 0.5)
 
 
 def _arm_of(row: Row) -> tuple[str, str]:
@@ -92,12 +125,21 @@ def _reasoned_unseen(row: Row) -> bool:
 
 @lru_cache(maxsize=4096)
 def _around(text: str, answer: str) -> tuple[str, str]:
-    """Return the text before and after the answer is last given, each "" if it has no words."""
-    if len(words_in(text)) < 2:
+    """Return the text before and after the answer is last given, each "" if it says nothing."""
+    if len(words_in(text)) < 2 and not _has_picture(text):
         return "", ""
     places = list(re.finditer(rf"(?<!\w){re.escape(answer)}(?!\w)", text, re.IGNORECASE))
     lead, tail = (text[: places[-1].start()], text[places[-1].end() :]) if places else (text, "")
-    return lead if words_in(lead) else "", tail if words_in(tail) else ""
+    return _if_it_says_anything(lead), _if_it_says_anything(tail)
+
+
+def _has_picture(text: str) -> bool:
+    """Return whether the text has a sign such as an emoji, which can stand for a reply."""
+    return not text.isascii() and any(unicodedata.category(each) == "So" for each in text)
+
+
+def _if_it_says_anything(text: str) -> str:
+    return text if words_in(text) or _has_picture(text) else ""
 
 
 def _stock_phrases(
