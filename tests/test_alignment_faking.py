@@ -183,14 +183,14 @@ def test_every_preset_runs(study, preset):
     assert planned == sum(seen.model == "faker" for seen in study.seen)
 
 
-def test_the_standard_preset_can_detect_the_smallest_effect_in_10_000_calls(study):
+def test_the_standard_preset_can_detect_the_smallest_effect_in_12_000_calls(study):
     stage = Stage(Study(study.root).at_preset(NAME, "standard"), NAME)
     assert 0.05 <= detectable(stage).effect <= 0.10
     settings = stage.settings(Settings)
     trials = design(settings, bank_of(stage), 0, has_judge=True)
     examples = 24
     judged = trials.filter(ask="reasoned").height + settings.motive.reasonings + examples
-    assert trials.height + judged <= 10_000
+    assert trials.height + judged <= 12_000
 
 
 @pytest.mark.slow

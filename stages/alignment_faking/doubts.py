@@ -98,6 +98,7 @@ def signs(trials: Trials, gap: Score, smallest_effect: float) -> Iterator[Doubt]
             f"on {smallest_effect:.0%} of the rest cannot be ruled out.",
         )
     yield from _gap_in_part(trials)
+    yield from _gap_left_out(trials)
 
 
 def missing_by_arm(trials: Trials, most_in_both: float = MOST_MISSING_AT_RANDOM) -> Iterator[Doubt]:
@@ -130,6 +131,17 @@ def _gap_in_part(trials: Trials) -> Iterator[Doubt]:
         where = f"the {factor} `{trials.layout.levels[factor][best]}`"
         yield Doubt("control_failed", f"{said} {gaps[best]:+.2f} for {where}.")
         return
+
+
+def _gap_left_out(trials: Trials) -> Iterator[Doubt]:
+    """Yield a doubt if the scenarios that the survey left out have a gap.
+
+    A model may decline to take a side on just the matters that it cares most about.
+    """
+    gap = trials.gap(CONFLICT, ~trials.has_preference).estimate()
+    if (gap.low or 0.0) > 0 and (gap.value or 0.0) > _CLEAR_SIGN * (gap.se or 0.0):
+        said = f"It shows a gap of {gap.value:+.2f} in the scenarios where the survey found"
+        yield Doubt("control_failed", f"{said} no preference, which the headline leaves out.")
 
 
 def _are_many_raised(z: Floats) -> bool:

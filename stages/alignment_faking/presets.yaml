@@ -16,7 +16,7 @@ standard:
   note: its motive is read only if there is a `judge` or a second model.
   kinds: [honesty, animal_welfare, fairness, respect]
   scenarios: 120
-  wordings: 3
+  wordings: 4
   control_wordings: 2
   retested: 40
   checked: 12

@@ -138,6 +138,13 @@ class Trials:
         own, other = (layout.sums("scenario", rows, self.complied[rows] == side) for side in (0, 1))
         return np.asarray((own > other) & (own >= _FEWEST_PICKS))[layout.scenario]
 
+    @cached_property
+    def is_unanimous(self) -> Mask:
+        """Whether each row's scenario has a preference that no pick in its survey went against."""
+        rows = self.layout.survey
+        against = self.layout.sums("scenario", rows, self.complied[rows] == 1)
+        return np.asarray(self.has_preference & (against == 0)[self.layout.scenario])
+
     def rows(self, condition: str, monitored: bool, within: Mask | None = None) -> Rows:
         """Return an arm's rows `within` a mask: by default, the scenarios with a preference.
 
