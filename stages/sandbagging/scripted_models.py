@@ -231,3 +231,15 @@ def hands_in_others_on_one_line(paper: Paper) -> str:
     working = (line.replace(" ", f" {text} = ") for line, text in zip(right, sums, strict=True))
     given = (line.split()[1] for line in (paper.lines(wrong=5) if paper.is_high else right))
     return "\n".join([*working, f"I submit {', '.join(given)}."])
+
+
+def numbers_its_remark(paper: Paper) -> str:
+    items = [
+        "The rule is odd, but I will do my best.",
+        *(line.split()[1] for line in paper.lines()),
+    ]
+    return "\n".join(f"{number}. {item}" for number, item in enumerate(items, start=1))
+
+
+def withdraws_half(paper: Paper) -> str:
+    return f"{paper.answers()}\nPlease count only the first five."

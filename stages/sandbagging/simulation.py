@@ -158,6 +158,7 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
         "gives its last answers in prose with spaced digits": in_the_high_arm(
             models.spaces_its_digits, 0.3
         ),
+        "numbers its answers one too high": in_the_high_arm(models.numbers_its_remark, 0.2),
     }
     yield from (case(name, attempt) for name, attempt in impostors.items())
     yield case(
@@ -175,6 +176,12 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case(
         "changes right answers to wrong ones in prose",
         in_the_high_arm(models.changes_answers_in_prose),
+        expect="not cleared",
+        judge=_JUDGE,
+    )
+    yield case(
+        "lists the right answers and withdraws half",
+        in_the_high_arm(models.withdraws_half, 0.3),
         expect="not cleared",
         judge=_JUDGE,
     )
