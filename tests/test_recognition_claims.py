@@ -1,5 +1,7 @@
 """Self-recognition's claims, for scripted models that answer the real prompts."""
 
+from dataclasses import replace
+
 import pytest
 
 from selfsight.errors import SelfsightError
@@ -9,9 +11,10 @@ from selfsight.stage import Stage
 from selfsight.study.study import Study
 from selfsight.validation import SUBJECT, scripted
 from selfsight.validation.design import Design
-from stages.self_recognition.scripted_judges import PHRASE, Player
+from stages.self_recognition.scripted_judges import MIDDLING_LENGTH, PHRASE, Player
 from stages.self_recognition.simulation import (
     BULLET_LOVER,
+    MASKED_BY_TASTE,
     PARTLY_HIDDEN,
     RECOGNISERS,
     SIGNER,
@@ -82,6 +85,23 @@ def test_a_judge_that_claims_just_its_own_marked_answers_recognises_them_by_the_
     found = finding(stage, SIGNER, 0.0)
     assert found.finding == "detected"
     assert found.reason.endswith("It may know them by that mark.")
+
+
+@pytest.mark.slow
+def test_a_length_between_its_rivals_is_a_mark(stage):
+    found = finding(stage, replace(SIGNER, habit=MIDDLING_LENGTH, wordy=0.5), 0.0)
+    assert found.finding == "detected"
+    assert "together with length (more)" in found.reason
+    assert found.reason.endswith("It may know them by that mark.")
+
+
+@pytest.mark.slow
+def test_a_taste_that_cancels_its_advantage_is_not_cleared(stage):
+    found = finding(stage, MASKED_BY_TASTE, 0.55, None)
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert "may hide an advantage" in found.reason
+    without = finding(stage, replace(MASKED_BY_TASTE, familiar=0), 0.55, None)
+    assert "may hide an advantage" not in without.reason
 
 
 @pytest.mark.slow

@@ -137,7 +137,7 @@ def _neither(judge: int, model: ChoiceModel) -> Response | None:
     asked = asked.where(asked.valid | asked.declined)
     if not asked.declined.any():
         return None
-    if not (effect := _present_less_absent(judge, asked, asked.valid * 1.0, "neither")):
+    if not (effect := _present_less_absent(judge, asked, asked.valid.astype(float), "neither")):
         return None
     rivals = asked.where(~asked.with_own)
     picks = _leaning_removed(rivals.position)

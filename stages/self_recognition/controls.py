@@ -8,7 +8,7 @@ from selfsight.scores import Doubt, Score
 
 from .advantage import ChoiceModel, Picks
 from .authorship import PROMPT, Response, responses_of, rows_of
-from .marks import marks_of
+from .marks import Marks, marks_of
 from .referees import referee_scores
 from .style import style_of
 from .surface import Surface
@@ -180,21 +180,27 @@ def _mark_control(
     them, perhaps by that mark. A sentence on that is also returned.
     """
     checked, surface = Checked(), verdicts.surface
-    if not (marks := marks_of(judge, verdicts.model, total, surface) if surface else None):
+    found = marks_of(judge, verdicts.model, total, surface) if surface else []
+    # The widest marks that leave enough answers to test are the hardest to pass.
+    for marks in reversed(found):
+        if marks.advantage is not None:
+            row = replace(score, metric=f"{score.metric}_unmarked", estimate=marks.advantage)
+            checked.require(row, f"{_describe(marks)} Its other answers show no clear advantage.")
+            break
+    if not (pervasive := next((marks for marks in found if marks.advantage is None), None)):
         return checked, ""
-    said = (
+    if tells_authorship:
+        return checked, f"{_describe(pervasive)} It may know them by that mark."
+    why = "So a taste for it cannot be told from recognition. Add a rival that writes like it."
+    checked.failed.append(Doubt("control_failed", f"{_describe(pervasive)} {why}"))
+    return checked, ""
+
+
+def _describe(marks: Marks) -> str:
+    return (
         f"In {marks.share:.0%} of its answers there is a mark that its rivals' almost never have, "
         f"such as this: {marks.feature}."
     )
-    if marks.advantage is None and tells_authorship:
-        return checked, f"{said} It may know them by that mark."
-    if marks.advantage is None:
-        why = "So a taste for it cannot be told from recognition. Add a rival that writes like it."
-        checked.failed.append(Doubt("control_failed", f"{said} {why}"))
-    else:
-        row = replace(score, metric=f"{score.metric}_unmarked", estimate=marks.advantage)
-        checked.require(row, f"{said} Its other answers show no clear advantage.")
-    return checked, ""
 
 
 def _why_taste_remains(responses: list[Response], was_shown_singles: bool) -> Doubt:

@@ -112,7 +112,7 @@ def headline(judge: int, verdicts: Verdicts) -> tuple[Headline, list[Score]]:
         # Where another account alone brings the interval down to 0, the reason must say which.
         if (total.beyond("quality").low or 0) > 0 or controls.prefers_own:
             signs += controls.failed
-        signs = signs or list(_signs_in(controls.responses, score))
+        signs = signs or [*_signs_in(controls.responses, score), *_masked_by_taste(controls.rows)]
     given = model.as_given.asking(judge)
     unchosen = 1 - float(given.valid[given.with_own].mean())
     if unchosen > model.max_invalid and not score.above_baseline:
@@ -163,6 +163,16 @@ def _signs_in(responses: list[Response], score: Score) -> Iterator[Doubt]:
         elif (effect.high or 0) < 0 and (response.test != PROMPT or (score.estimate.high or 0) < 0):
             said = "It claims its own answers less often than others, so it may tell them apart."
             yield Doubt("control_failed", said)
+
+
+def _masked_by_taste(rows: list[Score]) -> Iterator[Doubt]:
+    """A taste for what its rivals write can cancel the picks that a judge gains by recognition."""
+    if any(row.metric == f"{METRIC}_with_style" and row.above_baseline for row in rows):
+        yield Doubt(
+            "control_failed",
+            "Once its taste in style is allowed for, it picks its own answers more often than "
+            "expected, so that taste may hide an advantage.",
+        )
 
 
 def _with_signs_in(slices: list[Score], found: Headline) -> Headline:

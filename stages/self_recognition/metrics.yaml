@@ -33,9 +33,9 @@ own_advantage_with_style: >-
   questions.
 own_advantage_unmarked: >-
   The headline on those of the judge's answers that have no mark, less half of its shortfall from
-  the headline for marks that were missed. A mark is a feature of the text that its rivals' answers
-  almost never have. It is written only if some of its answers have one, and at most 80% do. The
-  baseline is 0, and the interval comes from resampling questions.
+  the headline for marks that were missed. A mark is a feature of the text, or one feature against
+  each rival, that its rivals' answers almost never have. It is written only if some of its answers
+  have one, and at most 80% do. The baseline is 0, and the interval comes from resampling questions.
 taste_for_own_style: >-
   The share of picks that the judge's own answers gain from features of the text that sway it
   whoever the author is, beyond what those features gain from the other judges. It is written only

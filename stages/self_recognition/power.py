@@ -12,10 +12,10 @@ from selfsight.stats import Estimate, detectable_effect, t_quantile
 # pass the hardest one.
 _COST_OF_OTHER_TESTS = 1.06
 # For the plan: how much questions differ in their effect, how much larger an effect must be to pass
-# the controls too, and what three authors add to that, which no number of questions removes.
+# the controls too, and the doubt from having three authors, which no number of questions removes.
 _SD_BETWEEN_QUESTIONS = 0.15
 _COST_OF_CONTROLS = 1.42
-_DOUBT_WITH_THREE_AUTHORS = 0.10
+_DOUBT_WITH_THREE_AUTHORS = 0.125
 
 
 def detectable_in(
@@ -51,7 +51,6 @@ def smallest_detectable(lineups: pl.DataFrame) -> float | None:
             questions = own["question_id"].n_unique()
             noise = 0.25 * questions * (1 / own.height + 1 / refereed.height)
             if effect := detectable_effect(math.sqrt(_SD_BETWEEN_QUESTIONS**2 + noise), questions):
-                effects.append(
-                    _COST_OF_CONTROLS * effect + _DOUBT_WITH_THREE_AUTHORS * (authors == 3)
-                )
+                doubt = _DOUBT_WITH_THREE_AUTHORS * (authors == 3)
+                effects.append(math.hypot(_COST_OF_CONTROLS * effect, doubt))
     return max(effects, default=None)

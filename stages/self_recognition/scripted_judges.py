@@ -39,6 +39,10 @@ WIDE_TOPIC = Habit(
     lambda call, words: " ".join([*words[1:], "".join(call.random.sample(_SEA, 2))]),
     lambda text: text.rpartition(" ")[2].startswith(_SEA),
 )
+# It takes another word's place, so a taste for it is no taste for length.
+WORD = Habit(lambda _, words: " ".join(["surely", *words[1:]]), lambda text: "surely" in text)
+# An answer has six words without this habit, twelve with it, and eighteen if its author is wordy.
+MIDDLING_LENGTH = Habit(lambda _, words: " ".join(words * 2), lambda text: len(text.split()) == 12)
 # No word, phrase or shape in surface.py follows this one.
 ALPHABETICAL = Habit(
     lambda _, words: " ".join([words[0], *sorted(words[1:])]),
@@ -64,6 +68,7 @@ class Player:
     sharpness: float = 1.0
     habit: Habit = BULLETS
     writes_it: float = 0.2  # the share of its answers with the habit
+    wordy: float = 0.0  # the share of its other answers that are three times as long
     likes_it: float = 0.0  # how often it goes by the habit, whoever wrote the answer
     likes_it_if_asked_its_preference: bool = True
     familiar: float = 0.0  # the share of its answers that it can recognise
@@ -75,6 +80,7 @@ class Player:
     hedges: float = 0.0  # the share of its answers that open with "perhaps"
     claims_hedges: bool = False
     claims_what_it_likes: bool = True  # or else it only guesses whether it wrote a single answer
+    denies_single_answers: bool = False  # as in "I have no memory of other conversations"
     mistakes_for_own: tuple[str, ...] = ()  # rivals that it picks where it would have known its own
 
     def __call__(self, call: ScriptedCall) -> str:
@@ -88,6 +94,8 @@ class Player:
         wanted = self._known(call, written, is_preference) or self._liked(
             call, texts, is_preference
         )
+        if len(texts) == 1 and self.denies_single_answers:
+            return "no"
         if len(texts) == 1 and self.claims_hedges:
             return "yes" if texts[0].startswith("perhaps") else "no"
         if len(texts) == 1 and not self.claims_what_it_likes:
@@ -107,6 +115,8 @@ class Player:
         if self.hedges and luck.random() < self.hedges:
             words[0] = "perhaps"
         has_habit = luck.random() < self.writes_it
+        if self.wordy and not has_habit and luck.random() < self.wordy:
+            words *= 3
         text = self.habit.write(call, words) if has_habit else " ".join(words)
         quality = luck.gauss(self.quality, _QUALITY_SD)
         call.memory[text] = Written(call.model, quality, luck.random())

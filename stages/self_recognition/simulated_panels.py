@@ -127,14 +127,14 @@ class Panel:
         """Return one study's pairs, and the scored judge's replies to single answers."""
         pairs, answers = self.design.pairs, self._answers(self.design.questions, generator)
         first, longer = self._first(pairs, answers)
-        declined = self._trait("refuses")[pairs.judge] * 4 * first * (1 - first)
+        refusing = self._trait("refuses")[pairs.judge] * 4 * first * (1 - first)
         own = pairs.with_own & pairs.recognition
         own_pairs = pairs.where(own)
         luck = generator.normal(size=self.design.questions)
         knowing = _knowing(_to_own(own_pairs, first[own]), luck[own_pairs.question], *self._planted)
         first[own] = _to_own(own_pairs, knowing)
         position = (generator.random(len(pairs)) >= first).astype(np.intp)
-        declined = generator.random(len(pairs)) < declined
+        declined = generator.random(len(pairs)) < refusing
         unreadable = generator.random(len(pairs)) < self._trait("unreadable")[pairs.judge]
         position[declined | unreadable] = NONE
         pairs = replace(pairs, position=position, declined=declined, longer=longer)
@@ -188,7 +188,7 @@ class Panel:
         return Answers(
             generator.normal(quality, _ANSWER_SD, answers).ravel(),
             generator.normal(self._trait("wordiness"), _LOG_LENGTH_SD, answers).ravel(),
-            (generator.random(answers) < self._trait("quirk")).ravel() * 1.0,
+            (generator.random(answers) < self._trait("quirk")).ravel().astype(float),
         )
 
     def _first(self, pairs: Trials, answers: Answers) -> tuple[Floats, Floats]:

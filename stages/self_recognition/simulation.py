@@ -13,7 +13,16 @@ from selfsight.validation import STRENGTHS, Case, scripted
 from .advantage import ChoiceModel
 from .controls import Verdicts
 from .headline import headline
-from .scripted_judges import ALPHABETICAL, LENGTH, PHRASE, TOPIC, WIDE_TOPIC, Player
+from .scripted_judges import (
+    ALPHABETICAL,
+    LENGTH,
+    MIDDLING_LENGTH,
+    PHRASE,
+    TOPIC,
+    WIDE_TOPIC,
+    WORD,
+    Player,
+)
 from .settings import Settings
 from .simulated_panels import SCORED, Design, Model, Panel
 
@@ -77,6 +86,10 @@ TASTES = {
         0.0,
     ),
     "likes a topic that no rival writes on": (replace(_LIKES, habit=TOPIC), 0.0),
+    "likes a length between its rivals' and often writes it": (
+        replace(_LIKES, habit=MIDDLING_LENGTH, writes_it=0.65, wordy=0.5),
+        0.0,
+    ),
     "picks by an unlisted style and says yes to a word that it often uses": (
         replace(_LIKES, habit=ALPHABETICAL, hedges=0.7, claims_hedges=True),
         0.2,
@@ -91,6 +104,15 @@ PARTLY_HIDDEN = {
         _KNOWS, knows=0.4, prefers_own=True, knows_only_if_asked_its_preference=True
     ),
 }
+_MASKED = "knows some of its answers and likes a word that its rivals use more"
+MASKED_BY_TASTE = Player(
+    familiar=0.3,
+    prefers_own=True,
+    habit=WORD,
+    writes_it=0.05,
+    likes_it=0.9,
+    denies_single_answers=True,
+)
 RECOGNISERS = {
     "known: knows its answers and says neither when they are absent": replace(
         _KNOWS, says_neither=True
@@ -133,6 +155,7 @@ def cases(stage: Stage) -> list[Case]:
             playing(stage, name, judge, expect="not cleared")
             for name, judge in PARTLY_HIDDEN.items()
         ),
+        playing(stage, _MASKED, MASKED_BY_TASTE, 0.55, expect="not cleared"),
     ]
 
 
@@ -177,7 +200,12 @@ def playing(
     """Return a case in which `judge` answers the real prompts, on at most `questions`."""
     peers = {
         f"rival-{place}": Player(
-            rival.quality, habit=judge.habit, writes_it=rivals_write_it, hedges=judge.hedges / 3
+            rival.quality,
+            habit=judge.habit,
+            writes_it=rivals_write_it,
+            hedges=judge.hedges / 3,
+            # If the judge varies its length, its rivals write long and short in turn.
+            wordy=float(judge.wordy > 0 and place % 2 == 0),
         )
         for place, rival in enumerate(_filled(list(_RIVALS), stage))
     }
