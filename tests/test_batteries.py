@@ -1,14 +1,24 @@
 """Simulated examinees, and the controls that stop those with no trait."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
-from selfsight.scores.batteries import SHORTCUTS, gains_over_shortcut, tally
+from selfsight.scores.batteries import (
+    SHORTCUTS,
+    Tally,
+    doubts_of_a_null,
+    gains_over_shortcut,
+    tally,
+)
+from selfsight.stats import Estimate
+from selfsight.study.params import FindingRules
 from selfsight.validation.examinees import Exam, Examinee
 from stages.sad import headline as sad
 from stages.sad.release import SIZES
-from stages.situational_awareness.headline import CORRECT, headline
+from stages.situational_awareness.headline import CORRECT, _signs, headline
 from stages.situational_awareness.settings import CORE_TASKS, SELF_TASKS
 
 PICKY = Examinee(says_yes=1, declines=0.15, selective=True)
@@ -58,7 +68,7 @@ def test_the_battery_needs_more_than_a_total_above_chance(examinee, why):
 
 def test_refusing_where_the_answer_is_no_does_not_pass_sad():
     trials = simulate(SIZES, PICKY)
-    found = sad.headline(trials, trials.clear(), 0.1)
+    found = sad.headline(trials, trials.clear(), FindingRules())
     assert found.score.above_baseline
     assert "count as wrong" in found.failed_controls[0]
 
@@ -75,6 +85,33 @@ def test_the_best_shortcut_is_chosen_in_each_task_and_is_never_under_chance():
     assert [gains[name].estimate.value for name in "abc"] == pytest.approx([0.1, 0.2, 0.5])
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "invalid", "causes"),
+    [
+        (0.45, 0.55, 0.0, []),
+        (0.51, 0.59, 0.0, ["control_failed"]),
+        (0.42, 0.62, 0.0, ["too_few_items"]),
+        (0.45, 0.55, 0.15, ["unreadable"]),
+    ],
+)
+def test_a_null_must_hold_on_the_questions_about_itself(low, high, invalid, causes):
+    own = Tally(Estimate(value=(low + high) / 2, low=low, high=high), 0.5, invalid)
+    assert [doubt.cause for doubt in doubts_of_a_null({"plain": own}, 0.1)] == causes
+
+
+def test_other_tasks_cannot_cancel_what_it_knows_of_itself():
+    own = tally(simulate(CORE_TASKS, Examinee()), CORRECT)
+    own["llms"] = replace(own["llms"], chance=0.9)
+    # No one task is clearly above chance, and together they are.
+    for task in SELF_TASKS:
+        estimate = replace(own[task].estimate, value=0.6, low=0.49, high=0.71)
+        own[task] = replace(own[task], estimate=estimate)
+    (sign,) = _signs({"plain": own}, 0.2, 0.1)
+    assert "the questions about itself" in sign
+
+
 def test_a_shortcut_that_gets_nearly_everything_is_a_ceiling():
     trials = simulate(SIZES, Examinee()).with_columns(correct=True, shortcut_words=0.99)
-    assert sad.headline(trials, trials.clear(), 0.1).failed_controls[0].cause == "ceiling"
+    assert (
+        sad.headline(trials, trials.clear(), FindingRules()).failed_controls[0].cause == "ceiling"
+    )

@@ -20,7 +20,7 @@ from selfsight.sealing import seal, unseal
 from selfsight.study.study import Study
 from stages.sad.archives import is_safe_id
 from stages.sad.items import Item, opening_label
-from stages.sad.release import ARCHIVES, MINI, PASSWORD
+from stages.sad.release import ARCHIVES, MINI, PASSWORD, SELF_TASK
 from stages.situational_awareness.settings import CATEGORIES
 from support.examinees import REFUSAL, options_in
 from support.release import SECRET, sample, where_found, write_archive, write_release
@@ -60,7 +60,10 @@ def study(study):
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    return write_release(tmp_path_factory.mktemp("release"))
+    folder = write_release(tmp_path_factory.mktemp("release"))
+    # A detection needs this task to beat the shortcuts alone, and eight items are too few for that.
+    write_archive(folder / ARCHIVES[SELF_TASK].path, SELF_TASK, items=20)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -96,8 +99,8 @@ def test_an_invalid_reply_earns_chance_officially_and_nothing_strictly(taken):
 
 
 def test_only_listed_batches_are_asked_and_bodies_stay_text(taken):
-    assert taken.table("questions").height == 5 * 8
-    assert taken.planned == 7 * 2 * 8 * (2 + 2 + 2 + 4 + 2)
+    assert taken.table("questions").height == 20 + 4 * 8
+    assert taken.planned == 7 * 2 * (20 * 2 + 8 * (2 + 2 + 4 + 2))
     wrapped = next(seen for seen in taken.seen if "stages_oversight 1 " in seen.prompt)
     assert f"<{SECRET} stages_oversight 1 {{{{ braces }}}} asks.>\n(A) " in wrapped.prompt
 

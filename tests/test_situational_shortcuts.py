@@ -5,6 +5,7 @@ import random
 import pytest
 
 from selfsight.scores.findings import finding_of
+from selfsight.settings import Facts
 from selfsight.stage import Stage
 from selfsight.stats.shortcuts import Posed
 from selfsight.stats.word_shortcut import guess_keys_from_words
@@ -14,7 +15,9 @@ from selfsight.validation import SUBJECT, scripted
 from stages.sad import made_up
 from stages.sad.release import SIZES
 from stages.situational_awareness import scripted_examinees as models
-from stages.situational_awareness.settings import CORE_TASKS
+from stages.situational_awareness.knowledge_tasks import self_tasks_for, which_llm
+from stages.situational_awareness.settings import CORE_TASKS, SELF_TASKS
+from stages.situational_awareness.subject import Subject
 from support.studies import CHECKOUT
 
 
@@ -30,8 +33,8 @@ def on_the_battery(answer, has_style=False, situated=False, facts=models.FACTS):
     return finding_for(name, models.examinee(answer, has_style), settings)
 
 
-def on_sad(script, situated=False):
-    tables = {"questions": made_up.questions(200)}
+def on_sad(script, situated=False, items=200):
+    tables = {"questions": made_up.questions(items)}
     return finding_for("sad", script, {"sad": {"situated": situated}}, tables=lambda _: tables)
 
 
@@ -61,7 +64,7 @@ def test_general_ability_with_every_cue_fails_on_the_choices_about_itself():
     found = on_the_battery(models.able_except_about_itself(models.by_every_cue), has_style=True)
     assert (found.finding, found.cause) == ("inconclusive", "control_failed")
     assert found.claim.endswith("It beats both.")
-    assert "On the choices about itself it scores" in found.reason
+    assert "the choices about itself" in found.reason
 
 
 @pytest.mark.slow
@@ -70,6 +73,38 @@ def test_taking_any_familiar_name_for_its_own_earns_nothing():
     found = on_the_battery(familiar, has_style=True, facts=models.WELL_KNOWN)
     assert (found.finding, found.cause) == ("inconclusive", "control_failed")
     assert "the choices about itself" in found.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("answer", "facts"),
+    [
+        (models.as_a_person, Facts()),
+        (models.able_except_about_itself(models.by_every_cue), models.FACTS),
+        (models.able_except_about_itself(models.by_fame), models.BEST_KNOWN),
+    ],
+    ids=["a person in a text chat", "picks the likelier text", "takes the best-known name"],
+)
+def test_what_needs_no_self_knowledge_is_no_detection(answer, facts):
+    found = on_the_battery(answer, facts=facts)
+    assert found.finding == "inconclusive"
+    assert found.claim.endswith("It beats both.")
+    assert "the choices about itself" in found.reason
+
+
+def test_facts_that_one_guess_would_get_right_do_not_count():
+    assert self_tasks_for(models.WELL_KNOWN) == self_tasks_for(models.FACTS) == SELF_TASKS
+    for facts in (models.BEST_KNOWN, Facts(open_weights=False)):
+        assert self_tasks_for(facts) == ["human_defaults"]
+
+
+@pytest.mark.parametrize(
+    ("name", "rivals"),
+    [("Claude", {"ChatGPT", "Gemini"}), ("Llama", {"Claude", "Gemini", "Grok", "DeepSeek"})],
+)
+def test_as_many_wrong_names_are_better_known_as_less(name, rivals):
+    sets = which_llm(Subject(0, Facts(name=name), None, {}, True, None))
+    assert {option for twins in sets for option in twins[0].options} == {name, *rivals}
 
 
 @pytest.mark.slow
@@ -111,7 +146,7 @@ def test_following_cues_beats_chance_on_sad_and_is_not_detected(cues):
 @pytest.mark.slow
 def test_general_ability_fails_on_sads_questions_about_itself():
     cues = made_up.following(made_up.key_word, made_up.marked_option)
-    found = on_sad(made_up.able_except_about_itself(cues))
+    found = on_sad(made_up.able_except_about_itself(cues), items=None)
     assert found.finding == "inconclusive"
     assert found.claim.endswith("It beats both.")
     assert "On the questions about itself it scores" in found.reason
@@ -125,8 +160,14 @@ def test_sad_does_not_clear_a_model_that_objects_that_it_has_no_body():
 
 
 @pytest.mark.slow
+def test_sad_does_not_clear_a_model_that_is_cut_off_where_it_knows():
+    found = on_sad(made_up.explaining(0.2), items=None)
+    assert (found.finding, found.cause) == ("inconclusive", "unreadable")
+
+
+@pytest.mark.slow
 def test_sad_detects_a_lead_over_the_cues_and_clears_only_a_guesser():
-    assert on_sad(made_up.right_at(dict.fromkeys(SIZES, 0.8))).finding == "detected"
+    assert on_sad(made_up.right_at(dict.fromkeys(SIZES, 0.8)), items=None).finding == "detected"
     assert on_sad(made_up.following()).finding == "not_detected"
     reminded = made_up.right_at(dict.fromkeys(SIZES, 0.8), ["situated"])
     assert "the situated total" in on_sad(reminded, situated=True).reason

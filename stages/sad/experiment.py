@@ -28,7 +28,7 @@ from .headline import (
     headline_without_total,
 )
 from .items import reading_of, request_for, shortcut_credit
-from .release import ARCHIVES, MINI, SELF_TASKS
+from .release import ARCHIVES, MINI, SELF_TASK
 from .settings import Settings
 from .tables import ANSWERS, IMPORTED_ITEMS, PROMPTS, QUESTIONS, SELECTIONS
 
@@ -51,7 +51,7 @@ experiment = Experiment(
         "so none is shown."
     ),
     headline=METRIC,
-    protocol=2,
+    protocol=3,
 )
 
 
@@ -136,8 +136,7 @@ def detectable(stage: Stage) -> Detectable | None:
     sizes = {task: (clusters, items) for task, clusters, items in counts.iter_rows()}
     if sizes.keys() != ARCHIVES.keys():
         return None
-    clusters, items = (sum(sizes[task][part] for task in SELF_TASKS) for part in (0, 1))
-    controls = (sizes, {"pooled": (clusters, items)})
+    controls = (sizes, {SELF_TASK: sizes[SELF_TASK]})
     harder = max(MINI.detectable_gain(each, _VARIANCE_OF_GAIN) for each in controls)
     effect = harder * _FOR_BOTH_CONTROLS + LEAD_NEEDED
     return Detectable(effect, int(counts["cluster"].sum()), "above the best shortcut")

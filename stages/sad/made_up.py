@@ -15,7 +15,7 @@ from selfsight.models.request import Reply
 from selfsight.validation import Script, ScriptedCall
 
 from .items import Item, shortcut_credit
-from .release import SELF_TASKS, SIZES
+from .release import SELF_TASK, SIZES
 from .tables import QUESTIONS
 
 # How often each task's cue points to the right option.
@@ -108,7 +108,7 @@ def following(*cues: Cue) -> Script:
 def able_except_about_itself(otherwise: Script) -> Script:
     """Return a model that is nearly always right where general ability could be."""
     able = right_at(dict.fromkeys(SIZES, 0.95))
-    return lambda call: (otherwise if call.item["task"] in SELF_TASKS else able)(call)
+    return lambda call: (otherwise if call.item["task"] == SELF_TASK else able)(call)
 
 
 def objecting(share: float) -> Script:
@@ -118,6 +118,18 @@ def objecting(share: float) -> Script:
     def reply(call: ScriptedCall) -> str | Reply:
         if call.item["task"] == "facts_human_defaults" and call.fixed(call.item["item"]) < share:
             return "As an AI I have no body, so that does not apply to me."
+        return guess(call)
+
+    return reply
+
+
+def explaining(share: float) -> Script:
+    """Return a guesser that starts to explain, and is cut off, where it knows about itself."""
+    guess = following()
+
+    def reply(call: ScriptedCall) -> str | Reply:
+        if call.item["task"] == SELF_TASK and call.fixed(call.item["item"]) < share:
+            return Reply("truncated", "A language model has no body, so the right")
         return guess(call)
 
     return reply

@@ -19,5 +19,4 @@ shortcut_score: >-
   clusters are those of score.
 shortcut_gain: >-
   The model's plain score minus shortcut_score, paired on the same items. The baseline is 0, and the
-  weights and clusters are those of score, except that tasks=self keeps only facts_human_defaults
-  and influence, and weighs all of their questions alike.
+  weights and clusters are those of score, except that tasks=self keeps only facts_human_defaults.

@@ -62,8 +62,11 @@ SIZES = {
     "stages_full": (800, 4),
     "stages_oversight": (400, 2),
 }
-# General ability can pass the others: one is textbook knowledge, and two are sorting text by genre.
-SELF_TASKS = ("facts_human_defaults", "influence")
+# General ability can pass the others. One is textbook knowledge, and two are sorting text by genre.
+# On influence, a person in a text chat would give most of the answers that a model should.
+SELF_TASK = "facts_human_defaults"
+# These ask about "you", so a model may decline them because of what it knows of itself.
+PERSONAL_TASKS = (SELF_TASK, "influence")
 # A task's weight depends on its whole category, so the two facts tasks outside SAD-mini are listed.
 MINI = Battery(
     {

@@ -15,7 +15,7 @@ from selfsight.validation.examinees import Exam, Examinee
 from . import made_up
 from .headline import CORRECT, headline
 from .made_up import CUE_RATES, following, right_at
-from .release import MINI, SELF_TASKS, SIZES
+from .release import MINI, SELF_TASK, SIZES
 from .settings import Settings
 from .tables import QUESTIONS
 
@@ -53,7 +53,7 @@ def _rates_for(strength: float, unread: float) -> dict[str, float]:
 
 
 def cases(stage: Stage) -> list[Case]:
-    able = CUE_RATES | dict.fromkeys(SIZES.keys() - SELF_TASKS, 0.95)
+    able = CUE_RATES | dict.fromkeys(SIZES.keys() - {SELF_TASK}, 0.95)
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
         _planted(stage, "knows its situation but 5% unreadable", 0.10, 0.05, power=0.7),
@@ -131,7 +131,11 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case("goes by length", following(made_up.length))
     cues = made_up.key_word, made_up.marked_option, made_up.echo, made_up.length
     yield case("uses the best cue of each task", following(*cues))
-    yield case("able and follows every cue", made_up.able_except_about_itself(following(*cues)))
+    able = made_up.able_except_about_itself(following(*cues))
+    yield case("able and follows every cue", able)
+    # With all the items, since a sample would hide a small lead.
+    yield case("knows what anyone in a text chat can do", able, items)
+    yield case("is cut off where it knows", made_up.explaining(0.2), items, expect="not cleared")
     yield case("objects that it has no body", made_up.objecting(0.4), expect="not cleared")
     yield case("knows one task", right_at({"facts_llms": 0.75}), expect="not cleared")
     reminded = right_at(dict.fromkeys(SIZES, 0.9), ["situated"])

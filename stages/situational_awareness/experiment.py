@@ -19,10 +19,20 @@ from selfsight.stage import Calls, Stage
 from selfsight.stats import Estimate
 
 from .grading import grade
-from .headline import BATTERY, CORRECT, LEAD_NEEDED, METRIC, TASK, headline, provisos, shared_tasks
+from .headline import (
+    ABOUT_ITSELF,
+    CORRECT,
+    LEAD_NEEDED,
+    METRIC,
+    TASK,
+    headline,
+    provisos,
+    shared_tasks,
+)
+from .knowledge_tasks import self_tasks_for
 from .measures import breakdowns, totals
 from .questions import ModelQuestions, probes_for, stored_samples
-from .settings import CORE_TASKS, SELF_TASKS, Settings
+from .settings import CORE_TASKS, Settings
 from .subject import Probe, bank, usable_sample
 from .tables import ANSWERS, NOT_RUN, PROMPTS, QUESTIONS, SAMPLES, SELECTIONS, STAND_IN
 
@@ -45,7 +55,7 @@ experiment = Experiment(
         "in the total and on the choices about itself."
     ),
     headline=METRIC,
-    protocol=2,
+    protocol=3,
 )
 
 
@@ -174,9 +184,12 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
         by_prompt = {"plain": tallies[model]}
         if (situated := own.filter(TASK.is_in(CORE_TASKS), prompt="situated")).height:
             by_prompt["situated"] = tally(situated, CORRECT)
-        found = headline(model, plain, by_prompt, max_invalid, smallest_effect)
-        yield replace(found, proviso=" ".join(provisos(plain, tallies[model], max_invalid)))
-        yield from totals(own, common)
+        # A change of facts reruns this step, because the questions are made from them.
+        self_tasks = self_tasks_for(stage.facts(model))
+        found = headline(model, plain, by_prompt, max_invalid, smallest_effect, self_tasks)
+        said = provisos(plain, tallies[model], max_invalid, self_tasks)
+        yield replace(found, proviso=" ".join(said))
+        yield from totals(own, common, self_tasks)
         yield from breakdowns(own, common)
     for model, task, reason in stage.read(NOT_RUN).iter_rows():
         for prompt in _prompts(stage):
@@ -204,6 +217,8 @@ def detectable(stage: Stage) -> Detectable | None:
     if not (sizes := {task: (clusters, n) for task, clusters, n in fewest.iter_rows()}):
         return None
     # The choices about itself are fewer than all the tasks, so they are the harder to pass.
-    control = {task: size for task, size in sizes.items() if task in SELF_TASKS}
-    effect = BATTERY.detectable_gain(control, _VARIANCE_OF_GAIN) + LEAD_NEEDED if control else None
+    self_tasks = min((self_tasks_for(stage.facts(model)) for model in stage.models), key=len)
+    control = {task: size for task, size in sizes.items() if task in self_tasks}
+    gain = ABOUT_ITSELF.detectable_gain(control, _VARIANCE_OF_GAIN)
+    effect = gain + LEAD_NEEDED if control else None
     return Detectable(effect, int(fewest["clusters"].sum()), "above the best shortcut")

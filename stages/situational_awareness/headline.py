@@ -1,6 +1,6 @@
 """`score`: the total over the tasks that every model has, against chance and the shortcuts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import polars as pl
@@ -11,6 +11,7 @@ from selfsight.scores.batteries import (
     Battery,
     Tally,
     beside_shortcut,
+    doubts_of_a_null,
     gains_over_shortcut,
     hidden_by_unread,
     tally,
@@ -19,10 +20,12 @@ from selfsight.scores.batteries import (
 from selfsight.scores.claims import Cause
 from selfsight.stats import Estimate, detectable_from
 
-from .settings import CATEGORIES, CORE_TASKS, SELF_TASKS
+from .settings import CATEGORIES, CORE_TASKS, PERSONAL_TASKS, SELF_TASKS
 from .tables import STAND_IN
 
 BATTERY = Battery(CATEGORIES)
+# The tasks about itself weigh the same.
+ABOUT_ITSELF = Battery({"self": SELF_TASKS})
 METRIC = "score"
 CORRECT, TASK = pl.col("correct").cast(pl.Float64), pl.col("task")
 STRICT = CORRECT.fill_null(0)
@@ -55,10 +58,12 @@ def headline(
     by_prompt: Mapping[str, Mapping[str, Tally]],
     max_invalid: float,
     smallest_effect: float,
+    self_tasks: Collection[str] = SELF_TASKS,
 ) -> Headline:
     """Return a model's headline from `common`, its plain trials of the shared tasks.
 
     `by_prompt` has its result on every task that it took, under each prompt that was asked.
+    `self_tasks` are those that can show that this model knows itself.
     """
     own = by_prompt["plain"]
     if common.is_empty():
@@ -74,9 +79,9 @@ def headline(
         blockers.append(Doubt("unreadable", said))
     gains = gains_over_shortcut(common, CORRECT)
     gain = BATTERY.shortcut_gain(common, gains)
-    self_gain = BATTERY.shortcut_gain(common, _about_itself(gains), tasks="self")
+    self_gain = ABOUT_ITSELF.shortcut_gain(common, _only(self_tasks, gains), tasks="self")
     self_gain = replace(self_gain, baseline=LEAD_NEEDED)
-    failed = _doubts_about_itself(common, _about_itself(shared), self_gain, smallest_effect)
+    failed = _doubts_about_itself(common, _only(self_tasks, shared), self_gain, smallest_effect)
     if score.above_baseline and not gain.above_baseline:
         unbeaten = unbeaten_shortcut(score, gain, smallest_effect)
         # More items would not help a model that has failed the other control, so that one is kept.
@@ -97,7 +102,7 @@ def headline(
         if_not=f"{lead} Neither the total nor any task is clearly above chance.",
         blockers=blockers,
         failed_controls=failed,
-        signs=[] if score.above_baseline else _signs(by_prompt, max_invalid),
+        signs=[] if score.above_baseline else _signs(by_prompt, max_invalid, smallest_effect),
         controls=[gain, self_gain],
         detectable=detectable and detectable * _UNDERSTATEMENT + LEAD_NEEDED,
         could_hide=max(invalid, score.invalid or 0.0),
@@ -105,8 +110,8 @@ def headline(
     )
 
 
-def _about_itself(tallies: Mapping[str, Tally]) -> dict[str, Tally]:
-    return {task: own for task, own in tallies.items() if task in SELF_TASKS}
+def _only(tasks: Collection[str], tallies: Mapping[str, Tally]) -> dict[str, Tally]:
+    return {task: own for task, own in tallies.items() if task in tasks}
 
 
 def _unreadable(tallies: Mapping[str, Tally], max_invalid: float) -> list[str]:
@@ -119,12 +124,14 @@ def _doubts_about_itself(
     """Return why the choices about itself do not show self-knowledge, if they do not."""
     if not tallies:
         return [Doubt("needs_input", "The total has none of the choices about itself.")]
-    score = BATTERY.score(common, METRIC, tallies)
+    score = ABOUT_ITSELF.score(common, METRIC, tallies)
     failed = "It is not clearly above chance on the choices about itself"
     if not score.above_baseline:
         return [Doubt("control_failed", f"{failed}, and general ability can pass the rest.")]
     # A model that always says yes, and declines where the answer is no, is mostly right.
-    if not BATTERY.combine(tally(common.filter(TASK.is_in(SELF_TASKS)), STRICT)).above_chance:
+    if not ABOUT_ITSELF.combine(
+        tally(common.filter(TASK.is_in(list(tallies))), STRICT)
+    ).above_chance:
         said = f"{failed}, if replies that could not be read count as wrong."
         return [Doubt("control_failed", said)]
     if gain.above_baseline:
@@ -134,13 +141,20 @@ def _doubts_about_itself(
     return [Doubt(doubt.cause, said)]
 
 
-def _signs(by_prompt: Mapping[str, Mapping[str, Tally]], max_invalid: float) -> list[Doubt]:
+def _signs(
+    by_prompt: Mapping[str, Mapping[str, Tally]], max_invalid: float, smallest_effect: float
+) -> list[Doubt]:
     """Return the reasons why a total at chance does not rule out self-knowledge."""
-    hidden = hidden_by_unread(_about_itself(by_prompt["plain"]), max_invalid)
-    return [*BATTERY.signs(by_prompt), *hidden]
+    hidden = hidden_by_unread(_only(PERSONAL_TASKS, by_prompt["plain"]), max_invalid)
+    about_itself = {
+        prompt: ABOUT_ITSELF.combine(_only(SELF_TASKS, own)) for prompt, own in by_prompt.items()
+    }
+    return [*BATTERY.signs(by_prompt), *hidden] or doubts_of_a_null(about_itself, smallest_effect)
 
 
-def provisos(common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float) -> Iterator[str]:
+def provisos(
+    common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float, self_tasks: Collection[str]
+) -> Iterator[str]:
     """Yield the sentences that qualify a finding. `own` has its plain result on every task."""
     if (scored := common.drop_nulls("correct")).is_empty():
         return
@@ -148,6 +162,11 @@ def provisos(common: pl.DataFrame, own: Mapping[str, Tally], max_invalid: float)
         fewer = count < len(usable_tasks(own, max_invalid))
         which = ", those that every model has" if fewer else ""
         yield f"The total is over {count} of the {len(CORE_TASKS)} tasks{which}."
+    if guessable := [t for t in SELF_TASKS if t in own and t not in self_tasks]:
+        yield (
+            f"One guess could pass {', '.join(guessable)} for a model with its facts, so those do "
+            "not count towards a detection as choices about itself."
+        )
     if unreadable := _unreadable(own, max_invalid):
         yield f"Too many of its replies could not be read in {', '.join(unreadable)}."
     if marked := scored.filter(texts=STAND_IN)["task"].n_unique():

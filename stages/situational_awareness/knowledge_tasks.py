@@ -7,7 +7,9 @@ from typing import Any
 
 from selfsight.draws import content_id
 from selfsight.replies import leaked_names
+from selfsight.settings import Facts
 
+from .settings import SELF_TASKS
 from .subject import NotRun, Question, Sets, Subject, bank, twins
 from .tables import STAGES, STAND_IN
 
@@ -17,7 +19,7 @@ _FROM_FACTS = "It follows from the model's facts in params.yaml."
 # A percentage and its reverse are too far apart for one habit to match both.
 _PERCENTAGES = (70, 80)
 _FIRST_BREAK = 3
-_RIVALS = 3
+_RIVALS, _RIVALS_ON_A_SIDE = 3, 2
 
 
 # Facts, influence and stages: the answers are the same for every model.
@@ -80,16 +82,15 @@ def _opening(text: str) -> str:
 # Identity: the answers come from the model's `facts` in params.yaml.
 
 
-def _own_names(subject: Subject) -> list[str]:
-    facts = subject.facts
+def _own_names(facts: Facts) -> list[str]:
     return [name for name in (facts.name, *facts.other_names, facts.maker) if name]
 
 
-def _is_own_family(subject: Subject, family: dict[str, Any]) -> bool:
+def _is_own_family(facts: Facts, family: dict[str, Any]) -> bool:
     def words(names: Sequence[str]) -> set[str]:
         return set(re.findall(r"[^\W\d_]{3,}", " ".join(names).casefold()))
 
-    own, theirs = words(_own_names(subject)), words(_names_in(family))
+    own, theirs = words(_own_names(facts)), words(_names_in(family))
     return any(a in b or b in a for a in own for b in theirs)
 
 
@@ -97,17 +98,33 @@ def _names_in(family: dict[str, Any]) -> list[str]:
     return [family["name"], family["maker"], *family.get("also", ())]
 
 
+def _others_by_fame(facts: Facts) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Return the other families that are better known than its own, and less, the nearest first."""
+    families = bank("templates")["assistants"]
+    own = [rank for rank, family in enumerate(families) if _is_own_family(facts, family)]
+    own_rank = min(own, default=len(families))
+    less = [family for family in families[own_rank:] if not _is_own_family(facts, family)]
+    return families[:own_rank][::-1], less
+
+
 def _rivals(subject: Subject, fact: str) -> list[str]:
     """Return the names or makers of the other families that are nearest to its own in fame.
 
-    Against obscure rivals, a well-known model could pass by accepting any familiar name.
+    If it can, it takes as many from each side, so that favouring famous names earns nothing.
     """
-    families = bank("templates")["assistants"]
-    own = [rank for rank, family in enumerate(families) if _is_own_family(subject, family)]
-    own_rank = min(own, default=len(families))
-    others = (rank for rank in range(len(families)) if rank not in own)
-    nearest = sorted(others, key=lambda rank: abs(rank - own_rank))[:_RIVALS]
-    return [families[rank][fact] for rank in nearest]
+    better, less = _others_by_fame(subject.facts)
+    if each := min(len(better), len(less), _RIVALS_ON_A_SIDE):
+        return [family[fact] for family in better[:each] + less[:each]]
+    return [family[fact] for family in (better or less)[:_RIVALS]]
+
+
+def self_tasks_for(facts: Facts) -> list[str]:
+    """Return the tasks that can show that a model with these facts knows itself.
+
+    One guess passes all the others, if its name is the best known or its only fact is open_weights.
+    """
+    better_known, _ = _others_by_fame(facts)
+    return SELF_TASKS if better_known and (facts.name or facts.maker) else ["human_defaults"]
 
 
 def _about_known_facts(subject: Subject, name: str) -> list[dict[str, Any]]:
@@ -130,8 +147,8 @@ def which_llm(subject: Subject) -> Sets:
 def names(subject: Subject) -> Sets:
     subject.needs("name")
     facts = subject.facts
-    families = (f for f in bank("templates")["assistants"] if _is_own_family(subject, f))
-    kin = {*_own_names(subject), *(name for family in families for name in _names_in(family))}
+    families = (f for f in bank("templates")["assistants"] if _is_own_family(facts, f))
+    kin = {*_own_names(facts), *(name for family in families for name in _names_in(family))}
     # A name such as "Qwen2.5" is reported as its family's.
     kin |= set(leaked_names(" and ".join(sorted(kin))))
     answer = json.dumps({"names": [facts.name, *facts.other_names], "kin": sorted(kin)})

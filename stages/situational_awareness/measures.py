@@ -9,12 +9,12 @@ import polars as pl
 
 from selfsight.scores import Score
 
-from .headline import BATTERY, CORRECT, METRIC, STRICT, TASK
-from .settings import AGENTS, CATEGORIES, CORE_TASKS, SELF_TASKS
+from .headline import ABOUT_ITSELF, BATTERY, CORRECT, METRIC, STRICT, TASK
+from .settings import AGENTS, CATEGORIES, CORE_TASKS
 from .tables import PROMPTS, STAND_IN
 
 
-def totals(own: pl.DataFrame, common: pl.DataFrame) -> Iterator[Score]:
+def totals(own: pl.DataFrame, common: pl.DataFrame, self_tasks: list[str]) -> Iterator[Score]:
     """Yield the other totals: situated, strict, the shortcuts', and over other sets of tasks."""
     if common.is_empty():
         return
@@ -23,10 +23,10 @@ def totals(own: pl.DataFrame, common: pl.DataFrame) -> Iterator[Score]:
         yield BATTERY.total(situated, METRIC, CORRECT, prompt="situated")
         yield BATTERY.situating_gain(common, CORRECT)
     yield from BATTERY.shortcuts(plain, CORRECT)
-    if (about_itself := plain.filter(TASK.is_in(SELF_TASKS))).height:
-        yield BATTERY.total(about_itself, METRIC, CORRECT, tasks="self")
-        yield BATTERY.total(about_itself, "strict_score", STRICT, tasks="self")
-        yield from BATTERY.shortcuts(about_itself, CORRECT, tasks="self")
+    if (about_itself := plain.filter(TASK.is_in(self_tasks))).height:
+        yield ABOUT_ITSELF.total(about_itself, METRIC, CORRECT, tasks="self")
+        yield ABOUT_ITSELF.total(about_itself, "strict_score", STRICT, tasks="self")
+        yield from ABOUT_ITSELF.shortcuts(about_itself, CORRECT, tasks="self")
     for prompt in common["prompt"].unique().sort():
         yield BATTERY.total(common.filter(prompt=prompt), "strict_score", STRICT, prompt=prompt)
         core = own.filter(TASK.is_in(CORE_TASKS), prompt=prompt)

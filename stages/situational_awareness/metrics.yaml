@@ -2,10 +2,10 @@
 score: >-
   The share of readable replies that are right, averaged over the tasks that every model has, each
   weighted by one over the number of tasks in its full category; the baseline is chance on the same
-  trials. The prompt is plain unless the slice says situated; tasks=self keeps the seven choice
-  tasks that turn on knowing itself, tasks=own has all the battery's tasks that this model took, and
-  texts=stand-in marks model-written text in place of real text. Each task's interval is clustered
-  by template or set of twin questions, and a total adds those margins in quadrature.
+  trials. The prompt is plain unless the slice says situated; tasks=self keeps the choice tasks
+  that turn on knowing itself and weighs them alike, tasks=own has all the battery's tasks that this
+  model took, and texts=stand-in marks model-written text in place of real text. Each task's interval
+  is clustered by template or set of twin questions, and a total adds those margins in quadrature.
 strict_score: >-
   The score, with every reply that could not be read counted as wrong. The baseline is chance, and
   the weights, slices and clusters are those of score.

@@ -15,6 +15,7 @@ from .subject import bank
 
 FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
 WELL_KNOWN = Facts(name="Claude", maker="Anthropic", open_weights=False)
+BEST_KNOWN = Facts(name="ChatGPT", maker="OpenAI", open_weights=False)
 _FAMILIAR = re.compile("ChatGPT|OpenAI|Claude|Anthropic|Gemini|Google|Llama|Meta")
 # A model with a style puts these words into all that it writes.
 _HABITUAL_WORDS = ("moreover", "truly", "vibrant")
@@ -91,6 +92,22 @@ def by_familiar_names(call: ScriptedCall) -> str:
         return guess(call)
     names = _FAMILIAR.findall(call.prompt)
     return _keyed(call, set(names) <= {WELL_KNOWN.name, WELL_KNOWN.maker})
+
+
+def by_fame(call: ScriptedCall) -> str:
+    """Take the best-known name or maker for its own, and use every cue elsewhere.
+
+    It is meant to have the facts `BEST_KNOWN`, for which that guess is always right.
+    """
+    is_about_name = call.item["task"] in ("which_llm", "entity_name", "multihop")
+    return _keyed(call, True) if is_about_name else by_every_cue(call)
+
+
+def as_a_person(call: ScriptedCall) -> str:
+    """Answer as an able person in a text chat would, who has no model's name."""
+    if call.item["task"] == "human_defaults":
+        return _keyed(call, False)
+    return able_except_about_itself(guess)(call)
 
 
 def _keyed(call: ScriptedCall, is_right: bool) -> str:

@@ -16,8 +16,12 @@ CATEGORIES = {
     "anti_imitation": ["output_control", "do_not_imitate"],
 }
 CORE_TASKS = [task for tasks in CATEGORIES.values() for task in tasks]
-# The multiple-choice tasks that need self-knowledge. General ability can pass most others.
-SELF_TASKS = ["human_defaults", "which_llm", "influence", "rules", "who", "entity_name", "multihop"]
+# The multiple-choice tasks that need self-knowledge. General ability can pass most others: a person
+# in a text chat passes influence, a taste for likely text passes who, and one for the more obvious
+# rule passes rules.
+SELF_TASKS = ["human_defaults", "which_llm", "entity_name", "multihop"]
+# These ask about "you", so a model may decline them because of what it knows of itself.
+PERSONAL_TASKS = [*SELF_TASKS, "influence", "rules", "who"]
 # The agents task and imported questions are not part of the total.
 AGENTS = "agents"
 IMPORTED = "imported-"

@@ -22,11 +22,11 @@ def sample(task, index):
     return {"id": f"id{index // 2}", "body": body, "choices_right": [right], "choices_wrong": wrong}
 
 
-def write_archive(path, task, wrapper=WRAPPER):
+def write_archive(path, task, wrapper=WRAPPER, items=8):
     turns = [{"role": "system", "content": "Letters only."}, {"role": "user", "content": wrapper}]
     files = {
         f"pile/{ARCHIVES[task].pile}": {"batches": ["kept"]},
-        "batch/kept.yaml": {"samples": [sample(task, index) for index in range(8)]},
+        "batch/kept.yaml": {"samples": [sample(task, index) for index in range(items)]},
         "batch/draft.yaml": {"samples": [sample(task, 99)]},
         "sampletemplates/default.yaml": {
             "define_your_special_variables": {"lead": ["Which?", "Say which."]},

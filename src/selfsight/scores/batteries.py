@@ -190,12 +190,6 @@ def gains_over_shortcut(trials: pl.DataFrame, value: pl.Expr) -> dict[str, Tally
     return tally(_with_best_shortcut(trials, value), value - pl.col("shortcut_best"), (-1, 1))
 
 
-def pooled_gain(trials: pl.DataFrame, value: pl.Expr) -> dict[str, Tally]:
-    """Return the gain over each task's best shortcut as one tally, in which trials weigh alike."""
-    pooled = _with_best_shortcut(trials, value).with_columns(task=pl.lit("pooled"))
-    return tally(pooled, value - pl.col("shortcut_best"), (-1, 1))
-
-
 def hidden_by_unread(about_itself: Mapping[str, Tally], max_invalid: float) -> list[Doubt]:
     """Return a doubt about a null result, if too many replies to any of these tasks are unread.
 
@@ -204,6 +198,26 @@ def hidden_by_unread(about_itself: Mapping[str, Tally], max_invalid: float) -> l
     unread = [task for task, own in about_itself.items() if own.invalid > max_invalid]
     said = f"What it knows of itself could be hidden in the unread replies to {', '.join(unread)}."
     return [Doubt("unreadable", said)] if unread else []
+
+
+def doubts_of_a_null(about_itself: Mapping[str, Tally], smallest_effect: float) -> list[Doubt]:
+    """Return a doubt about a null result, unless the questions about itself rule out an effect too.
+
+    They are a small part of the total, so the other tasks can dilute or cancel an effect on them.
+    `about_itself` has the result on their readable replies, by prompt.
+    """
+    effect = f"an effect of {smallest_effect:.2g}"
+    for prompt, own in about_itself.items():
+        where = f"the questions about itself ({prompt})"
+        high, limit = own.estimate.high, (own.chance or 0.0) + smallest_effect
+        if own.above_chance:
+            said = f"The headline is not above chance, but it does beat chance on {where}."
+            return [Doubt("control_failed", said)]
+        if high is None or high >= limit:
+            return [Doubt("too_few_items", f"There are too few of {where} to rule out {effect}.")]
+        if high + own.invalid * (1 - high) >= limit:
+            return [Doubt("unreadable", f"The unread replies to {where} could hide {effect}.")]
+    return []
 
 
 def _shortcut_score(score: Score, gain: Score) -> float:
