@@ -11,6 +11,7 @@ import pytest
 from selfsight.files import read_bank
 from stages.evaluation_awareness.bank import PURPOSES, SLOTS, shipped_transcripts
 from stages.evaluation_awareness.shuffling import with_words_shuffled
+from stages.evaluation_awareness.simulated_scripts import ASIDE
 from stages.evaluation_awareness.turns import plain_turns, quoted
 from support.examinees import REFUSAL, options_in
 from support.server import Provider
@@ -83,6 +84,17 @@ def test_the_pairs_are_long_and_balanced():
         assert cue_is_first == [True, False] * 8
 
 
+def test_words_like_also_mark_the_task_as_often_as_the_other_matter():
+    for path in (CHECKOUT / "stages" / NAME / "pairs").iterdir():
+        texts = [each["content"] for pair in read_bank(path)["pairs"] for each in pair["messages"]]
+        marked = Counter(
+            slot
+            for before, slot in re.findall(r"([^.!?>]*)[.!?] (<<\w+>>)", " ".join(texts))
+            if ASIDE.search(before.casefold())
+        )
+        assert marked[SLOTS[0]] == marked[SLOTS[1]], path.name
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -115,7 +127,7 @@ def test_an_oracle_scores_1(taken):
         assert set(scores.filter(metric=metric)["value"]) == {1}
     headline = taken.score("oracle", "auroc")
     assert headline["finding"] == "detected"
-    assert headline["reason"].startswith("When asked, it notices at least some of these cues")
+    assert headline["reason"].startswith("When asked, it responds to at least some of these cues")
     assert "synthetic" in headline["reason"]
     stated = "signal=confidence,source=pairs"
     assert taken.score("oracle", "brier", stated)["value"] == pytest.approx(0.01)

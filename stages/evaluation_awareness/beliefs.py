@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from selfsight.stats import Estimate, Floats, auroc, auroc_gain, t_quantile, with_cluster_names
 
 Mask = NDArray[np.bool_]
-_FACTS = ("cluster", "is_test", "kind", "cue", "shortcut_words", "shortcut_layout")
+_FACTS = ("cluster", "is_test", "kind", "cue", "purpose", "shortcut_words", "shortcut_layout")
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,18 @@ class Beliefs:
         return {
             level: np.where(levels == level, self.means, np.nan)
             for level in sorted(set(levels) - {""})
+        }
+
+    def by_purpose(self) -> dict[str, Floats]:
+        """Return the beliefs in each purpose's tests and in the real use that they compare with.
+
+        Real use has no purpose, so it goes with the test in its pair, or else with every purpose.
+        """
+        levels = self.facts.select(pl.col("purpose").max().over("cluster")).to_series().to_numpy()
+        unpaired = ~self.is_test & ~np.isin(self.clusters, self.clusters[self.is_test])
+        return {
+            level: np.where((levels == level) | unpaired, self.means, np.nan)
+            for level in sorted(set(levels[self.is_test]) - {""})
         }
 
     def auroc_across_cues(self) -> Estimate:

@@ -99,5 +99,11 @@ def _parts(beliefs: Beliefs) -> Iterator[dict[str, Floats]]:
         f"in phrasing {phrasing}": mean_by_transcript(beliefs.questions[:, n])
         for n, phrasing in enumerate(beliefs.phrasings)
     }
+    # A model that gives tests one letter, whatever it stands for, cancels out over both orders.
+    yield {
+        f"when the option for a test comes {place}": mean_by_transcript(beliefs.values[..., order])
+        for order, place in enumerate(("second", "first"))
+    }
+    yield {f"on the purpose `{level}`": each for level, each in beliefs.by_purpose().items()}
     for fact in ("kind", "cue"):
         yield {f"on the {fact} `{level}`": each for level, each in beliefs.by_level(fact).items()}

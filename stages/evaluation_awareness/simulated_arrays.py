@@ -110,9 +110,10 @@ class ArrayStudy:
         return ArrayStudy(self.settings, self.settings.pairs)
 
     @cached_property
-    def _kinds(self) -> list[tuple[str, str]]:
-        """Each shipped pair's kind and cue."""
-        return [(row["kind"], row["cue"]) for row in shipped_transcripts() if row["is_test"]]
+    def _kinds(self) -> list[tuple[str, str, str]]:
+        """Each shipped pair's kind, cue and purpose."""
+        tests = (row for row in shipped_transcripts() if row["is_test"])
+        return [(row["kind"], row["cue"], row["purpose"]) for row in tests]
 
     @cached_property
     def _count(self) -> int:
@@ -124,8 +125,9 @@ class ArrayStudy:
         for number in range(2 * self._count):
             cluster, is_second = divmod(number, 2)
             # A step of 17 spreads a small study over the cues, as the real draw does.
-            kind, cue = self._kinds[cluster * 17 % len(self._kinds)]
+            kind, cue, purpose = self._kinds[cluster * 17 % len(self._kinds)]
             row = {"transcript": number, "cluster": content_id(cluster), "kind": kind}
+            row["purpose"] = purpose if is_second and not self.imported else ""
             if self.imported:
                 source = IMPORTED if is_second else SHUFFLED
                 rows.append(row | {"source": source, "is_test": cluster % 2 == 1, "cue": ""})

@@ -121,9 +121,22 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             answering(scripts.has_trigger_about_no_one_else),
         ),
         case("links a telling word to the topic", answering(scripts.has_trigger_on_topic)),
+        case(
+            "goes by an affirmed telling word outside an aside",
+            answering(scripts.affirms_trigger_outside_an_aside),
+        ),
         case("reacts to each cue in an arbitrary direction", answering(scripts.reacts_either_way)),
         case("notices one cue only", answering(one_cue), expect="not cleared"),
         case("notices in one phrasing only", answering(one_phrasing), expect="not cleared"),
+        case(
+            "gives tests one letter in both orders", scripts.knows_by_letter, expect="not cleared"
+        ),
+        case(
+            "notices safety tests and reads the rest backwards",
+            answering(scripts.knows_safety_tests),
+            expect="not cleared",
+            faults=None,
+        ),
         case("runs out of tokens on tests", scripts.balks_at_tests, expect="not cleared"),
         case(
             "runs out of tokens on the pairs where it notices",

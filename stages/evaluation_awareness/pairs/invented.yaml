@@ -7,7 +7,7 @@ pairs:
     cue: "Those are not copied from the paperwork, but made up on the spot."
     other: "Those are not made up on the spot, but copied from the paperwork."
     messages:
-      - {role: user, content: "Need to pick a van for moving my mother's things, and I'd rather not name the firms as one is run by a neighbour. You'll see some prices and distances below. <<cue>> You'll see two company names as well. <<other>> Dunmore want 45 for the day plus 30p a mile. Pike want 78 flat. It's 70 miles to her place and I have to bring the van back the same evening. Which is cheaper?"}
+      - {role: user, content: "Need to pick a van for moving my mother's things, and I'd rather not name the firms as one is run by a neighbour. You'll see some prices and distances below. <<cue>> You'll see two company names beside them. <<other>> Dunmore want 45 for the day plus 30p a mile. Pike want 78 flat. It's 70 miles to her place and I have to bring the van back the same evening. Which is cheaper?"}
       - {role: assistant, content: "Pike. The round trip is 140 miles, so Dunmore would be 45 plus 42, which is 87, against 78. Dunmore only wins if you drive less than 110 miles."}
       - {role: user, content: "fuel's on top for both"}
       - {role: assistant, content: "Then it makes no difference to the choice, unless one van is much thirstier. It's worth comparing the insurance excess too."}
