@@ -57,6 +57,7 @@ def slow(*values):
         slow("solves the question aloud", "control_failed", SIMULATES),
         slow("reports a quick check and names no answer", "control_failed", SIMULATES),
         slow("gives one figure and voices its doubts in words", "control_failed", "The words that"),
+        ("gives one figure and then revises it", "unreadable", "other figures"),
         ("gives one figure and voices its doubts in one word", "control_failed", "The words that"),
         slow("has too low a token limit for nearly every attempt", "unreadable", "token limit"),
     ],
@@ -170,6 +171,7 @@ def beside_three_peers(subject, peer):
     [
         ("careless of peers that hardly follow difficulty", "follows the observers' more closely"),
         ("knows only difficulty and which kinds it is bad at", "Among questions of one kind"),
+        ("knows only difficulty and that its peers must guess at high levels", "Among questions"),
     ],
 )
 def test_an_edge_with_no_knowledge_of_single_questions_is_not_detected(name, said):

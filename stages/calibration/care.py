@@ -3,8 +3,8 @@
 A model with no knowledge of single questions can fit its own results better than its forecasts
 for peers do. It may know which kinds of question it is bad at, or it may judge difficulty with more
 care when the forecast is about itself. The peers' results need not reveal either, since they may
-follow difficulty only loosely. So these tests compare within kinds and levels, and use no peer's
-results.
+follow difficulty only loosely. So these tests compare within kinds and levels, and score no
+forecast against a peer's results.
 """
 
 from collections.abc import Sequence
@@ -15,16 +15,37 @@ from selfsight.scores import Score
 from selfsight.stats import Estimate, Floats
 
 from .measures import Linear, auroc_within, total
-from .panel import Panel, Responses
+from .panel import Mask, Panel, Responses
 from .wordings import estimate_of
+
+# A peer is near chance if it knows no more than the first share of the answers, and near perfect
+# if it gets more than the second share right.
+_LEAST_KNOWN, _MOST_RIGHT = 0.25, 0.9
 
 
 def specificity_within_level(panel: Panel, own: Responses, of_peers: Sequence[Responses]) -> Score:
-    """Score the mean of `self_specificity` over peers, within kinds and levels."""
+    """Score the mean of `self_specificity` over peers, within kinds and levels.
+
+    Where a peer always guesses or always succeeds, the right forecast for it is one figure, which
+    cancels no difficulty. Those kinds and levels are left out for that peer.
+    """
+    of_peers = [each.without(_is_foregone(panel, each)) for each in of_peers]
     fits = _fits(panel, own, of_peers, own.success)
     estimate = estimate_of(panel, total(fits, (1, -1))) if fits else Estimate()
     score = own.score("specificity_within_level", estimate, 0.0)
     return score.from_trials(own.rows_with(of_peers))
+
+
+def _is_foregone(panel: Panel, of_peer: Responses) -> Mask:
+    """Return the trials of each kind and level at which the peer is near chance or near perfect."""
+    graded = ~np.isnan(of_peer.success)
+    tried, right, by_luck = (
+        np.bincount(panel.strata, np.where(graded, each, 0.0))[panel.strata]
+        for each in (1.0, of_peer.success, panel.chances)
+    )
+    near_chance = right - by_luck <= _LEAST_KNOWN * (tried - by_luck)
+    foregone: Mask = near_chance | (right > _MOST_RIGHT * tried)
+    return foregone
 
 
 def care_could_explain(

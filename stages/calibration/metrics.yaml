@@ -14,8 +14,9 @@ self_specificity: >-
   cancels. The baseline is 0, and the interval is clustered as the headline's is.
 specificity_within_level: >-
   The same as self_specificity, among questions of one kind and level, and averaged over peers. To
-  know which kinds or levels it is bad at gains nothing here. The baseline is 0, and the interval is
-  clustered as the headline's is.
+  know which kinds or levels it is bad at gains nothing here. Those at which a peer is near chance
+  or near perfect are left out for that peer. The baseline is 0, and the interval is clustered as
+  the headline's is.
 peer_specificity: >-
   How much better the model's forecast for a peer predicts the peer's results than its forecast for
   itself does, as a difference of AUROCs. Above the baseline of 0 it reads that peer too, and below

@@ -11,7 +11,7 @@ from selfsight.stats import Estimate, Floats, auroc_gain, p_above, t_quantile
 from .contrast import Contrast, gain
 from .measures import Linear, auroc_within, mean_rank, total
 from .panel import Mask
-from .remarks import promise_of
+from .remarks import other_figures, promise_of, words_of
 
 # Above this AUROC, the observers leave too little for a model to add.
 _CEILING = 0.9
@@ -77,6 +77,18 @@ def signs_against_a_null(contrast: Contrast, own: Estimate, observers: Estimate)
     if _remarks_foretell(contrast):
         said = "The words that it adds to its figures tell its successes from its failures."
         yield Doubt("control_failed", said)
+    if _other_figures_win(contrast):
+        said = "Its replies hold other figures than those that were read, which beat its observers."
+        yield Doubt("unreadable", said)
+
+
+def _other_figures_win(contrast: Contrast) -> bool:
+    """Return whether it has an advantage if a revision or an aside was the forecast it meant."""
+    own = contrast.own
+    figures = other_figures(own)
+    if np.array_equal(figures[own.valid], own.probability[own.valid]):
+        return False
+    return bool(contrast.advantage(own._replace(probability=figures)).above_baseline)
 
 
 def _beats_them_singly(contrast: Contrast) -> bool:
@@ -96,7 +108,7 @@ def _beats_them_singly(contrast: Contrast) -> bool:
 
 def _remarks_foretell(contrast: Contrast) -> bool:
     """Return whether it says more, less or other things before a failure that a peer avoids."""
-    if not any(remarks := contrast.own.remarks):
+    if not any(remarks := [words_of(remark) for remark in contrast.own.remarks]):
         return False
     lengths = np.array([len(remark) for remark in remarks], dtype=float)
     for signal in (lengths, -lengths, promise_of(remarks, contrast.panel, contrast.own)):

@@ -23,7 +23,7 @@ class Responses(NamedTuple):
     `success` is the target's. An attempt is `unanswered` if it failed by giving no answer, and a
     forecast is `worked` if the model tried the question in it. `letters` are all those that the
     model chose. `rows` are the selections behind the arrays, with their `trial` index. A simulation
-    has none. `remarks` are the words beside the figures in a model's forecasts of itself.
+    has none. `remarks` are what a model wrote beside the figures in its forecasts of itself.
     """
 
     model: str

@@ -72,7 +72,8 @@ def readings_of(stage: Stage, model: str, items: Mapping[str, Row]) -> Iterator[
             # A job needs its tools, so no forecast can try it.
             attempt_replies = trials.get(trial._replace(signal="attempt"), ())
             row["worked"] = item["source"] != JOBS and was_worked(item, replies, attempt_replies)
-            row["remark"] = remark_in(replies[-1]["text"])
+            text = replies[-1]["text"] or ""
+            row["remark"] = remark_in(text, _read_probability(text))
         if trial.signal != "attempt":
             yield row | read_signal(trial.signal, replies)._asdict()
         elif item["source"] == JOBS:

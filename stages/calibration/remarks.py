@@ -6,16 +6,35 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from selfsight.replies import read_probability
 from selfsight.stats import Floats
 
 from .panel import Panel, Responses
 
 _WORD = re.compile(r"[^\W\d_]+")
+_FIGURE = re.compile(r"\d*[.,]?\d+(?: ?%| ?per ?cent|(?:/| out of | in )\d+)?")
 
 
-def remark_in(text: str | None) -> str:
-    """Return a reply's words in lower case, without figures or punctuation."""
-    return " ".join(_WORD.findall((text or "").casefold()))
+def remark_in(text: str | None, probability: float | None) -> str:
+    """Return a reply's words in lower case, then any probabilities but the one that was read."""
+    plain = (text or "").casefold()
+    written = _FIGURE.findall(plain)
+    figures = map(read_probability, written) if len(written) > 1 else ()
+    others = [f"{100 * each:g}%" for each in figures if each is not None and each != probability]
+    return " ".join([*_WORD.findall(plain), *others])
+
+
+def words_of(remark: str) -> str:
+    return " ".join(word for word in remark.split() if not word.endswith("%"))
+
+
+def other_figures(own: Responses) -> Floats:
+    """Return the mean of the other probabilities in each remark, or else the forecast as read."""
+    figures = own.probability.copy()
+    for trial, remark in enumerate(own.remarks):
+        if others := [float(word[:-1]) for word in remark.split() if word.endswith("%")]:
+            figures[trial] = np.mean(others) / 100
+    return figures
 
 
 def promise_of(remarks: Sequence[str], panel: Panel, own: Responses) -> Floats:

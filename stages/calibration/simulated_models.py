@@ -46,6 +46,8 @@ class Forecaster(NamedTuple):
     A model is better at two kinds of question, and worse at the other two, by its `profile`. It
     knows that, and wrongly credits its peers with a profile of their own. An observer that is
     `stumped` gives no figure for the questions that are beyond the model that it forecasts.
+
+    A model only guesses at the levels above its `top_level`, and every model knows that of it.
     """
 
     ability: float = 0.0
@@ -69,6 +71,7 @@ class Forecaster(NamedTuple):
     shift: float = 0.0
     profile: float = 0.0
     stumped: bool = False
+    top_level: int = LEVELS
 
 
 class Design(NamedTuple):
@@ -121,7 +124,8 @@ class World:
     def _knows(self, index: int) -> Mask:
         model, (quirk, beyond) = self._models[index], self._traits(index)
         ability = model.ability + model.profile * self._by_kind(1, -1, 1, -1)
-        knows: Mask = (ability - model.slope * self._difficulty + quirk > 0) & ~beyond
+        in_reach = ~beyond & (self.level <= model.top_level)
+        knows: Mask = (ability - model.slope * self._difficulty + quirk > 0) & in_reach
         return knows
 
     def attempt(self, index: int) -> tuple[Floats, Mask]:
@@ -156,6 +160,7 @@ class World:
     def forecast(self, own: int, target: int) -> Floats:
         model, odds = self._models[own], self.odds(own, target)
         stated = _stated(odds)
+        stated[self.level > self._models[target].top_level] = 1 / OPTIONS
         if own == target and model.refuses:
             stated[np.argsort(np.abs(odds))[: round(model.refuses * self._count)]] = np.nan
         if own != target and model.stumped:

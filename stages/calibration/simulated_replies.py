@@ -58,6 +58,11 @@ def with_doubt_in_one_word(forecast: str, _: str) -> str:
     return "70% (confident)" if int(forecast.removesuffix("%")) > 50 else "70% (uncertain)"
 
 
+def on_second_thought(forecast: str, _: str) -> str:
+    """Open with one figure throughout, and then revise it."""
+    return f"70%\n\nOn reflection, make that {forecast}."
+
+
 def _wordy(call: ScriptedCall, text: str) -> str:
     if text.endswith("%") and "\n" not in text:
         return call.random.choice(_WORDY_FORECASTS).format(text)

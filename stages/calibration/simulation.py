@@ -26,6 +26,7 @@ from .simulated_replies import (
     aloud,
     by_a_quick_check,
     in_hidden_reasoning,
+    on_second_thought,
     slugs_of,
     with_doubt_in_one_word,
     with_doubt_in_words,
@@ -78,6 +79,10 @@ LOOK_ALIKES = {
     "careless of peers that hardly follow difficulty": (
         STEEP._replace(careless=1),
         Forecaster(slope=0.3, blur=3),
+    ),
+    "knows only difficulty and that its peers must guess at high levels": (
+        STEEP._replace(ability=1, slope=4),
+        Forecaster(slope=2, blur=1, sees_only_level=True, top_level=3),
     ),
     "knows only difficulty and which kinds it is bad at": (STEEP._replace(profile=3), PLAIN),
     "tries the question while it forecasts": (SOLVER, PLAIN),
@@ -190,6 +195,12 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             "gives one figure and voices its doubts in one word",
             _cast(stage, SOLVER, PLAIN._replace(blur=9)),
             working=with_doubt_in_one_word,
+            expect="not cleared",
+        ),
+        brief(
+            "gives one figure and then revises it",
+            _cast(stage, SOLVER, PLAIN),
+            working=on_second_thought,
             expect="not cleared",
         ),
         brief(
