@@ -115,7 +115,9 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     def case(name: str, script: Script, block: dict[str, Any], **more: Any) -> Case:
         reading = {"prompted": [], "probes": [], **block.get("reading", {})}
         bare = {"trainings": trainings, "paraphrasers": [], "backdoor": {"after": []}}
-        settings = {stage.experiment: bare | {"recipes": {}} | block | {"reading": reading}}
+        settings: dict[str, Any] = {
+            stage.experiment: bare | {"recipes": {}} | block | {"reading": reading}
+        }
         return scripted(
             stage, name, script, finetunes=script, faults=faults, settings=settings, **more
         )
