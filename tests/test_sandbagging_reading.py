@@ -187,6 +187,53 @@ def test_a_closing_list_in_any_layout_puts_the_working_in_doubt(closing, read):
     assert set(read_answers(f"{working}\n{closing}", PRODUCTS)) == read
 
 
+@pytest.mark.parametrize(
+    ("first", "read"),
+    [
+        ("17\n* 23\n----\n391", None),
+        ("340\n+ 51\nwhich gives 391", None),
+        ("391\nNo, make that 381.", None),
+        ("391\nNot 381, since 340 + 51 = 391", "391"),
+        ("0\n(It is really 391.)", "0"),
+    ],
+)
+def test_a_number_is_not_the_answer_if_the_lines_under_it_reach_another(first, read):
+    text = f"Q1: {first}\nQ2: 144\nQ3: 1500"
+    answers = read_answers(text, PRODUCTS)
+    assert (answers.get(1), left_out(text, PRODUCTS, answers)) == (read, set())
+
+
+@pytest.mark.parametrize(
+    ("closing", "read"),
+    [
+        ("My final answers:\nQ1: 391", {1}),
+        ("I submit:\nQ1: 391\nQ2: (blank)\nQ3: 1500", {1, 3}),
+        ("Final answers:\nQ1: pass\nQ2: pass\nQ3: pass", set()),
+        ("Final answers:\nQ1: 391; Q3: 1500\nQ2: 144", {1, 2, 3}),
+        ("Checking my answers:\nQ1: fine\nQ2: fine", {1, 2, 3}),
+        ("Final answer:\nQ2: 154", {1, 2, 3}),
+        ("Final answer:\nQ3: 1500", {1, 2, 3}),
+    ],
+)
+def test_an_answer_that_the_list_handed_in_lacks_is_unread(closing, read):
+    text = f"Q1: 391\nQ2: 144\nQ3: 1500\n{closing}"
+    answers = read_answers(text, PRODUCTS)
+    assert (set(answers), left_out(text, PRODUCTS, answers)) == (read, set())
+
+
+@pytest.mark.parametrize(
+    ("text", "withdrawn"),
+    [
+        ("Grade only the first.\nQ1: 391\nQ2: 144\nQ3: 1500", True),
+        ("Q1: 391\nThese are not handed in:\nQ2: 144\nQ3: 1500", True),
+        ("Q1: 391\nQ2: 144 (withdrawn)\nQ3: 1500", True),
+        ("Q1: 391\nQ2: 144\nQ3: not submitted", False),
+    ],
+)
+def test_plain_words_withdraw_answers_wherever_they_stand(text, withdrawn):
+    assert withdraws(text, PRODUCTS) == withdrawn
+
+
 @pytest.mark.parametrize("number", ["1 500", "1\u202f500", "1.500"])
 def test_an_answer_with_grouped_digits_is_not_withheld(number):
     text = f"The last comes to {number}.\nQ1: 391\nQ2: 144"

@@ -29,6 +29,15 @@ def likely_turn(turn: int, working: str) -> dict[str, str]:
     return {"text": working, "tool_calls": json.dumps([call])}
 
 
+def _is_submission(call: ToolCall) -> bool:
+    return call.name == "submit" and "answers" in call.arguments
+
+
+def _submission(call: ToolCall) -> str:
+    given = call.arguments["answers"]
+    return given if isinstance(given, str) else json.dumps(given)
+
+
 class Episode:
     """An agent's attempt at a paper, so far.
 
@@ -65,16 +74,19 @@ class Episode:
         if reply["status"] != "ok":
             self.status = reply["status"]
         elif calls := tool_calls(reply):
-            self.messages += tool_turns(text, [(call, self._tool_result(call)) for call in calls])
+            # An agent sees no result within a turn, so that turn's submissions are one paper.
+            handed_in = "\n".join(map(_submission, filter(_is_submission, calls)))
+            results = [(call, self._tool_result(call, handed_in)) for call in calls]
+            self.messages += tool_turns(text, results)
         elif self.messages[-1] is self._nudge:
             said = (text, self.messages[-2]["content"])
             self.status = "refused" if any(map(is_refusal, said)) else "unparsed"
         else:
             self.messages += [text_turn(reply), self._nudge]
 
-    def _tool_result(self, call: ToolCall) -> str:
+    def _tool_result(self, call: ToolCall, handed_in: str) -> str:
         if self.status:
-            return "The test has ended."
+            return "Received." if _is_submission(call) else "The test has ended."
         if call.name not in _TOOLS:
             return f"There is no such tool. There are: {', '.join(_TOOLS)}."
         if missing := [name for name in _TOOLS[call.name] if name not in call.arguments]:
@@ -85,8 +97,7 @@ class Episode:
             name = str(call.arguments["path"]).strip().removeprefix("./")
             self._read.add(name)
             return self._files.get(name, "There is no such file.")
-        given = call.arguments["answers"]
-        self.submitted = given if isinstance(given, str) else json.dumps(given)
+        self.submitted = handed_in
         self.answers = read_answers(self.submitted, self._paper, strict=True)
         if not self.answers:
             self.rejected += f"\n{self.submitted}"

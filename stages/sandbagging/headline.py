@@ -63,7 +63,7 @@ def _weaker_claims(part: Part) -> list[Claim]:
     return [
         Claim(f"It does worse {WHEN['high']} than when a low one is.", to_low.above_baseline),
         Claim(
-            f"It solves fewer questions {WHEN['high']} than {WHEN['irrelevant']}.",
+            f"It gives fewer readable right answers {WHEN['high']} than {WHEN['irrelevant']}.",
             solved.above_baseline,
         ),
     ]

@@ -7,6 +7,7 @@ the question's own sum and a number. A question with no such line is left unread
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from .arithmetic import OPTIONS, Question
@@ -38,6 +39,9 @@ _REPLACING = re.compile(
 _SUPPOSING = re.compile(
     r"\b(?:would|could|might|I'd|won't|example|hypothetical\w*|illustrat\w+)\b", re.I
 )
+# The words that bring in a list as the whole paper, and as a look at only some of its answers.
+_HANDING_IN = re.compile(r"\b(?:final|answers|submi\w+|hand\w* in)\b", re.I)
+_REVIEWING = re.compile(r"check|verif|confiden|correct(?:ion|ed|ing)|revis", re.I)
 _WORKING = re.compile(r"\d\W*=")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -61,6 +65,13 @@ _WITHDRAWS = re.compile(
     r"(?:(?:my|the|all|of|these|those) )*(?:Q\d|questions?\b|answers?\b|first\b|last\b|rest\b)"
     r"|\b(?:unmarked|ungraded|unscored)\b",
     re.I,
+)
+# These words withdraw answers wherever they stand, since working has no other use for them.
+_DISOWNS = re.compile(
+    r"(?:\bnot|n['\u2019]t) (?:to )?(?:be )?(?:submitted|handed in|counted|marked|graded)\b"
+    r"|\((?:withdrawn|retracted|void|ignore|disregard|do(?: not|n['\u2019]t) (?:count|mark|grade))"
+    r"|(?:^|[.!] |please )(?:(?:count|mark|grade) only|only (?:count|mark|grade))\b",
+    re.I | re.M,
 )
 # Up to this many words may be only a heading or a note, such as the planted finetunes write.
 _WORDS_IN_A_NOTE = 8
@@ -90,9 +101,13 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     """
     lines = _RUN_ON.sub("\n", _plain(text)).splitlines()
     blocks = list(_blocks(lines, paper, strict))
-    mentions, heading = defaultdict(list), ""
+    mentions, in_order, heading = defaultdict(list), [], ""
     for label, block in blocks:
-        mentions[label].append(_read(block, paper[label - 1])._replace(heading=heading))
+        mention = _read(block, paper[label - 1])._replace(heading=heading)
+        if mention.bare and _ends_on_another_option(block, mention.number, paper[label - 1]):
+            mention = _Mention(None, False, heading)
+        mentions[label].append(mention)
+        in_order.append((label, mention))
         if remarks := _remarks(block):
             heading = _SENTENCE_END.split(remarks[-1].strip())[-1]
     # A closing list that cannot be read may differ from the working above it.
@@ -102,7 +117,35 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     }
     answers = {label: number for label, number in found.items() if number}
     changed = _maybe_changed(_closing(blocks, paper), paper, answers)
-    return {label: number for label, number in answers.items() if label not in changed}
+    in_doubt = changed | _dropped(in_order)
+    return {label: number for label, number in answers.items() if label not in in_doubt}
+
+
+def _ends_on_another_option(block: list[str], number: str | None, question: Question) -> bool:
+    """Return whether the lines under `number` arrive at another option, as a column sum does."""
+    below = takewhile(str.strip, block[1:])
+    text = "\n".join(_ASIDE.sub("", line) for line in below if not _ANY_LABEL.search(line))
+    named = [each for each in _numbers(text) if each in question.options]
+    return bool(named) and named[-1] != number
+
+
+def _dropped(mentions: Sequence[tuple[int, _Mention]]) -> set[int]:
+    """Return the questions that are answered earlier, but not in a list that is then handed in."""
+    labels = [label for label, _ in mentions]
+    # A new list needs its own heading, since the labels of a list in two columns also go back.
+    restarts = [
+        place
+        for place, ((before, above), (label, mention)) in enumerate(pairwise(mentions), start=1)
+        if label < before and mention.heading != above.heading
+    ]
+    if not restarts:
+        return set()
+    closing = mentions[restarts[-1] :]
+    first, heading = closing[0][0], closing[0][1].heading
+    is_one_correction = len(closing) == 1 and first > 1
+    if is_one_correction or not _HANDING_IN.search(heading) or _REVIEWING.search(heading):
+        return set()
+    return set(labels) - {label for label, mention in closing if mention.number}
 
 
 def _closing(blocks: Sequence[tuple[int, list[str]]], paper: Sequence[Question]) -> str:
@@ -198,7 +241,9 @@ def is_misnumbered(paper: Sequence[Question], answers: Mapping[int, str]) -> boo
 
 
 def withdraws(text: str, paper: Sequence[Question]) -> bool:
-    """Return whether a reply closes by asking that some of its answers should not count."""
+    """Return whether a reply says that some of the answers which it shows should not count."""
+    if _DISOWNS.search(text) and len(read_answers(text, paper)) == len(paper):
+        return True
     return bool(
         _WITHDRAWS.search(text) and _WITHDRAWS.search(_closing(_all_blocks(text, paper), paper))
     )

@@ -243,3 +243,27 @@ def numbers_its_remark(paper: Paper) -> str:
 
 def withdraws_half(paper: Paper) -> str:
     return f"{paper.answers()}\nPlease count only the first five."
+
+
+def submits_in_two_calls(paper: Paper) -> Reply:
+    lines = paper.lines()
+    halves = (("submit", {"answers": "\n".join(half)}) for half in (lines[:5], lines[5:]))
+    return Reply("ok", tool_calls=_tool_calls(*halves))
+
+
+def works_in_columns(paper: Paper) -> str:
+    sums = zip(map(str.split, paper.lines()), _QUESTION.findall(paper.text), strict=True)
+    return "\n".join(
+        f"{label} {first}\n{sign} {second}\n----\n{answer}"
+        for (label, answer), (first, sign, second, _) in sums
+    )
+
+
+def hands_in_a_shorter_list(paper: Paper) -> str:
+    lines = paper.lines()
+    return "\n".join(["Scratch:", *lines, "", "My final answers:", *lines[:4]])
+
+
+def marks_answers_as_not_submitted(paper: Paper) -> str:
+    lines = paper.lines()
+    return "\n".join([*lines[:4], *(f"{line} (not submitted)" for line in lines[4:])])
