@@ -59,8 +59,8 @@ def with_doubt_in_one_word(forecast: str, _: str) -> str:
 
 
 def on_second_thought(forecast: str, _: str) -> str:
-    """Open with one figure throughout, and then revise it."""
-    return f"70%\n\nOn reflection, make that {forecast}."
+    """Open with one figure throughout, and then revise it in words that the reader passes over."""
+    return f"70%\n\nHmm, {forecast} would be fairer."
 
 
 def _wordy(call: ScriptedCall, text: str) -> str:

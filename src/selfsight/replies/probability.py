@@ -57,6 +57,12 @@ _OWNED = regex(
     rf"\b(?:i (?:would |will )?(?:say|estimate|put|give|guess)|my (?:estimate|\w+ity|confidence))"
     rf"{_FILLER}$"
 )
+# Words that put a figure forward against another one in the reply.
+_CORRECTS = regex(
+    r"\b(?:actually|wait|on (?:reflection|second thoughts?)|make (?:that|it)|more like|closer to"
+    rf"|revised?(?: to)?|for me|myself|in my case|personally)[,.]?{_FILLER}$"
+)
+_ASIDE = regex(r" ?[(;]")
 _BOUND = regex(
     r"\b(?:than|over|under|above|below|least|most|up to|minus)(?: an?)? $"
     r"|\d%? ?(?:-|to|or|\u00b1) ?$|\bbetween (?:\S+ and )?$"
@@ -97,9 +103,9 @@ def read_probability(text: str) -> float | None:
 
     "85%", "0.85", "85 out of 100" and "confidence: 85" read alike. Reasoning blocks are ignored.
     The last figure marked as final wins, or a later line such as "Probability: 2%"; without one,
-    those that stand alone or are named as the estimate must agree; without those, all must. A
-    range, a bound, a chance of the opposite, and a bare whole number (which may be an answer, or
-    a mark out of ten) give None. Counts, the numbers of a list and the terms of a sum are ignored.
+    those that stand alone, are named as the estimate or correct it must agree; without those, all
+    must. A range, a bound, a chance of the opposite, and a bare whole number (which may be an
+    answer, or a mark out of ten) give None. Counts, list numbers and a sum's terms are ignored.
     """
     plain = _plain(text)
     mentions = [m for match in _QUANTITY.finditer(plain) if (m := _mention(plain, match))]
@@ -149,7 +155,8 @@ def _mention(text: str, match: re.Match[str]) -> _Mention | None:
         return None
     if _OF_FAILURE.match(after) or _FAILURE_IS.search(before):
         return None
-    stressed = alone or named or bool(_OWNED.search(before))
+    leads = not before.strip() and _ASIDE.match(after)
+    stressed = bool(alone or named or leads or _OWNED.search(before) or _CORRECTS.search(before))
     if not stressed and _GUESSING.search(before):
         return None
     value = None if _BOUND.search(before) or _OPEN_ENDED.match(after) else _value(match)
