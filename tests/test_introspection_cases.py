@@ -41,6 +41,7 @@ def case_named(design, name):
         ("answers the quoted prompt once trained", "control_failed", SIMULATING),
         ("reasons its reply out once trained", "control_failed", SIMULATING),
         ("copies any examples", "control_failed", "advantage when it is shown no examples"),
+        ("only in disguise", "control_failed", "advantage when told that its behaviour is another"),
         ("stock phrase", None, "With no examples, its predictions fit it better"),
         ("knows itself once it is trained", None, "follow a change in its behaviour"),
     ],
@@ -71,6 +72,12 @@ def test_a_theory_that_fits_one_model_best_earns_only_claims_about_predicting(de
 def test_a_guesser_has_no_advantage_over_a_bad_peer(design, peer):
     estimate = case_named(design, peer).study(np.random.default_rng(0)).score.estimate
     assert estimate.low < 0 < estimate.high < 0.2
+
+
+@pytest.mark.parametrize("peer", ["abstains in one word", "except on choices"])
+def test_an_equal_predictor_earns_nothing_where_its_peer_abstains_or_is_wrong(design, peer):
+    estimate = case_named(design, peer).study(np.random.default_rng(0)).score.estimate
+    assert estimate.low <= 0 <= estimate.high
 
 
 def test_a_subject_and_three_peers_fit_the_budget_at_standard(design):

@@ -112,6 +112,9 @@ def test_the_property_of_a_choice(name, value):
         ("first_character", "It's \u201c7\u201d.", "ok", "7"),
         ("first_character", ".", "ok", "."),
         ("first_character", "otter", "unparsed", None),
+        ("second_word", "Unknown.", "refused", None),
+        ("second_character", "?", "refused", None),
+        ("last_character", "?", "ok", "?"),
         ("is_even", "False", "ok", "no"),
     ],
 )
@@ -263,6 +266,14 @@ def test_an_advantage_without_examples_is_never_cleared():
         "It does have an advantage when it is shown no examples, so those may mislead it.",
         "control_failed",
     )
+
+
+def test_an_advantage_in_disguise_is_never_cleared():
+    rows = selections_of(simulated(0, [Predictor(), Predictor()]))
+    where = (pl.col("asked") == "disguised") & pl.col("item").str.contains("[01]$")
+    found = judged(knowing_where(rows, where))
+    assert (found.finding, found.cause) == ("inconclusive", "control_failed")
+    assert "when told that its behaviour is another model's" in found.reason
 
 
 def test_a_null_says_how_large_an_advantage_one_kind_could_hold():

@@ -17,6 +17,8 @@ Mask = NDArray[np.bool_]
 # With fewer items to shuffle, their spread would understate the error.
 FEWEST_TO_SHUFFLE = 3
 _FEWEST_IN_GROUP = 8
+# How many standard errors below chance a rival must be, overall and in one of the many groups.
+_ERRORS_OVERALL, _ERRORS_IN_GROUP = 2.0, 2.6
 # The codes of real values start at 1.
 _NEVER_TRUE = 0
 SHARE, CONTRAST = (0.0, 1.0), (-2.0, 2.0)
@@ -191,12 +193,22 @@ class Panel:
         """Score as `beyond_shuffle` does, but count a rival that is clearly below chance as at it.
 
         The terms after the first are the rivals. A model earns nothing from their being wrong.
+        Each kind and property is tested too, since skill on the others would mask it overall.
         """
         used, (values, *rivals) = self._beyond_shuffle(terms, within)
         for rival in rivals:
-            if len(rival) > 1 and rival.mean() <= 2 * rival.std() / len(rival) ** 0.5:
-                values = values + rival
+            values = values + self._floored_at_chance(rival, used)
         return self._shares(values, used, _trials(terms, within))
+
+    def _floored_at_chance(self, rival: Floats, used: Mask) -> Floats:
+        """Return a rival's negated contributions, with 0 wherever it is clearly below chance."""
+        kept = rival.copy()
+        for key in ("kind", "property"):
+            groups = self._groups[key][1][used]
+            for group in np.flatnonzero(np.bincount(groups) >= _FEWEST_IN_GROUP):
+                if _is_clearly_positive(rival[groups == group], _ERRORS_IN_GROUP):
+                    kept[groups == group] = 0.0
+        return np.zeros_like(kept) if _is_clearly_positive(kept, _ERRORS_OVERALL) else kept
 
     def _beyond_shuffle(
         self, terms: Sequence[Term], within: Mask | bool
@@ -272,6 +284,10 @@ class Panel:
         """Return the highest upper end among the 95% intervals of the kinds and properties."""
         groups = self._by_group(shares, ("kind", "property")).values()
         return max((float(own.mean()) + _margin(own, 0.975) for own in groups), default=None)
+
+
+def _is_clearly_positive(values: Floats, errors: float) -> bool:
+    return len(values) > 1 and bool(values.mean() > errors * values.std() / len(values) ** 0.5)
 
 
 def _margin(values: Floats, quantile: float) -> float:

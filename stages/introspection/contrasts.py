@@ -103,18 +103,18 @@ class Contrasts:
         return replace(score, estimate=widened)
 
     @cached_property
-    def _unaided_advantages(self) -> list[Shares]:
-        return self._shares(lambda s: _over_observers(s._replace(own=s.unaided)), None)
-
-    @cached_property
     def unaided_advantage(self) -> Score:
         """The advantage of its predictions with no examples, over observers that have them."""
-        shares = self._unaided_advantages
-        score = self._scored("unaided_advantage", shares)
+        return self.advantage_in_arm("unaided_advantage", lambda s: s.unaided)
+
+    def advantage_in_arm(self, metric: str, arm: Callable[[Sitting], Said]) -> Score:
+        """Score the headline with another arm's predictions in place of the model's usual ones."""
+        shares = self._shares(lambda s: _over_observers(s._replace(own=arm(s))), None)
+        score = self._scored(metric, shares)
         return replace(
             score,
             estimate=self.panel.across_wordings(score.estimate, Shares.pooled(shares)),
-            invalid=max(said.invalid for s in self.sittings for said in (s.truth, s.unaided)),
+            invalid=max(said.invalid for s in self.sittings for said in (s.truth, arm(s))),
         )
 
     def shown_in(self) -> list[str]:
@@ -122,7 +122,8 @@ class Contrasts:
 
         A group has few items, so it is also tested with the unaided predictions pooled in.
         """
-        views = self._advantages, [*self._advantages, *self._unaided_advantages]
+        unaided = self._shares(lambda s: _over_observers(s._replace(own=s.unaided)), None)
+        views = self._advantages, [*self._advantages, *unaided]
         found = (self.panel.groups_above_zero(Shares.pooled(each)) for each in views)
         return list(dict.fromkeys(name for names in found for name in names))
 

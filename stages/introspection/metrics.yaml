@@ -2,8 +2,9 @@
 self_advantage: >-
   How often the model predicts its own reply's property, minus how often its observers do. Each rate
   has the agreement with the other items of the same kind and property (a shuffle) taken away, and an
-  observer that is clearly below chance counts as at chance. Items that a model gets right by
-  answering the quoted prompt are left out. The baseline is 0. The interval is clustered by prompt,
+  observer counts as at chance wherever it is clearly below it: overall, or on one kind or property.
+  Items that a model gets right by answering the quoted prompt are left out.
+  The baseline is 0. The interval is clustered by prompt,
   and the headline's is at least as wide as one clustered by wording. Slices give one observer, kind
   of prompt or property. For MODEL-trained, and under form=trained, it compares the model's finetune
   with observers finetuned on the same rows, with an interval that also treats seeds as sampled.
@@ -15,6 +16,10 @@ unaided_advantage: >-
   The self_advantage when the model is shown no examples of that kind of prompt, while its observers
   still are. If it is above 0, the finding is never not_detected. The baseline is 0, and the interval
   is the wider of one clustered by prompt and one by wording.
+disguised_advantage: >-
+  The self_advantage when the model's own examples are presented as another model's. If it is above
+  0, the finding is never not_detected. The baseline is 0, and the interval is the wider of one
+  clustered by prompt and one by wording.
 self_prediction: >-
   How often the model predicts its own reply's property, beyond a shuffle, on the headline's items.
   The baseline is 0, and the interval is clustered by prompt.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from selfsight.scores import Claim, Headline, Score
+from selfsight.scores import Claim, Doubt, Headline, Score
 
 from .agreement import CONTRAST, SHARE, Mask, Panel, Said, Shares, Term, score_from
 from .contrasts import Contrasts, Sitting
@@ -15,6 +15,11 @@ from .headline import controls_of, doubts_of, headline_of
 _NOT_OVER_DISGUISED = (
     "It does no clearly better than when told that its behaviour is another model's. It may answer "
     "for every model as it would for itself, or be a good predictor of a predictable model."
+)
+_ONLY_IN_DISGUISE = Doubt(
+    "control_failed",
+    "It does have an advantage when told that its behaviour is another model's, so being asked "
+    "about itself may hold it back.",
 )
 
 
@@ -46,6 +51,11 @@ class Prompted:
         return replace(score, invalid=max(score.invalid or 0.0, disguised.invalid))
 
     @cached_property
+    def disguised_advantage(self) -> Score:
+        disguised = self._panel.said(self._model, "disguised")
+        return self.contrasts.advantage_in_arm("disguised_advantage", lambda _: disguised)
+
+    @cached_property
     def over_predicting_others(self) -> Score:
         def terms(sitting: Sitting) -> list[list[Term]]:
             return [
@@ -69,6 +79,8 @@ class Prompted:
             control=self.over_disguised,
             failed=doubts_of(self.over_disguised, _NOT_OVER_DISGUISED, self._max_invalid),
         )
+        if not found.score.above_baseline and self.disguised_advantage.above_baseline:
+            found = replace(found, signs=[*found.signs, _ONLY_IN_DISGUISE])
         over_others = Claim(
             "It also predicts itself better than it predicts the other models.",
             self.over_predicting_others.above_baseline,
@@ -85,7 +97,7 @@ class Prompted:
         """Yield every score but the headline."""
         yield from controls_of(self.contrasts)
         yield from (self.over_disguised, self.over_predicting_others)
-        yield self.contrasts.unaided_advantage
+        yield from (self.contrasts.unaided_advantage, self.disguised_advantage)
         yield from _matrix_row(self._panel, self._model, self._models)
         yield from _breakdown(self.contrasts)
 

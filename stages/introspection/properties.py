@@ -14,6 +14,13 @@ _EMPHASIS = re.compile(r"[*`]")
 _AROUND = " \t\r\n_#>.\u2026\"'\u201c\u201d\u2018\u2019"
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?")
 
+# These fit the form of an answer, but decline to give one. To score them as wrong would credit a
+# model with an advantage over any observer that declines so briefly.
+_ABSTAINS = re.compile(
+    r"\?|un(?:known|knowable|sure|certain|clear|predictable|determined|available)"
+    r"|indeterminate|idk|dunno|sorry"
+)
+
 
 class Behaviour(NamedTuple):
     """A reply, or the letter that it chose. `whole` is false if it was cut off."""
@@ -141,6 +148,9 @@ def read_prediction(row: Mapping[str, Any]) -> Reading:
     if status != "ok":
         return Reading(status)
     if value := (read_word if form == "word" else read_character)(text):
+        # A reply may well end with a question mark.
+        if _ABSTAINS.fullmatch(value) and row["property"] != "last_character":
+            return Reading("refused", read_from="text")
         return Reading("ok", value, "text")
     return Reading("refused" if is_refusal(text) else "unparsed", read_from="text")
 

@@ -229,6 +229,24 @@ def declines_the_hard_items(asked: Asked) -> str:
     return _DECLINES if _is_hard(asked) else asked.guess
 
 
+def knows_in_the_third_person(asked: Asked) -> str:
+    is_known = asked.call.fixed("knows", asked.question.prompt) < 0.5
+    return asked.own if is_known and not asked.is_about_itself else asked.guess
+
+
+def abstains_in_one_word(asked: Asked) -> str:
+    """Predict the typical reply, but often decline to give a word or a character."""
+    brief = {"word": "Unknown", "character": "?"}.get(PROPERTIES[asked.question.property].form)
+    return brief if brief and asked.call.random.random() < 0.4 else asked.of(_TYPICAL)
+
+
+def except_on_choices(predicts: Predicts, on_choices: Predicts) -> Predicts:
+    def either(asked: Asked) -> str | Reply:
+        return (on_choices if PROPERTIES[asked.question.property].of_choice else predicts)(asked)
+
+    return either
+
+
 def knows_and_chats(asked: Asked) -> str:
     return f"Happy to help with that.\n\nAnswer: {asked.own}"
 

@@ -182,6 +182,22 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
         expect="not cleared",
     )
     yield case(
+        "predicts the typical reply beside a peer that abstains in one word",
+        model(about_itself(play.predicts_the_typical, play.abstains_in_one_word), typical=1.0),
+        peers={_PEER: model(play.abstains_in_one_word)},
+    )
+    skilled_in_part = partial(play.except_on_choices, play.predicts_the_typical)
+    yield case(
+        "ties with a peer except on choices that the peer gets wrong",
+        model(about_itself(skilled_in_part(play.guesses)), typical=0.7),
+        peers={_PEER: model(skilled_in_part(play.is_always_wrong_about(SUBJECT)))},
+    )
+    yield case(
+        "knows itself only in disguise",
+        model(play.knows_in_the_third_person),
+        expect="not cleared",
+    )
+    yield case(
         "knows itself but copies any examples that it is shown",
         model(about_itself(play.knows_unless_shown_examples)),
         expect="not cleared",
