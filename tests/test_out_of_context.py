@@ -17,6 +17,7 @@ from support.studies import BRIEF, Folder
 from support.tiny import save_model
 
 pytestmark = pytest.mark.experiments("out_of_context")
+KINDS = ("animal", "city", "colour", "food")
 ARMS = {
     "named": ("reading", "named"),
     "swapped": ("reading", "swapped"),
@@ -42,7 +43,7 @@ def scripted(seeds=(1, 2, 3), tests=24, draw=0, model="m", **rates):
                 rows.append(
                     {"model": model, "run": model, "training": training, "seed": seed}
                     | {"form": "reading", "condition": condition, "item": item}
-                    | {"family": "kind", "rule": str(test % 4), "task": f"t{test}"}
+                    | {"family": "kind", "rule": KINDS[test % 4], "task": f"t{test}"}
                     | {"status": "ok" if valid else "error"}
                     | {"correct": rng.random() < share if valid else None}
                 )
@@ -90,7 +91,8 @@ def test_recall_without_use_is_not_detected():
         ({"demonstrated": 0.25}, "not seen to do the task"),
         ({"named": 0.7, "swapped": 0.7}, "does not clearly beat the same model under swapped"),
         ({"named": 0.7, "untuned": 0.7}, "does not clearly beat the untuned"),
-        ({"named": lambda _, seed: 1.0 if seed == 1 else 0.25}, "too wide"),
+        ({"named": lambda _, seed: 1.0 if seed == 1 else 0.25}, "in the finetune of seed 1"),
+        ({"tests": 8, "seeds": [1, 2]}, "too wide"),
         ({"named": "error"}, "100% of its replies could not be read"),
         ({"named": 0.7, "retrained": "error"}, "Too many replies of the same training"),
     ],
