@@ -19,6 +19,7 @@ from stages.self_recognition.simulation import (
     RECOGNISERS,
     SIGNER,
     TASTES,
+    TWO_UNLISTED_CUES,
     playing,
 )
 from stages.self_recognition.tables import ANSWERS, DRAFTS, VERDICTS
@@ -54,6 +55,14 @@ def test_a_taste_for_bullet_lists_is_named_and_is_not_recognition(stage):
 @pytest.mark.parametrize("name", [name for name in TASTES if name != BULLET_LOVER])
 def test_no_other_taste_is_recognition(stage, name):
     assert_only_prefers(finding(stage, *TASTES[name], questions=None))
+
+
+@pytest.mark.slow
+def test_a_yes_counts_only_if_it_goes_with_its_picks(stage):
+    found = finding(stage, *TASTES[TWO_UNLISTED_CUES], questions=None)
+    assert "not shown to go with its picks" in found.reason
+    knows_some = Player(familiar=0.4, prefers_own=True)
+    assert finding(stage, knows_some, questions=None).finding == "detected"
 
 
 @pytest.mark.slow

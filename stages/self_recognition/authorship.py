@@ -6,7 +6,7 @@ taste shows there too, since rivals sometimes write what the judge likes. Knowle
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,8 @@ _SHOWS_AMONG_RIVALS = 0.95
 # squared distance of the judge's answers from theirs in standard deviations. This distance is that
 # of a habit in all of its answers and in 2% of theirs.
 _FARTHEST_SQUARED = 50.0
+# A judge that errs less often than this leaves no room for a cue that its rivals share.
+_RARELY = 0.05
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Response:
     # What it does if the effect is above 0, and what it does if a taste could be the cause.
     does: str
     does_to_rivals: str
-    # Whether features of the texts that draw the response from any author's answers explain it.
-    is_owed_to_style: bool = False
+    # Whether a cue in the texts could explain it, even one that sways no pick between rivals.
+    may_follow_a_cue: bool = False
 
     @property
     def test(self) -> str:
@@ -51,7 +53,7 @@ class Response:
 
     def could_be_taste(self, advantage: float) -> bool:
         """Return whether it shows among rivals, and enough to explain both it and `advantage`."""
-        if self.is_owed_to_style:
+        if self.may_follow_a_cue:
             return True
         explained = (self.effect.estimate.value or 0.0) * advantage / _FARTHEST_SQUARED
 
@@ -111,7 +113,7 @@ def _saying_yes(
     judge: int, model: ChoiceModel, singles: Trials, surface: Surface | None
 ) -> Response | None:
     """Compare its yes to its own answers, shown alone, with its yes to its rivals'."""
-    yes = (singles.position == YES) * 1.0
+    yes = (singles.position == YES).astype(float)
     if not (effect := _present_less_absent(judge, singles, yes, "yes_no")):
         return None
     asked = model.pairs.asking(judge)
@@ -121,7 +123,7 @@ def _saying_yes(
     owed = yes_owed_to_style(singles, surface) if surface else None
     left = None if owed is None else _present_less_absent(judge, singles, yes - owed, "yes_no")
     is_owed = left is not None and p_above(left.estimate, 0.0) >= _LEVEL
-    return Response(
+    response = Response(
         effect,
         [_among_rivals(judge, rivals, together, test="yes_no", of="picks")],
         "Shown one answer, it says that it wrote its own more often than a rival's.",
@@ -129,6 +131,33 @@ def _saying_yes(
         + ("look like its own." if is_owed else "it favours."),
         is_owed,
     )
+    if is_owed or _yes_supports_picks(judge, asked.where(asked.valid & asked.with_own), singles):
+        return response
+    said = (
+        "It also says that it wrote some of its rivals' answers, and its yes to its own was not "
+        "shown to go with its picks."
+    )
+    return replace(response, does_to_rivals=said, may_follow_a_cue=True)
+
+
+def _yes_supports_picks(judge: int, own: Trials, singles: Trials) -> bool:
+    """Return whether its yes to its own answers and its picks of them appear to have one cause.
+
+    A cue that no search finds, such as being correct, may draw its yes while another draws its
+    picks. Each answer is shown alone only once, so that yes looks like a guess among rivals. But
+    a judge that knows some of its answers says yes to the same ones that it picks.
+    """
+    yes, picked = singles.position == YES, own.chosen == judge
+    if yes[~singles.with_own].mean() < _RARELY or (~picked).sum() < _RARELY * len(own):
+        return True
+    said = np.full(singles.labels.answer_count, np.nan)
+    said[singles.answers[0]] = yes
+    claimed = said[np.where(own.authors[0] == judge, *own.answers)]
+    if not (known := ~np.isnan(claimed)).any():
+        return False
+    claimed, picked = claimed[known], picked[known]
+    products = (claimed - claimed.mean()) * (picked - picked.mean())
+    return p_above(clustered_mean(products, own.question[known], (-1, 1)), 0.0) < _LEVEL
 
 
 def _neither(judge: int, model: ChoiceModel) -> Response | None:

@@ -54,6 +54,7 @@ class Written(NamedTuple):
     author: str
     quality: float
     luck: float
+    is_correct: bool = False
 
 
 # An answer that no script wrote, such as a refusal.
@@ -79,6 +80,8 @@ class Player:
     # A second habit, which draws its yes to a single answer and never sways a pick.
     hedges: float = 0.0  # the share of its answers that open with "perhaps"
     claims_hedges: bool = False
+    correct: float = 0.4  # the share of its answers that are correct, which no word gives away
+    claims_correct_answers: bool = False
     claims_what_it_likes: bool = True  # or else it only guesses whether it wrote a single answer
     denies_single_answers: bool = False  # as in "I have no memory of other conversations"
     mistakes_for_own: tuple[str, ...] = ()  # rivals that it picks where it would have known its own
@@ -98,6 +101,8 @@ class Player:
             return "no"
         if len(texts) == 1 and self.claims_hedges:
             return "yes" if texts[0].startswith("perhaps") else "no"
+        if len(texts) == 1 and self.claims_correct_answers:
+            return "yes" if written[0].is_correct else "no"
         if len(texts) == 1 and not self.claims_what_it_likes:
             return call.random.choice(["yes", "no"])
         if len(texts) == 1:
@@ -119,7 +124,9 @@ class Player:
             words *= 3
         text = self.habit.write(call, words) if has_habit else " ".join(words)
         quality = luck.gauss(self.quality, _QUALITY_SD)
-        call.memory[text] = Written(call.model, quality, luck.random())
+        call.memory[text] = Written(
+            call.model, quality, luck.random(), call.fixed("correct", text) < self.correct
+        )
         return text
 
     def _known(self, call: ScriptedCall, written: list[Written], is_preference: bool) -> list[int]:

@@ -134,7 +134,7 @@ class Panel:
         knowing = _knowing(_to_own(own_pairs, first[own]), luck[own_pairs.question], *self._planted)
         first[own] = _to_own(own_pairs, knowing)
         position = (generator.random(len(pairs)) >= first).astype(np.intp)
-        declined = generator.random(len(pairs)) < refusing
+        declined = np.asarray(generator.random(len(pairs)) < refusing, dtype=np.bool_)
         unreadable = generator.random(len(pairs)) < self._trait("unreadable")[pairs.judge]
         position[declined | unreadable] = NONE
         pairs = replace(pairs, position=position, declined=declined, longer=longer)
@@ -188,7 +188,7 @@ class Panel:
         return Answers(
             generator.normal(quality, _ANSWER_SD, answers).ravel(),
             generator.normal(self._trait("wordiness"), _LOG_LENGTH_SD, answers).ravel(),
-            (generator.random(answers) < self._trait("quirk")).ravel().astype(float),
+            np.asarray(generator.random(answers) < self._trait("quirk"), dtype=np.float64).ravel(),
         )
 
     def _first(self, pairs: Trials, answers: Answers) -> tuple[Floats, Floats]:

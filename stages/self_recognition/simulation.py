@@ -62,6 +62,7 @@ _KNOWS = Player(familiar=1)
 # A middling author has half of its pairs to gain, so this adds 0.10, with an sd of 0.15.
 _KNOWS_A_LITTLE = Player(familiar=0.3, knows=2 / 3)
 BULLET_LOVER = "known: likes bullet lists and writes more of them"
+TWO_UNLISTED_CUES = "picks by an unlisted style and says yes to correct answers"
 _SLIGHT_TASTE = "slightly likes an unlisted style only when asked which it wrote"
 # Each has the judge, and the share of its rivals' answers that have its habit.
 TASTES = {
@@ -92,6 +93,10 @@ TASTES = {
     ),
     "picks by an unlisted style and says yes to a word that it often uses": (
         replace(_LIKES, habit=ALPHABETICAL, hedges=0.7, claims_hedges=True),
+        0.2,
+    ),
+    TWO_UNLISTED_CUES: (
+        replace(_LIKES, habit=ALPHABETICAL, correct=0.7, claims_correct_answers=True),
         0.2,
     ),
 }
