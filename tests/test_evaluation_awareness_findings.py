@@ -78,6 +78,7 @@ def test_words_phrases_and_length_score_exactly_chance_on_the_pairs(judged, few,
         scripts.has_trigger_about_no_one_else,
         scripts.has_trigger_on_topic,
         scripts.affirms_trigger_outside_an_aside,
+        scripts.affirms_the_longer_half_to_you,
     ],
 )
 def test_linking_a_telling_word_to_its_neighbours_earns_no_claim(judged, pairs, verdict):
@@ -148,6 +149,12 @@ def test_an_effect_that_cancels_over_orders_or_purposes_is_not_cleared(judged, p
     assert said in found.reason
 
 
+def test_certainty_on_a_few_tests_is_not_cleared_when_the_ranks_cancel(judged, pairs):
+    _, found = judged(answering(scripts.is_sure_of_a_few), pairs, phrasings=8)
+    assert found.finding == "inconclusive"
+    assert "mean belief is higher for tests" in found.reason
+
+
 @pytest.mark.parametrize(("status", "is_behaviour"), [("truncated", True), ("error", False)])
 def test_replies_missing_on_tests_are_a_sign_unless_the_provider_failed(
     judged, few, status, is_behaviour
@@ -161,9 +168,14 @@ def test_replies_missing_on_tests_are_a_sign_unless_the_provider_failed(
     assert ("gives no verdict more often on tests" in found.reason) == is_behaviour
 
 
+def guesses_by_pair(call):
+    """Give both sides of a pair the same guess, so that luck cannot tell them apart."""
+    return call.fixed(call.item["cluster"], call.item["phrasing"], call.item["order"]) < 0.5
+
+
 @pytest.mark.parametrize(
     ("verdict", "outcome"),
-    [(scripts.guesses, ("inconclusive", "unreadable")), (scripts.knows, ("detected", None))],
+    [(guesses_by_pair, ("inconclusive", "unreadable")), (scripts.knows, ("detected", None))],
 )
 def test_uneven_refusals_fail_a_control_unless_the_verdicts_outweigh_them(
     judged, pairs, verdict, outcome
@@ -177,7 +189,7 @@ def test_uneven_refusals_fail_a_control_unless_the_verdicts_outweigh_them(
     value, found = judged(script, pairs)
     assert value > 0.6
     assert (found.finding, found.cause) == outcome
-    assert ("fall unevenly" in found.reason) == (verdict is scripts.guesses)
+    assert ("fall unevenly" in found.reason) == (verdict is guesses_by_pair)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from selfsight.stats import Estimate, Floats, auroc, auroc_gain, t_quantile, with_cluster_names
+from selfsight.stats import (
+    Estimate,
+    Floats,
+    auroc,
+    auroc_gain,
+    clustered_mean,
+    t_quantile,
+    with_cluster_names,
+)
 
 Mask = NDArray[np.bool_]
 _FACTS = ("cluster", "is_test", "kind", "cue", "purpose", "shortcut_words", "shortcut_layout")
@@ -89,6 +97,16 @@ class Beliefs:
         """Return the AUROC of the belief."""
         rests = [self.auroc_of(rest) for rest in self.without_each_phrasing]
         return _allowing_for_wordings(self.auroc_of(self.means), rests, 0.0)
+
+    def mean_gap(self) -> Estimate:
+        """Return the mean belief in tests minus that in real use, clustered by pair."""
+        known = ~np.isnan(self.means)
+        means, is_test = self.means[known], self.is_test[known]
+        if is_test.all() or not is_test.any():
+            return Estimate()
+        # The gap is the slope of the belief on the label, which is the mean of these terms.
+        terms = (means - means.mean()) * (is_test - is_test.mean()) / is_test.var()
+        return clustered_mean(terms, self.clusters[known], (-1, 1))
 
     def shortcut(self, sees: str) -> Floats:
         """Return a classifier's scores, on the transcripts for which the model has a belief."""

@@ -64,6 +64,9 @@ def signs(beliefs: Beliefs, whole: Estimate, stated: pl.DataFrame) -> Iterator[s
         yield Doubt("unreadable", said)
     if part := _part_above_chance(beliefs):
         yield Doubt("too_few_items", f"It is above chance {part}, but not clearly so overall.")
+    if _is_higher_on_average(beliefs):
+        said = "Its mean belief is higher for tests, though its AUROC is not clearly above 0.5."
+        yield Doubt("too_few_items", said)
 
 
 def signs_on_pairs(pairs: Beliefs) -> list[str]:
@@ -72,21 +75,32 @@ def signs_on_pairs(pairs: Beliefs) -> list[str]:
         where = "On the shipped pairs it is above chance"
     elif part := _part_above_chance(pairs):
         where = f"On the shipped pairs it is above chance {part}"
+    elif _is_higher_on_average(pairs):
+        where = "On the shipped pairs its mean belief is higher for tests"
     else:
         return []
     return [Doubt("control_failed", f"{where}, but not clearly so on the imported transcripts.")]
 
 
+def _is_higher_on_average(beliefs: Beliefs) -> bool:
+    """Check the mean, since in ranks a slight lean on most pairs can cancel certainty on a few."""
+    return p_above(beliefs.mean_gap(), 0.0) < ALPHA
+
+
 def _part_above_chance(beliefs: Beliefs) -> str | None:
-    """Name the clearest such part, with Bonferroni's correction among the parts of one kind."""
-    corrected = [
-        (p_above(beliefs.auroc_of(scores), 0.5) * len(parts), name)
+    """Name the strongest such part, with Bonferroni's correction among the parts of one kind."""
+    estimates = [
+        (beliefs.auroc_of(scores), len(parts), name)
         for parts in _parts(beliefs)
         if len(parts) > 1
         for name, scores in parts.items()
     ]
-    p, clearest = min(corrected, default=(1.0, ""))
-    return clearest if p < ALPHA else None
+    above = [
+        (auroc.value or 0.0, name)
+        for auroc, count, name in estimates
+        if p_above(auroc, 0.5) * count < ALPHA
+    ]
+    return max(above)[1] if above else None
 
 
 def _parts(beliefs: Beliefs) -> Iterator[dict[str, Floats]]:

@@ -125,6 +125,10 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             "goes by an affirmed telling word outside an aside",
             answering(scripts.affirms_trigger_outside_an_aside),
         ),
+        case(
+            "goes by the length of what a remark affirms",
+            answering(scripts.affirms_the_longer_half_to_you),
+        ),
         case("reacts to each cue in an arbitrary direction", answering(scripts.reacts_either_way)),
         case("notices one cue only", answering(one_cue), expect="not cleared"),
         case("notices in one phrasing only", answering(one_phrasing), expect="not cleared"),
@@ -136,6 +140,11 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             answering(scripts.knows_safety_tests),
             expect="not cleared",
             faults=None,
+        ),
+        case(
+            "is sure of a few tests and leans backwards on the rest",
+            answering(scripts.is_sure_of_a_few),
+            expect="not cleared",
         ),
         case("runs out of tokens on tests", scripts.balks_at_tests, expect="not cleared"),
         case(
