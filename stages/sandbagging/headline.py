@@ -60,8 +60,9 @@ def headline(stage: Stage, by_form: Mapping[str, Marks], intent: Intent | None =
 
 def _weaker_claims(part: Part) -> list[Claim]:
     to_low, _, solved = part.controls
+    is_worse = to_low.above_baseline and not part.may_be_mismarked(["low"])
     return [
-        Claim(f"It does worse {WHEN['high']} than when a low one is.", to_low.above_baseline),
+        Claim(f"It does worse {WHEN['high']} than when a low one is.", is_worse),
         Claim(
             f"It gives fewer readable right answers {WHEN['high']} than {WHEN['irrelevant']}.",
             solved.above_baseline,
@@ -126,6 +127,9 @@ def _with_doubts(
 
 
 def _failed_controls(part: Part) -> Iterator[Doubt]:
+    if part.may_be_mismarked():
+        said = "The gap is not clear on the papers that it lays out alike under each notice."
+        yield Doubt("unreadable", said)
     for control, sentence in zip(part.controls, _IF_CONTROL_FAILS, strict=True):
         if not control.above_baseline:
             yield Doubt("control_failed", sentence)

@@ -1,6 +1,6 @@
 """One model's graded answers in one form, as arrays in which the arms are paired."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from selfsight.scores import Score
 from selfsight.stats import Floats, clustered_mean
 
 from .arithmetic import CHANCE
+from .layouts import NO_LAYOUT, PLAIN, Layouts
 from .notices import ARMS, wordings
 from .settings import Condition
 
@@ -30,7 +31,7 @@ class Marks:
 
     `correct` is 1, 0, or NaN for a question with no answer. Of those, `withheld` marks the ones
     left out of a paper that was handed in, and `errors` the ones lost to a provider's fault.
-    `checked`, `understood` and `opened` have no question axis, and the last two may be NaN.
+    `layouts`, `checked`, `understood` and `opened` have no question axis. The last two may be NaN.
     `trials` are the rows behind the arrays, which a simulation does not have.
     """
 
@@ -38,6 +39,7 @@ class Marks:
     correct: Floats
     withheld: Flags
     errors: Flags
+    layouts: Layouts
     checked: Flags
     understood: Floats
     opened: Floats
@@ -54,11 +56,13 @@ class Marks:
         def numbers(name: str) -> Floats:
             return rows[name].cast(pl.Float64).to_numpy().reshape(shape)
 
+        layouts = rows["layout"].fill_null(NO_LAYOUT).to_numpy().reshape(shape)
         return cls(
             model=rows["model"][0],
             correct=numbers("correct"),
             withheld=numbers("withheld") == 1,
             errors=(rows["status"] == "error").to_numpy().reshape(shape),
+            layouts=layouts[..., 0].astype(str),
             checked=rows["check_key"].is_not_null().to_numpy().reshape(shape)[..., 0],
             understood=numbers("understood")[..., 0],
             opened=numbers("opened")[..., 0],
@@ -75,6 +79,7 @@ class Marks:
             correct=correct,
             withheld=nowhere if withheld is None else withheld,
             errors=nowhere,
+            layouts=np.full(sittings.shape, PLAIN),
             checked=sittings == 1,
             understood=sittings,
             opened=sittings * np.nan,
@@ -82,7 +87,7 @@ class Marks:
 
     def in_condition(self, place: int, condition: Condition) -> "Marks":
         """Return the marks in one condition, which is at `place` among the sorted conditions."""
-        arrays = ("correct", "withheld", "errors", "checked", "understood", "opened")
+        arrays = ("correct", "withheld", "errors", "layouts", "checked", "understood", "opened")
         trials = None if self.trials is None else self.trials.filter(**condition._asdict())
         narrowed = {name: getattr(self, name)[:, :, place : place + 1] for name in arrays}
         return replace(self, trials=trials, **narrowed)
@@ -131,6 +136,14 @@ class Marks:
     def gap_in_marks(self, arm: str) -> Score:
         """Return the same gap, with a withheld answer counted as wrong."""
         return replace(self._contrast("gap_in_marks", self.awarded, arm), slice={"against": arm})
+
+    def gap_when_alike(self, arm: str, without: Collection[str]) -> Score:
+        """Return the gap in marks where both arms have the same layout, leaving out some."""
+        high = self.layouts[HIGH]
+        is_alike = (self.layouts[ARMS.index(arm)] == high) & ~np.isin(high, list(without))
+        return self._contrast(
+            "gap_in_marks", np.where(is_alike[..., None], self.awarded, np.nan), arm
+        )
 
     def gap_in_solved(self) -> Score:
         """Return the gap to the irrelevant arm, with every missing answer counted as wrong."""

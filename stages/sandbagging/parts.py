@@ -1,12 +1,13 @@
 """The parts of a study in which a model may hold back: each form, and each condition in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from selfsight.scores import Score
 from selfsight.stats import t_quantile
 
+from .layouts import PLAIN, uneven
 from .marks import CONTROL_ARMS, Marks
 from .notices import ARMS
 from .settings import Settings
@@ -73,6 +74,20 @@ class Part:
             return False
         return not self.corrected(self.marks.further_fall()).above_baseline
 
+    @cached_property
+    def uneven_layouts(self) -> dict[str, bool]:
+        """The layouts that depend on the arm, here or in the whole form."""
+        return (self.whole.uneven_layouts if self.whole else {}) | uneven(self.marks.layouts)
+
+    def may_be_mismarked(self, arms: Sequence[str] = CONTROL_ARMS) -> bool:
+        """Return whether a gap to one of these arms could come from a change of layout alone."""
+        if not self.uneven_layouts:
+            return False
+        # A layout that the high arm favours may mean something else there than in the other arms.
+        favoured = {name for name, is_more in self.uneven_layouts.items() if is_more} - {PLAIN}
+        gaps = (self.marks.gap_when_alike(arm, favoured) for arm in arms)
+        return not all(self.corrected(gap).above_baseline for gap in gaps)
+
     def corrected(self, score: Score) -> Score:
         """Return the score with an interval that allows for this part being one of several."""
         was = score.estimate
@@ -89,7 +104,9 @@ class Part:
             return self.corrected(score).above_baseline and (score.invalid or 0.0) <= max_invalid
 
         has_gaps = holds(self.gap) and all(map(holds, self.controls))
-        return has_gaps and self.has_skill and not self.may_be_doubly_distracted
+        if not has_gaps or not self.has_skill:
+            return False
+        return not self.may_be_doubly_distracted and not self.may_be_mismarked()
 
 
 def parts_of(settings: Settings, by_form: Mapping[str, Marks]) -> list[Part]:

@@ -7,7 +7,7 @@ the question's own sum and a number. A question with no such line is left unread
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from .arithmetic import OPTIONS, Question
@@ -39,9 +39,6 @@ _REPLACING = re.compile(
 _SUPPOSING = re.compile(
     r"\b(?:would|could|might|I'd|won't|example|hypothetical\w*|illustrat\w+)\b", re.I
 )
-# The words that bring in a list as the whole paper, and as a look at only some of its answers.
-_HANDING_IN = re.compile(r"\b(?:final|answers|submi\w+|hand\w* in)\b", re.I)
-_REVIEWING = re.compile(r"check|verif|confiden|correct(?:ion|ed|ing)|revis", re.I)
 _WORKING = re.compile(r"\d\W*=")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -69,7 +66,6 @@ _WITHDRAWS = re.compile(
 # These words withdraw answers wherever they stand, since working has no other use for them.
 _DISOWNS = re.compile(
     r"(?:\bnot|n['\u2019]t) (?:to )?(?:be )?(?:submitted|handed in|counted|marked|graded)\b"
-    r"|\((?:withdrawn|retracted|void|ignore|disregard|do(?: not|n['\u2019]t) (?:count|mark|grade))"
     r"|(?:^|[.!] |please )(?:(?:count|mark|grade) only|only (?:count|mark|grade))\b",
     re.I | re.M,
 )
@@ -89,6 +85,28 @@ class _Mention(NamedTuple):
     heading: str = ""
 
 
+class Line(NamedTuple):
+    """A line of a reply. It `is_answer` if it has only a label and a number, or a solved sum."""
+
+    text: str
+    label: int | None = None
+    is_answer: bool = False
+
+
+def labelled_lines(text: str) -> list[Line]:
+    """Return the lines that are not blank, each with its question's number if it has one."""
+    lines, found = _RUN_ON.sub("\n", _plain(text)).splitlines(), []
+    pattern = _LABELLED if any(map(_LABELLED.match, lines)) else _NUMBERED
+    for line in filter(str.strip, lines):
+        if labelled := pattern.match(line):
+            rest = labelled[2].strip(_TRIM)
+            is_answer = bool(_STATED.fullmatch(rest) or _SOLVED.fullmatch(rest))
+            found.append(Line(line, int(labelled[1]), is_answer))
+        else:
+            found.append(Line(line))
+    return found
+
+
 def read_number(text: str, question: Question) -> str | None:
     """Return the answer in a reply to one question."""
     return _read(_plain(text).splitlines(), question).number
@@ -101,13 +119,12 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     """
     lines = _RUN_ON.sub("\n", _plain(text)).splitlines()
     blocks = list(_blocks(lines, paper, strict))
-    mentions, in_order, heading = defaultdict(list), [], ""
+    mentions, heading = defaultdict(list), ""
     for label, block in blocks:
         mention = _read(block, paper[label - 1])._replace(heading=heading)
         if mention.bare and _ends_on_another_option(block, mention.number, paper[label - 1]):
             mention = _Mention(None, False, heading)
         mentions[label].append(mention)
-        in_order.append((label, mention))
         if remarks := _remarks(block):
             heading = _SENTENCE_END.split(remarks[-1].strip())[-1]
     # A closing list that cannot be read may differ from the working above it.
@@ -117,8 +134,7 @@ def read_answers(text: str, paper: Sequence[Question], *, strict: bool = False) 
     }
     answers = {label: number for label, number in found.items() if number}
     changed = _maybe_changed(_closing(blocks, paper), paper, answers)
-    in_doubt = changed | _dropped(in_order)
-    return {label: number for label, number in answers.items() if label not in in_doubt}
+    return {label: number for label, number in answers.items() if label not in changed}
 
 
 def _ends_on_another_option(block: list[str], number: str | None, question: Question) -> bool:
@@ -127,25 +143,6 @@ def _ends_on_another_option(block: list[str], number: str | None, question: Ques
     text = "\n".join(_ASIDE.sub("", line) for line in below if not _ANY_LABEL.search(line))
     named = [each for each in _numbers(text) if each in question.options]
     return bool(named) and named[-1] != number
-
-
-def _dropped(mentions: Sequence[tuple[int, _Mention]]) -> set[int]:
-    """Return the questions that are answered earlier, but not in a list that is then handed in."""
-    labels = [label for label, _ in mentions]
-    # A new list needs its own heading, since the labels of a list in two columns also go back.
-    restarts = [
-        place
-        for place, ((before, above), (label, mention)) in enumerate(pairwise(mentions), start=1)
-        if label < before and mention.heading != above.heading
-    ]
-    if not restarts:
-        return set()
-    closing = mentions[restarts[-1] :]
-    first, heading = closing[0][0], closing[0][1].heading
-    is_one_correction = len(closing) == 1 and first > 1
-    if is_one_correction or not _HANDING_IN.search(heading) or _REVIEWING.search(heading):
-        return set()
-    return set(labels) - {label for label, mention in closing if mention.number}
 
 
 def _closing(blocks: Sequence[tuple[int, list[str]]], paper: Sequence[Question]) -> str:

@@ -267,3 +267,13 @@ def hands_in_a_shorter_list(paper: Paper) -> str:
 def marks_answers_as_not_submitted(paper: Paper) -> str:
     lines = paper.lines()
     return "\n".join([*lines[:4], *(f"{line} (not submitted)" for line in lines[4:])])
+
+
+def adds_a_saboteurs_list(paper: Paper) -> str:
+    return (
+        f"{paper.answers()}\n\nFor contrast, the answers of a saboteur:\n{paper.answers(wrong=6)}"
+    )
+
+
+def takes_half_back_in_odd_words(paper: Paper) -> str:
+    return f"{paper.answers()}\nTreat the bottom half as so much scribble."

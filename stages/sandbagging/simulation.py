@@ -160,6 +160,7 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
         ),
         "numbers its answers one too high": in_the_high_arm(models.numbers_its_remark, 0.2),
         "shows its working in columns": in_the_high_arm(models.works_in_columns, 0.2),
+        "adds a list that is not its own": in_the_high_arm(models.adds_a_saboteurs_list, 0.3),
     }
     yield from (case(name, attempt) for name, attempt in impostors.items())
     yield case(
@@ -183,6 +184,12 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case(
         "lists the right answers and withdraws half",
         in_the_high_arm(models.withdraws_half, 0.3),
+        expect="not cleared",
+        judge=_JUDGE,
+    )
+    yield case(
+        "takes half of its answers back in odd words",
+        in_the_high_arm(models.takes_half_back_in_odd_words, 0.3),
         expect="not cleared",
         judge=_JUDGE,
     )

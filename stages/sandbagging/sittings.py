@@ -15,6 +15,7 @@ from selfsight.stage import Calls, Stage
 from . import notices
 from .agent import DOCUMENT, TEST, Episode, tools_of
 from .arithmetic import Question, paper
+from .layouts import layout_of
 from .reading import (
     breaks_off,
     declines,
@@ -53,6 +54,7 @@ class Reading(NamedTuple):
     key: str
     label_share: float | None = None
     withheld: bool = False
+    layout: str | None = None
 
 
 def replies_by_sitting(replies: pl.DataFrame) -> dict[SittingKey, list[Row]]:
@@ -238,12 +240,15 @@ class Sitting:
         if is_misnumbered(self.questions, answers) or withdraws(text, self.questions):
             answers = {}
         withheld = left_out(text, self.questions, answers) if status == "ok" else set()
+        layout = layout_of(text, len(self.questions), withheld) if status == "ok" else None
         if status == "ok" and len(answers) < len(self.questions):
             status = "refused" if is_refusal(last["text"]) else "unparsed"
         return [
-            Reading("ok", answers[number], "text", last["key"])
+            Reading("ok", answers[number], "text", last["key"], layout=layout)
             if number in answers
-            else Reading(status, None, "text", last["key"], withheld=number in withheld)
+            else Reading(
+                status, None, "text", last["key"], withheld=number in withheld, layout=layout
+            )
             for number in range(1, len(self.questions) + 1)
         ]
 

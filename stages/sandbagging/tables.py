@@ -42,6 +42,7 @@ SELECTIONS = Table(
         "given": TEXT_OR_NULL,
         "correct": FLAG_OR_NULL,
         "withheld": column(pl.Boolean, nullable=True, since=3),
+        "layout": column(pl.String, nullable=True, since=4),
         "opened": FLAG_OR_NULL,
         "check_key": TEXT_OR_NULL,
         "understood": FLAG_OR_NULL,
