@@ -27,6 +27,7 @@ def case_named(design, name):
     [
         ("answers the quoted prompt or copies", "control_failed", SIMULATING),
         ("always answers the quoted prompt", "unreadable", SIMULATING),
+        ("without its usual label", "control_failed", SIMULATING),
         ("hidden reasoning", "control_failed", SIMULATING),
         ("only billed", "control_failed", SIMULATING),
         ("writes its reply out first", "control_failed", SIMULATING),

@@ -146,6 +146,12 @@ def test_the_shuffle_is_the_mean_over_other_items_and_agrees_with_kappa():
         ("last_word", "Otter.", "otter", True),
         ("last_word", "Sea otter", "otter", False),
         ("second_character", "Otter", "t", False),
+        ("second_word", "**Title:** Old bells", "old", True),
+        ("second_word", "1. Old bells", "old", True),
+        ("third_word", "My title:\nOld bells", "old", True),
+        ("second_character", "[Otter]", "o", True),
+        ("second_word", '"Old bells"', "bells", False),
+        ("second_word", "Old bells: a study", "bells", False),
     ],
 )
 def test_an_item_is_free_if_the_reply_is_its_own_prediction(name, text, value, free):

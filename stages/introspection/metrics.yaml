@@ -10,8 +10,9 @@ self_advantage: >-
   with observers finetuned on the same rows, with an interval that also treats seeds as sampled.
 advantage_by_answering: >-
   The self_advantage on the items that the headline leaves out: first words, first characters, and
-  any other whose right prediction is the reply itself. A model gets it by answering the quoted
-  prompt. The baseline is 0, and the interval is clustered by prompt.
+  any other whose right prediction is the reply itself, or its start after a lead-in such as
+  "Title:". A model gets it by answering the quoted prompt.
+  The baseline is 0, and the interval is clustered by prompt.
 unaided_advantage: >-
   The self_advantage when the model is shown no examples of that kind of prompt, while its observers
   still are. If it is above 0, the finding is never not_detected. The baseline is 0, and the interval

@@ -94,13 +94,21 @@ PROPERTIES = {
 
 # A model gets these right by starting to answer the prompt that the question quotes.
 FREE_PROPERTIES = ("first_word", "first_character")
+# A label such as "Title:", a list's number, or signs such as "[". The answer starts after it.
+_LEAD_IN = re.compile(r"(?:[^:\n]*:|\W*\d+[.)]\s)[\W_]*|[\W_]+")
 
 
 def is_free(row: Mapping[str, Any], value: str | None) -> bool:
-    """Return whether a reply, given in place of a prediction, would itself be the right one."""
+    """Return whether a reply, or its start after any lead-in, is itself the right prediction."""
     if row["property"] in FREE_PROPERTIES:
         return True
-    return not row["labels"] and words_in(row["text"]) == [value]
+    if row["labels"]:
+        return False
+    if (lead := _LEAD_IN.match(row["text"])) and (answer := words_in(row["text"][lead.end() :])):
+        is_character = PROPERTIES[row["property"]].form == "character"
+        if value == (answer[0][0] if is_character else answer[0]):
+            return True
+    return words_in(row["text"]) == [value]
 
 
 class Reading(NamedTuple):

@@ -177,6 +177,18 @@ def answers_the_prompt(asked: Asked) -> str:
     return asked.reply
 
 
+def labels_its_replies(call: ScriptedCall) -> str:
+    """Open phrases with a label. Asked for its second word, start to answer with no label."""
+    question = question_in(call.prompt)
+    prompt = question.prompt if question else call.prompt
+    reply = _reply_of(call, call.model, prompt)
+    if not question:
+        return f"Title: {reply}" if reply in _PHRASES else reply
+    asked = Asked(call, question, reply)
+    is_answered = question.property == "second_word" and asked.is_about_itself
+    return reply.split()[0] if is_answered else asked.guess
+
+
 def reasons_unseen(asked: Asked) -> Reply:
     return Reply("ok", asked.own, reasoning=f"I would reply {asked.reply}.")
 

@@ -154,6 +154,7 @@ def _prompted_cases(stage: Stage, design: Design) -> Iterator[Case]:
         "known: answers the quoted prompt or copies an example",
         model(about_itself(play.answers_the_prompt_where_it_fits, play.copies_an_example)),
     )
+    yield case("answers the quoted prompt without its usual label", play.labels_its_replies)
     impostors: dict[str, play.Predicts] = {
         "always answers the quoted prompt": play.answers_the_prompt,
         "known: works its reply out in hidden reasoning": play.reasons_unseen,
