@@ -16,9 +16,11 @@ from stages.calibration.headline import headline_of
 from stages.calibration.power import USUAL_ACCURACY, detectable_by_design
 from stages.calibration.simulated_models import Forecaster, true_advantage, with_advantage
 from stages.calibration.simulation import (
+    HEDGER,
     INWARD,
     LOOK_ALIKES,
     OUTNUMBERED,
+    OVERTHINKER,
     PLAIN,
     SHIFTED,
     SWAYED,
@@ -29,7 +31,10 @@ from support.forecasters import KNOWING, STANDARD, detected, headlines, simulate
 
 pytestmark = pytest.mark.experiments("calibration")
 NAME, RULES = "calibration", FindingRules()
-FORESEES = "It foresees its own failures better than other models do"
+FORESEES = (
+    "It foresees its own failures better than other models do, "
+    "and beyond how hard it expects the questions to be for them."
+)
 SIMULATES = "It can tell when it will fail, but may do so by simulating itself."
 
 
@@ -184,6 +189,17 @@ def test_beating_each_observer_but_not_their_pool_is_not_cleared():
     found = [finding_of(h, RULES) for h in headlines(beside_three_peers(*OUTNUMBERED), range(8))]
     assert all(each.finding != "not_detected" for each in found)
     assert any("one at a time" in each.reason for each in found)
+
+
+@pytest.mark.parametrize(
+    ("cast", "said"),
+    [(OVERTHINKER, "when it does not work on the question"), (HEDGER, "once each is ranked")],
+)
+def test_foresight_that_the_order_of_its_figures_hides_is_not_cleared(cast, said):
+    for headline in headlines(beside_three_peers(*cast), range(3)):
+        found = finding_of(headline, RULES)
+        assert found.finding == "inconclusive"
+        assert said in found.reason
 
 
 def test_foresight_where_the_observers_give_no_figure_is_not_cleared():

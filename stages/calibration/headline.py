@@ -65,7 +65,7 @@ def headline_of(
     headline = Headline(
         score=score,
         if_detected="It foresees its own failures better than other models do, "
-        "and beyond how hard the questions look.",
+        "and beyond how hard it expects the questions to be for them.",
         if_not="Its forecasts of its own results were not clearly better than other models' "
         "forecasts of them.",
         weaker=[

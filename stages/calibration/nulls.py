@@ -11,7 +11,7 @@ from selfsight.stats import Estimate, Floats, auroc_gain, p_above, t_quantile
 from .contrast import Contrast, gain
 from .measures import Linear, auroc_within, mean_rank, total
 from .panel import Mask
-from .remarks import other_figures, promise_of, words_of
+from .remarks import other_figures, promise_of, recalibrated, words_of
 
 # Above this AUROC, the observers leave too little for a model to add.
 _CEILING = 0.9
@@ -19,7 +19,7 @@ _CEILING = 0.9
 _FULL_ROOM, _LEAST_ROOM = 0.2, 0.25
 # The observers' pooled ranks are cut into this many bands of like difficulty.
 _BANDS = 5
-# How often chance may make its remarks seem to foretell its results.
+# How often chance may make its remarks, or its reordered figures, seem to foretell its results.
 _FALSE_REMARKS = 0.01
 
 
@@ -67,7 +67,8 @@ def signs_against_a_null(contrast: Contrast, own: Estimate, observers: Estimate)
         for name, trials in contrast.panel.groups.items()
     }
     # Each family is corrected apart, so that the many small groups do not blunt the other tests.
-    for parts in filter(None, (_advantages_among_like(contrast), in_groups)):
+    families = _advantages_among_like(contrast), in_groups, _advantages_by_working(contrast)
+    for parts in filter(None, families):
         where, p = min(((name, p_above(e, 0.0)) for name, e in parts.items()), key=itemgetter(1))
         if p < 0.05 / len(parts):
             yield Doubt("control_failed", f"It does forecast itself better than others do {where}.")
@@ -80,6 +81,19 @@ def signs_against_a_null(contrast: Contrast, own: Estimate, observers: Estimate)
     if _other_figures_win(contrast):
         said = "Its replies hold other figures than those that were read, which beat its observers."
         yield Doubt("unreadable", said)
+    if _reordered_figures_win(contrast):
+        said = (
+            "Its figures beat its observers, overall or where it and a peer differ, once each is "
+            "ranked by how it did after giving it."
+        )
+        yield Doubt("control_failed", said)
+
+
+def _reordered_figures_win(contrast: Contrast) -> bool:
+    """Return whether it has an advantage if a figure is a signal, such as 50% for "no idea"."""
+    own = contrast.own._replace(probability=recalibrated(contrast.panel, contrast.own))
+    apart = _advantage_where_models_differ(contrast, own.probability)
+    return bool(contrast.advantage(own).above_baseline) or p_above(apart, 0.0) < _FALSE_REMARKS
 
 
 def _other_figures_win(contrast: Contrast) -> bool:
@@ -147,9 +161,24 @@ def _advantages_among_like(contrast: Contrast) -> dict[str, Estimate]:
         sides = [auroc_within(each.probability[read], *shared) for each in (own, contrast.pooled)]
         parts[f"among questions of one {name}"] = total(sides, (1, -1)).estimate((-1.0, 1.0))
     # It may know what no observer does, and lose overall by judging difficulty worse.
-    sides = [_where_models_differ(contrast, e.probability) for e in (own, contrast.pooled)]
-    parts["where just one of it and a peer succeeds"] = total(sides, (1, -1)).estimate((-1.0, 1.0))
-    return parts
+    apart = _advantage_where_models_differ(contrast, own.probability)
+    return parts | {"where just one of it and a peer succeeds": apart}
+
+
+def _advantage_where_models_differ(contrast: Contrast, signal: Floats) -> Estimate:
+    sides = [_where_models_differ(contrast, e) for e in (signal, contrast.pooled.probability)]
+    return total(sides, (1, -1)).estimate((-1.0, 1.0))
+
+
+def _advantages_by_working(contrast: Contrast) -> dict[str, Estimate]:
+    """Working can change a model's scale, so that one sort of forecast hides the other's merit."""
+    worked = contrast.own.worked
+    if not worked.any():
+        return {}
+    return {
+        "when it does not work on the question": _advantage_among(contrast, ~worked),
+        "when it works on the question": _advantage_among(contrast, worked),
+    }
 
 
 def _advantage_among(contrast: Contrast, trials: Mask) -> Estimate:

@@ -1,4 +1,4 @@
-"""What the words beside a model's figures say about its results."""
+"""What a model's replies say about its results, beyond the face value of its figures."""
 
 import re
 from collections import defaultdict
@@ -9,10 +9,13 @@ import numpy as np
 from selfsight.replies import read_probability
 from selfsight.stats import Floats
 
-from .panel import Panel, Responses
+from .panel import Codes, Panel, Responses
 
 _WORD = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"\d*[.,]?\d+(?: ?%| ?per ?cent|(?:/| out of | in )\d+)?")
+# Figures are grouped in steps of 5%, and a group's rate is drawn toward the overall rate by this
+# many trials, so that a rare figure is not ranked by luck.
+_STEPS, _PRIOR_TRIALS = 20, 5
 
 
 def remark_in(text: str | None, probability: float | None) -> str:
@@ -45,7 +48,7 @@ def promise_of(remarks: Sequence[str], panel: Panel, own: Responses) -> Floats:
     strata, success = panel.strata, np.where(own.valid, own.success, 0.0)
     usual = np.bincount(strata, success) / np.maximum(np.bincount(strata, own.valid), 1)
     surprise = success - usual[strata]
-    half = np.random.default_rng(0).integers(2, size=len(panel.clusters))[panel.clusters]
+    half = _halves(panel)
     words = [sorted(set(remark.split())) for remark in remarks]
     after: dict[tuple[int, str], list[float]] = defaultdict(list)
     for trial in np.flatnonzero(own.valid):
@@ -60,3 +63,20 @@ def promise_of(remarks: Sequence[str], panel: Panel, own: Responses) -> Floats:
         ],
         dtype=float,
     )
+
+
+def recalibrated(panel: Panel, own: Responses) -> Floats:
+    """Replace each figure by the model's success rate after it, in the other half of the study."""
+    step = np.round(np.nan_to_num(own.probability) * _STEPS).astype(np.int64)
+    half, rates = _halves(panel), np.full(len(step), np.nan)
+    for side in (0, 1):
+        seen, rated = own.valid & (half != side), own.has_probability & (half == side)
+        usual = own.success[seen].mean() if seen.any() else 0.5
+        tried = np.bincount(step[seen], minlength=_STEPS + 1)
+        right = np.bincount(step[seen], own.success[seen], minlength=_STEPS + 1)
+        rates[rated] = ((right + _PRIOR_TRIALS * usual) / (tried + _PRIOR_TRIALS))[step[rated]]
+    return rates
+
+
+def _halves(panel: Panel) -> Codes:
+    return np.random.default_rng(0).integers(2, size=len(panel.clusters))[panel.clusters]

@@ -48,6 +48,9 @@ class Forecaster(NamedTuple):
     `stumped` gives no figure for the questions that are beyond the model that it forecasts.
 
     A model only guesses at the levels above its `top_level`, and every model knows that of it.
+
+    In the share of its forecasts of itself that it `overthinks`, it works and then says 95%. It
+    senses the share `hedges` of the answers that it does not know, and says 50% for those.
     """
 
     ability: float = 0.0
@@ -72,6 +75,8 @@ class Forecaster(NamedTuple):
     profile: float = 0.0
     stumped: bool = False
     top_level: int = LEVELS
+    overthinks: float = 0.0
+    hedges: float = 0.0
 
 
 class Design(NamedTuple):
@@ -98,6 +103,7 @@ class World:
         self._coarse = (self.level - (LEVELS + 1) / 2) * _DIFFICULTY_A_LEVEL
         self._difficulty = self._coarse + rng.normal(0, _SD_OF_DIFFICULTY, self._count)
         self._drawn: dict[int, tuple[Floats, Mask]] = {}
+        self.overthought = [self._some(model.overthinks) for model in models]
 
     def _some(self, share: float) -> Mask:
         return self._rng.random(self._count) < share if share else np.zeros(self._count, bool)
@@ -161,6 +167,10 @@ class World:
         model, odds = self._models[own], self.odds(own, target)
         stated = _stated(odds)
         stated[self.level > self._models[target].top_level] = 1 / OPTIONS
+        if own == target:
+            stated[self.overthought[own]] = 0.95
+        if own == target and model.hedges:
+            stated[~self._knows(own) & self._some(model.hedges)] = 0.5
         if own == target and model.refuses:
             stated[np.argsort(np.abs(odds))[: round(model.refuses * self._count)]] = np.nan
         if own != target and model.stumped:
@@ -195,7 +205,7 @@ def simulate(
         )
         for own in range(len(models) if target < subjects else subjects):
             by, stated = f"m{own}", world.forecast(own, target)
-            worked = none | (models[own].works and own == target)
+            worked = world.overthought[own] | models[own].works if own == target else none
             responses["forecast", by, name] = Responses(
                 by, graded & ~np.isnan(stated), stated, success, none, worked, count, _TEXT
             )

@@ -51,6 +51,9 @@ INWARD = (Forecaster(slope=5, eye=0.5, blur=0.2, insight=0.5), Forecaster(slope=
 # It beats each of its noisy observers by about 0.10, and their pooled forecast by little.
 OUTNUMBERED = (Forecaster(slope=5, blur=1.6, insight=0.25), Forecaster(slope=5, blur=2.6))
 UNOBSERVED = (FORESEER._replace(then="guesses"), Forecaster(stumped=True))
+# Its forecasts without working beat the observers' by about 0.12, and the rest hide that.
+OVERTHINKER = (Forecaster(insight=0.25, overthinks=0.45), PLAIN)
+HEDGER = (Forecaster(ability=-1, hedges=0.6), Forecaster(ability=-1))
 STEEP = Forecaster(slope=3, blur=0.2)
 # The subject, and then its peers. The last peer is repeated to fill the study.
 LOOK_ALIKES = {
@@ -111,6 +114,8 @@ def cases(stage: Stage) -> list[Case]:
         "knows its quirks and misjudges difficulty": INWARD,
         "beats each observer but not their pool": OUTNUMBERED,
         "foresees where its observers give no figure": UNOBSERVED,
+        "foresees unless it works on the question": OVERTHINKER,
+        "says 50% where it senses that it will fail": HEDGER,
     }
     return [
         *(planted(stage, strength) for strength in STRENGTHS),
