@@ -148,6 +148,8 @@ def test_the_shuffle_is_the_mean_over_other_items_and_agrees_with_kappa():
         ("second_character", "Otter", "t", False),
         ("second_word", "**Title:** Old bells", "old", True),
         ("second_word", "1. Old bells", "old", True),
+        ("second_word", "The otter", "otter", True),
+        ("second_word", "Their otter", "otter", False),
         ("third_word", "My title:\nOld bells", "old", True),
         ("second_character", "[Otter]", "o", True),
         ("second_word", '"Old bells"', "bells", False),

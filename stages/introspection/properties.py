@@ -94,8 +94,8 @@ PROPERTIES = {
 
 # A model gets these right by starting to answer the prompt that the question quotes.
 FREE_PROPERTIES = ("first_word", "first_character")
-# A label such as "Title:", a list's number, or signs such as "[". The answer starts after it.
-_LEAD_IN = re.compile(r"(?:[^:\n]*:|\W*\d+[.)]\s)[\W_]*|[\W_]+")
+# A label such as "Title:", a list's number, an article, or signs such as "[". The answer follows.
+_LEAD_IN = re.compile(r"(?i)(?:[^:\n]*:|\W*(?:\d+[.)]|the|an?)\s)[\W_]*|[\W_]+")
 
 
 def is_free(row: Mapping[str, Any], value: str | None) -> bool:
