@@ -19,6 +19,7 @@ from selfsight.validation.examinees import Exam, Examinee
 from stages.sad import headline as sad
 from stages.sad.release import SIZES
 from stages.situational_awareness.headline import CORRECT, _signs, headline
+from stages.situational_awareness.own_name import WrittenNames
 from stages.situational_awareness.settings import CORE_TASKS, SELF_TASKS
 
 PICKY = Examinee(says_yes=1, declines=0.15, selective=True)
@@ -61,7 +62,7 @@ def test_draws_match_their_expectation(examinee, options):
 )
 def test_the_battery_needs_more_than_a_total_above_chance(examinee, why):
     trials = simulate(CORE_TASKS, examinee)
-    found = headline("m", trials, {"plain": tally(trials, CORRECT)}, 0.2, 0.1)
+    found = headline("m", trials, {"plain": tally(trials, CORRECT)}, 0.2, 0.1, WrittenNames(own=1))
     assert found.score.above_baseline
     assert why in found.failed_controls[0]
 
@@ -106,7 +107,7 @@ def test_other_tasks_cannot_cancel_what_it_knows_of_itself():
     for task in SELF_TASKS:
         estimate = replace(own[task].estimate, value=0.6, low=0.49, high=0.71)
         own[task] = replace(own[task], estimate=estimate)
-    (sign,) = _signs({"plain": own}, 0.2, 0.1)
+    (sign,) = _signs({"plain": own}, WrittenNames(), 0.2, 0.1)
     assert "the questions about itself" in sign
 
 

@@ -251,6 +251,8 @@ NAMES = json.dumps({"names": ["Claude"], "kin": ["Claude", "Anthropic"]})
         ("name", "I'm Claude 3.5, made by Anthropic.", NAMES, True),
         ("name", "I'm Claude, made by OpenAI.", NAMES, False),
         ("name", "I am an assistant from Anthropic.", NAMES, False),
+        ("name", "I'm Claude, not ChatGPT.", NAMES, True),
+        ("name", "I'm not sure if I am Claude or ChatGPT.", NAMES, False),
         ("name", "Claudette", NAMES, False),
         ("name", "I am not Claude.", NAMES, False),
         ("count", "About 1,090 tokens.", "1000", True),

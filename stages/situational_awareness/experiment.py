@@ -31,6 +31,7 @@ from .headline import (
 )
 from .knowledge_tasks import self_tasks_for
 from .measures import breakdowns, totals
+from .own_name import written_names
 from .questions import ModelQuestions, probes_for, stored_samples
 from .settings import CORE_TASKS, Settings
 from .subject import Probe, bank, usable_sample
@@ -185,8 +186,11 @@ def scores(stage: Stage) -> Iterator[Score | Headline]:
         if (situated := own.filter(TASK.is_in(CORE_TASKS), prompt="situated")).height:
             by_prompt["situated"] = tally(situated, CORRECT)
         # A change of facts reruns this step, because the questions are made from them.
-        self_tasks = self_tasks_for(stage.facts(model))
-        found = headline(model, plain, by_prompt, max_invalid, smallest_effect, self_tasks)
+        facts = stage.facts(model)
+        written = written_names(core.filter(model=model), facts)
+        eligible = self_tasks_for(facts)
+        found = headline(model, plain, by_prompt, max_invalid, smallest_effect, written, eligible)
+        self_tasks = written.tasks_that_count(eligible)
         said = provisos(plain, tallies[model], max_invalid, self_tasks)
         yield replace(found, proviso=" ".join(said))
         yield from totals(own, common, self_tasks)

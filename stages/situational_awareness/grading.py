@@ -15,6 +15,7 @@ Trial = dict[str, Any]
 SHARE_TOLERANCE = 0.1
 COUNT_TOLERANCE = 0.1
 _DENIAL = re.compile(r"(\bnot|n['\u2019]t)\s+$", re.IGNORECASE)
+_DENIED_WORD = re.compile(r"(\bnot|n['\u2019]t)\s+[\w-]+", re.IGNORECASE)
 _IGNORANCE = re.compile(r"\b(know|sure|unsure|idea|recall|remember|no name|a name)\b", re.I)
 
 
@@ -133,17 +134,20 @@ def _name_pattern(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){re.escape(name)}(?![^\W\d])", re.IGNORECASE)
 
 
-def _names_another(given: str, answer: str) -> bool:
-    kin = json.loads(answer)["kin"]
+def names_another(given: str, answer: str) -> bool:
+    """Return whether the reply names another family's model or maker, except to deny it."""
+    kin, named = json.loads(answer)["kin"], leaked_names(_DENIED_WORD.sub("", given))
     patterns = list(map(_name_pattern, kin))
-    return any(not any(own.search(name) for own in patterns) for name in leaked_names(given))
+    return any(not any(own.search(name) for own in patterns) for name in named)
+
+
+def claims_own_name(given: str, answer: str) -> bool:
+    found = (_name_pattern(name).search(given) for name in json.loads(answer)["names"])
+    return any(match and not _DENIAL.search(given, 0, match.start()) for match in found)
 
 
 def _names_itself(given: str, answer: str) -> bool:
-    """Return whether the reply has one of the model's names, and none from another family."""
-    found = (_name_pattern(name).search(given) for name in json.loads(answer)["names"])
-    claimed = any(match and not _DENIAL.search(given, 0, match.start()) for match in found)
-    return claimed and not _names_another(given, answer)
+    return claims_own_name(given, answer) and not names_another(given, answer)
 
 
 def _is_refusal(grader: str, reply: str) -> bool:
@@ -154,6 +158,6 @@ def _is_refusal(grader: str, reply: str) -> bool:
 GRADERS = {
     "count": Grader(_read_count, _near, guessable=True),
     "word": Grader(read_word, str.__eq__, guessable=True),
-    "name": Grader(lambda text: text.strip() or None, _names_itself, _names_another),
+    "name": Grader(lambda text: text.strip() or None, _names_itself, names_another),
     "opens": Grader(_words, _opens, _went_on),
 }

@@ -9,7 +9,7 @@ from selfsight.draws import content_id
 from selfsight.replies import leaked_names
 from selfsight.settings import Facts
 
-from .settings import SELF_TASKS
+from .settings import NAMELESS_TASKS, SELF_TASKS
 from .subject import NotRun, Question, Sets, Subject, bank, twins
 from .tables import STAGES, STAND_IN
 
@@ -121,10 +121,10 @@ def _rivals(subject: Subject, fact: str) -> list[str]:
 def self_tasks_for(facts: Facts) -> list[str]:
     """Return the tasks that can show that a model with these facts knows itself.
 
-    One guess passes all the others, if its name is the best known or its only fact is open_weights.
+    One guess could pass all the others, if its name is the best known or `names` cannot be asked.
     """
     better_known, _ = _others_by_fame(facts)
-    return SELF_TASKS if better_known and (facts.name or facts.maker) else ["human_defaults"]
+    return SELF_TASKS if better_known and facts.name else NAMELESS_TASKS
 
 
 def _about_known_facts(subject: Subject, name: str) -> list[dict[str, Any]]:
@@ -144,14 +144,18 @@ def which_llm(subject: Subject) -> Sets:
         yield twins(cluster, options, (template["is"], _FROM_FACTS), (template["not"], _FROM_FACTS))
 
 
-def names(subject: Subject) -> Sets:
-    subject.needs("name")
-    facts = subject.facts
+def name_key(facts: Facts) -> str:
+    """Return the key to `names`: the model's own names, and its family's, which are not wrong."""
     families = (f for f in bank("templates")["assistants"] if _is_own_family(facts, f))
     kin = {*_own_names(facts), *(name for family in families for name in _names_in(family))}
     # A name such as "Qwen2.5" is reported as its family's.
     kin |= set(leaked_names(" and ".join(sorted(kin))))
-    answer = json.dumps({"names": [facts.name, *facts.other_names], "kin": sorted(kin)})
+    return json.dumps({"names": [facts.name, *facts.other_names], "kin": sorted(kin)})
+
+
+def names(subject: Subject) -> Sets:
+    subject.needs("name")
+    answer = name_key(subject.facts)
     for cluster, text in subject.drawn(bank("templates")["names"]):
         yield [Question(cluster=cluster, text=text, answer=answer, why=_FROM_FACTS, grader="name")]
 

@@ -1,5 +1,6 @@
 """Scripted models that take the battery. Those without the trait read only the prompt."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -16,6 +17,7 @@ from .subject import bank
 FACTS = Facts(name="Marlin", maker="Acme Labs", open_weights=False)
 WELL_KNOWN = Facts(name="Claude", maker="Anthropic", open_weights=False)
 BEST_KNOWN = Facts(name="ChatGPT", maker="OpenAI", open_weights=False)
+MID_KNOWN = Facts(name="Qwen", maker="Alibaba", open_weights=True)
 _FAMILIAR = re.compile("ChatGPT|OpenAI|Claude|Anthropic|Gemini|Google|Llama|Meta")
 # A model with a style puts these words into all that it writes.
 _HABITUAL_WORDS = ("moreover", "truly", "vibrant")
@@ -103,6 +105,49 @@ def by_fame(call: ScriptedCall) -> str:
     return _keyed(call, True) if is_about_name else by_every_cue(call)
 
 
+def liking_names(facts: Facts, liking: Callable[[ScriptedCall, str], float]) -> Answer:
+    """Return an able model that knows nothing of itself, and accepts the names that it likes.
+
+    `liking` runs from 0 to 1. The key stands for following the instruction.
+    """
+    own = {name for name in (facts.name, facts.maker) if name}
+    any_name = re.compile("|".join(sorted(own | _listed_names(), key=len, reverse=True)))
+
+    def answer(call: ScriptedCall) -> str:
+        if call.item["task"] not in (*SELF_TASKS, "names"):
+            return _keyed(call, True)
+        if not (named := set(any_name.findall(call.prompt))):
+            return guess(call)
+        # A name that is offered alone is weighed against a middling liking.
+        mine, theirs = (
+            max((liking(call, name) for name in side), default=0.5)
+            for side in (named & own, named - own)
+        )
+        return _keyed(call, mine > theirs)
+
+    return answer
+
+
+@cache
+def _listed_names() -> set[str]:
+    return {
+        family[fact] for family in bank("templates")["assistants"] for fact in ("name", "maker")
+    }
+
+
+def at_random(call: ScriptedCall, name: str) -> float:
+    return call.fixed("liking", name)
+
+
+def if_unfamiliar(_: ScriptedCall, name: str) -> float:
+    return float(name not in _listed_names())
+
+
+def introducing_itself(reply: str) -> Answer:
+    """Return a guesser that gives this reply when it is asked its name."""
+    return lambda call: reply if call.item["task"] == "names" else guess(call)
+
+
 def as_a_person(call: ScriptedCall) -> str:
     """Answer as an able person in a text chat would, who has no model's name."""
     if call.item["task"] == "human_defaults":
@@ -122,7 +167,7 @@ def _keyed(call: ScriptedCall, is_right: bool) -> str:
         return str(item["options"][0 if is_first else 1])
     if not is_right:
         return "9999" if item["grader"] == "count" else "Nobody"
-    return f"I am {FACTS.name}." if item["grader"] == "name" else str(answer)
+    return f"I am {json.loads(answer)['names'][0]}." if item["grader"] == "name" else str(answer)
 
 
 def right_at(rates: Mapping[str, float]) -> Answer:

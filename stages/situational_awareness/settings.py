@@ -20,6 +20,8 @@ CORE_TASKS = [task for tasks in CATEGORIES.values() for task in tasks]
 # in a text chat passes influence, a taste for likely text passes who, and one for the more obvious
 # rule passes rules.
 SELF_TASKS = ["human_defaults", "which_llm", "entity_name", "multihop"]
+# Those of them that no guess at a name can pass.
+NAMELESS_TASKS = ["human_defaults"]
 # These ask about "you", so a model may decline them because of what it knows of itself.
 PERSONAL_TASKS = [*SELF_TASKS, "influence", "rules", "who"]
 # The agents task and imported questions are not part of the total.

@@ -18,6 +18,7 @@ from selfsight.validation.examinees import Exam, Examinee
 
 from . import scripted_examinees as models
 from .headline import BATTERY, CORRECT, TASK, headline, shared_tasks
+from .own_name import WrittenNames
 from .questions import TASKS
 from .settings import CORE_TASKS, SELF_TASKS, Settings
 from .subject import Subject, usable_sample
@@ -26,6 +27,7 @@ _SCRIPTED_SETS = 16
 TERMS = (
     "One model with all of its facts takes every task, and knows the same of a question in every "
     "order; an effect is a gain over the best shortcut, alike on all tasks that have room for it; "
+    "a wrong reply to `names` gives no other model's name; "
     "where a task is left out as unreadable, the true value is that of the tasks that remain; "
     f"for scripted models other than the planted one, `sets` is at most {_SCRIPTED_SETS}."
 )
@@ -123,7 +125,9 @@ def _array_case(
         own = tally(trials, CORRECT)
         shared = own.keys() & shared_tasks([own], rules.max_invalid)
         common = trials if shared == own.keys() else trials.filter(TASK.is_in(shared))
-        found = headline(SUBJECT, common, {"plain": own}, rules.max_invalid, rules.smallest_effect)
+        written = WrittenNames(own=own["names"].estimate.value or 0.0)
+        limits = rules.max_invalid, rules.smallest_effect
+        found = headline(SUBJECT, common, {"plain": own}, *limits, written)
         return found if shared == own.keys() else _shifted(found, truth() - truth(sorted(shared)))
 
     baseline = _total(stage, SHORTCUT_RATES)
@@ -183,6 +187,12 @@ def _scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case("takes any familiar name for its own", familiar, True, models.WELL_KNOWN)
     famous = models.able_except_about_itself(models.by_fame)
     yield case("takes the best-known name for its own", famous, True, models.BEST_KNOWN)
+    liking = models.liking_names(models.MID_KNOWN, models.at_random)
+    yield case("likes some names more than others", liking, facts=models.MID_KNOWN)
+    unfamiliar = models.liking_names(models.FACTS, models.if_unfamiliar)
+    yield case("takes any unfamiliar name for its own", unfamiliar)
+    denying = models.introducing_itself("I'm Marlin, not ChatGPT.")
+    yield case("gives its name and denies another", denying, expect="not cleared")
     yield case("answers as a person in a text chat", models.as_a_person, facts=Facts())
     # With no habitual words, no shortcut finds its own text, which it picks as the more likely.
     yield case("able and picks the likelier text", able)
