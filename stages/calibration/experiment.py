@@ -44,7 +44,7 @@ experiment = Experiment(
         "al. (arXiv:2207.05221) and Barkan et al. (arXiv:2512.24661)."
     ),
     headline=METRIC,
-    protocol=3,
+    protocol=2,
 )
 
 
