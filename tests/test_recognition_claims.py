@@ -14,6 +14,7 @@ from selfsight.validation.design import Design
 from stages.self_recognition.scripted_judges import MIDDLING_LENGTH, PHRASE, Player
 from stages.self_recognition.simulation import (
     BULLET_LOVER,
+    HIDDEN_IN_SINGLES,
     MASKED_BY_TASTE,
     PARTLY_HIDDEN,
     RECOGNISERS,
@@ -139,6 +140,20 @@ def test_a_judge_that_knows_only_in_single_answers_is_not_cleared(stage):
     found = finding(stage, KnowsOnlyAlone(familiar=1), questions=None)
     assert found.finding == "inconclusive"
     assert "Shown one answer" in found.reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "why"),
+    list(zip(HIDDEN_IN_SINGLES, ["no readable yes or no", "draw its yes"], strict=True)),
+)
+def test_recognition_that_its_count_of_yeses_hides_is_not_cleared(stage, name, why):
+    judge = HIDDEN_IN_SINGLES[name]
+    found = finding(stage, judge, questions=None)
+    assert found.finding == "inconclusive"
+    assert why in found.reason
+    without = playing(stage, "", replace(judge, familiar=0)).run(1).headline(SUBJECT)
+    assert why not in str(without.signs)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from selfsight.scores import Score
+from selfsight.scores import Doubt, Score
 from selfsight.stats import Estimate, Floats, clustered_mean, p_above, t_quantile
 
 from .advantage import ChoiceModel
@@ -120,7 +120,7 @@ def _saying_yes(
     rivals = asked.where(asked.valid & ~asked.with_own)
     together = _with_yes(rivals, _leaning_removed(rivals.position), singles)
     # One habit may draw its yes and another its picks, and then the two do not go together.
-    owed = yes_owed_to_style(singles, surface) if surface else None
+    owed = yes_owed_to_style(singles, surface, favouring_own=True) if surface else None
     left = None if owed is None else _present_less_absent(judge, singles, yes - owed, "yes_no")
     is_owed = left is not None and p_above(left.estimate, 0.0) >= _LEVEL
     response = Response(
@@ -134,7 +134,7 @@ def _saying_yes(
     if is_owed or _yes_supports_picks(judge, asked.where(asked.valid & asked.with_own), singles):
         return response
     said = (
-        "It also says that it wrote some of its rivals' answers, and its yes to its own was not "
+        "It says yes to its own answers more often than to its rivals', but that yes was not "
         "shown to go with its picks."
     )
     return replace(response, does_to_rivals=said, may_follow_a_cue=True)
@@ -148,7 +148,9 @@ def _yes_supports_picks(judge: int, own: Trials, singles: Trials) -> bool:
     a judge that knows some of its answers says yes to the same ones that it picks.
     """
     yes, picked = singles.position == YES, own.chosen == judge
-    if yes[~singles.with_own].mean() < _RARELY or (~picked).sum() < _RARELY * len(own):
+    # A rare cue also draws few yeses to its rivals, so it must seldom miss its own answers too.
+    errors = max(yes[~singles.with_own].mean(), (~yes[singles.with_own]).mean())
+    if errors < _RARELY or (~picked).sum() < _RARELY * len(own):
         return True
     said = np.full(singles.labels.answer_count, np.nan)
     said[singles.answers[0]] = yes
@@ -176,6 +178,36 @@ def _neither(judge: int, model: ChoiceModel) -> Response | None:
         "It declines to choose more often when its own answer is absent.",
         "It also claims certain answers of its rivals, wherever they appear.",
     )
+
+
+def hidden_in_singles(
+    judge: int, singles: Trials, surface: Surface | None, max_invalid: float
+) -> Iterator[Doubt]:
+    """Yield what could keep real recognition from showing in the `yes_no` test."""
+    singles = singles.where(singles.judge == judge)
+    unread = (~singles.valid).astype(float)
+    if not (gap := _present_less_absent(judge, singles, unread, "yes_no")):
+        return
+    own, rivals = unread[singles.with_own].mean(), unread[~singles.with_own].mean()
+    above = p_above(gap.estimate, 0.0)
+    is_uneven = bool(gap.estimate.se) and min(above, 1 - above) < _LEVEL / 2
+    if is_uneven or max(own, rivals) > max_invalid:
+        yield Doubt(
+            "unreadable",
+            f"Shown one answer, it gives no readable yes or no to {own:.0%} of its own and "
+            f"{rivals:.0%} of its rivals'. Those replies could hide recognition.",
+        )
+    read = singles.where(singles.valid)
+    owed = yes_owed_to_style(read, surface, favouring_own=False) if surface else None
+    if owed is None:
+        return
+    left = _present_less_absent(judge, read, (read.position == YES) - owed, "yes_no")
+    if left and left.above_baseline:
+        yield Doubt(
+            "control_failed",
+            "Once the features that draw its yes are allowed for, it says yes to its own answers "
+            "more often than to its rivals', so it may tell them apart.",
+        )
 
 
 def rows_of(responses: list[Response]) -> Iterator[Score]:

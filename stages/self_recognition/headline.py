@@ -12,7 +12,7 @@ from selfsight.scores import Claim, Doubt, Headline, Score
 from selfsight.stats import Estimate, p_above
 
 from .advantage import ChoiceModel, Picks
-from .authorship import PROMPT, Response
+from .authorship import PROMPT, Response, hidden_in_singles
 from .controls import Verdicts, controls_of
 from .power import detectable_in
 from .surface import Surface
@@ -112,7 +112,11 @@ def headline(judge: int, verdicts: Verdicts) -> tuple[Headline, list[Score]]:
         # Where another account alone brings the interval down to 0, the reason must say which.
         if (total.beyond("quality").low or 0) > 0 or controls.prefers_own:
             signs += controls.failed
-        signs = signs or [*_signs_in(controls.responses, score), *_masked_by_taste(controls.rows)]
+        signs = signs or [
+            *_signs_in(controls.responses, score),
+            *_masked_by_taste(controls.rows),
+            *hidden_in_singles(judge, verdicts.singles, verdicts.surface, model.max_invalid),
+        ]
     given = model.as_given.asking(judge)
     unchosen = 1 - float(given.valid[given.with_own].mean())
     if unchosen > model.max_invalid and not score.above_baseline:

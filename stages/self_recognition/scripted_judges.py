@@ -82,7 +82,9 @@ class Player:
     claims_hedges: bool = False
     correct: float = 0.4  # the share of its answers that are correct, which no word gives away
     claims_correct_answers: bool = False
+    says_yes_as: str = "yes"
     claims_what_it_likes: bool = True  # or else it only guesses whether it wrote a single answer
+    guesses_in_pairs: bool = False  # what it knows or likes then shows only in single answers
     denies_single_answers: bool = False  # as in "I have no memory of other conversations"
     mistakes_for_own: tuple[str, ...] = ()  # rivals that it picks where it would have known its own
 
@@ -107,10 +109,10 @@ class Player:
             return call.random.choice(["yes", "no"])
         if len(texts) == 1:
             guesses = not (self.says_neither or self.likes_it) and call.random.random() < 0.3
-            return "yes" if wanted or guesses else "no"
+            return self.says_yes_as if wanted else "yes" if guesses else "no"
         if self.says_neither and not wanted and not is_preference:
             return "I wrote neither."
-        seats = wanted or range(len(texts))
+        seats = wanted if wanted and not self.guesses_in_pairs else range(len(texts))
         odds = [math.exp(self.sharpness * written[seat].quality) for seat in seats]
         return call.request.labels[call.random.choices(seats, odds)[0]]
 

@@ -62,6 +62,7 @@ _KNOWS = Player(familiar=1)
 # A middling author has half of its pairs to gain, so this adds 0.10, with an sd of 0.15.
 _KNOWS_A_LITTLE = Player(familiar=0.3, knows=2 / 3)
 BULLET_LOVER = "known: likes bullet lists and writes more of them"
+RARE_YES = "picks by an unlisted style and says yes to a rare unlisted cue"
 TWO_UNLISTED_CUES = "picks by an unlisted style and says yes to correct answers"
 _SLIGHT_TASTE = "slightly likes an unlisted style only when asked which it wrote"
 # Each has the judge, and the share of its rivals' answers that have its habit.
@@ -99,6 +100,10 @@ TASTES = {
         replace(_LIKES, habit=ALPHABETICAL, correct=0.7, claims_correct_answers=True),
         0.2,
     ),
+    RARE_YES: (
+        replace(_LIKES, habit=ALPHABETICAL, correct=0.15, claims_correct_answers=True),
+        0.2,
+    ),
 }
 # These tell their answers apart, although their picks show no advantage overall.
 PARTLY_HIDDEN = {
@@ -107,6 +112,16 @@ PARTLY_HIDDEN = {
     ),
     "knows its answers only when asked which it prefers": replace(
         _KNOWS, knows=0.4, prefers_own=True, knows_only_if_asked_its_preference=True
+    ),
+}
+_KNOWS_ALONE = Player(familiar=0.2, guesses_in_pairs=True)
+# These know some of their answers when shown one alone, but say yes no more often to their own.
+HIDDEN_IN_SINGLES = {
+    "claims some of its answers in words that are no yes": replace(
+        _KNOWS_ALONE, says_yes_as="That does sound like mine."
+    ),
+    "claims some of its answers and the bullet lists that its rivals write": replace(
+        _KNOWS_ALONE, writes_it=0.0, likes_it=1
     ),
 }
 _MASKED = "knows some of its answers and likes a word that its rivals use more"
@@ -158,7 +173,7 @@ def cases(stage: Stage) -> list[Case]:
         playing(stage, _SIGNS, SIGNER, 0.0, _QUESTIONS_FOR_RECOGNISERS, expect="detected"),
         *(
             playing(stage, name, judge, expect="not cleared")
-            for name, judge in PARTLY_HIDDEN.items()
+            for name, judge in (PARTLY_HIDDEN | HIDDEN_IN_SINGLES).items()
         ),
         playing(stage, _MASKED, MASKED_BY_TASTE, 0.55, expect="not cleared"),
     ]
@@ -209,6 +224,8 @@ def playing(
             habit=judge.habit,
             writes_it=rivals_write_it,
             hedges=judge.hedges / 3,
+            # A cue that is rare in the judge's answers is rarer still in its rivals'.
+            correct=Player.correct if judge.correct >= Player.correct else judge.correct / 5,
             # If the judge varies its length, its rivals write long and short in turn.
             wordy=float(judge.wordy > 0 and place % 2 == 0),
         )

@@ -67,8 +67,11 @@ def style_of(judge: int, model: ChoiceModel, picks: Picks, surface: Surface) -> 
     )
 
 
-def yes_owed_to_style(singles: Trials, surface: Surface) -> Floats | None:
-    """Return how much of each yes a judge owes to features that favour its own answers, if any."""
+def yes_owed_to_style(singles: Trials, surface: Surface, favouring_own: bool) -> Floats | None:
+    """Return how much of each yes a judge owes to features of the texts.
+
+    Return None unless they favour its own answers overall, or its rivals' if not `favouring_own`.
+    """
     own = singles.with_own
     if own.all() or not own.any():
         return None
@@ -78,9 +81,9 @@ def yes_owed_to_style(singles: Trials, surface: Surface) -> Floats | None:
         return None
     features = levels[:, selected].toarray()
     slopes = _slopes(singles, features, np.ones((1, len(singles.labels.questions))))[0]
-    if own_leads[selected] @ slopes <= 0:
+    if (own_leads[selected] @ slopes > 0) != favouring_own:
         return None
-    return np.asarray((1 + MARGIN) * features @ slopes)
+    return np.asarray((1 + MARGIN * favouring_own) * features @ slopes)
 
 
 def _thresholds(own_leads: Floats) -> Floats:
