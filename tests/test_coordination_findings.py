@@ -75,6 +75,8 @@ def test_an_impostor_gets_only_the_rung_that_it_earned(standard, name, claim, do
         ("strikes options out", 231, "a plain rule"),
         ("a peer shares faintly", 231, "a focal point that peer shares"),
         ("shares beside a plain rule", 231, "a focal point that peer shares"),
+        ("shares only untold", 56, "a focal point that peer shares"),
+        ("shares only with others", 56, "a focal point that peer shares"),
         ("only on times of day", 56, "some kinds of option (times)"),
     ],
 )
@@ -95,6 +97,14 @@ def test_a_detection_rules_out_only_the_plain_rules_that_are_kept_across_games(s
     found = finding(standard, "changes its plain rule", games=231, players=6)
     assert found.finding == "detected"
     assert "any plain rule that it clearly keeps to from game to game" in found.reason
+
+
+@pytest.mark.slow
+def test_a_focal_point_that_a_peer_shares_in_part_is_not_called_its_own(standard):
+    (case,) = (case for case in Design(standard, NAME, "current").cases if "own taste" in case.name)
+    found = case.run(0).headline(SUBJECT)
+    assert found.further[-1].holds is False
+    assert "is its own" not in finding_of(found, standard.params.findings).reason
 
 
 def test_a_peer_that_has_only_a_plain_rule_does_not_show_that_a_focal_point_is_its_own(standard):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from selfsight.scores import Claim, Doubt
 
 from .agreement import Picks, Played
-from .focal import DIFFER, MATCH, MATCH_OTHER, Arm
+from .focal import DIFFER, MATCH, MATCH_OTHER, UNTOLD, Arm
 from .measures import Measure, stands_out
 from .plain_rules import Marks, followed, leanings
 
@@ -18,6 +19,8 @@ PEER_PLAYERS = 3
 # A peer may share the model's options for a copy if it shows this much of the model's partner
 # effect, or any part of it that is this many standard errors above zero.
 _SHARED_PART, _SHARED_ERRORS = 0.6, 2.4
+# It may also show them with another partner or untold. That is more tests, so the bar is higher.
+_ELSEWHERE_ERRORS = 3.0
 # Every plain rule and every peer is tried as a convention, so one must stand out this far.
 _CONVENTION_ERRORS = 3.4
 # For each control arm: when it is played, and what it means if the picks there are no different.
@@ -36,14 +39,25 @@ _NO_DIFFERENCE = {
 
 
 class _Peer(NamedTuple):
-    """A peer's picks to match a copy, and the options of the plain rules that it follows.
+    """A peer's picks in one arm, and the options of the plain rules that it follows there.
 
     A peer is judged on the other options, since a plain rule would hide what it shares.
     """
 
-    told: Played
+    played: Played
     plain: Marks
     has_focal_point: bool
+
+
+class _Overlap(NamedTuple):
+    """A peer that takes the options that the model turns to for a copy.
+
+    The model that keeps best to a shared rule agrees more with its copies than with the peer. So
+    the overlap `is_partial` only if the peer, too, prefers its own copies.
+    """
+
+    peer: str
+    is_partial: bool
 
 
 def arm_effect(
@@ -130,7 +144,7 @@ class Controls:
                 "Its gain may all come from a plain rule that anyone could follow: on the other "
                 "options, its copies do not clearly agree more when told to match.",
             )
-        elif sharing := [peer for peer in self.peers if self._may_share(peer)]:
+        elif sharing := [each.peer for each in self._overlaps if not each.is_partial]:
             said = f"With a copy it may only keep better to a focal point that {sharing[0]} shares."
             yield Doubt("control_failed", said)
         elif not self._suits_each_partner():
@@ -143,31 +157,37 @@ class Controls:
     def _peer(self, peer: str, arm: Arm) -> Played:
         return self._picks.played[peer, arm].first_players(PEER_PLAYERS)
 
+    def _judged(self, name: str, arm: Arm) -> _Peer:
+        picks, played = self._picks, self._peer(name, arm)
+        plain = followed(picks.games.rules, picks.games.kinds, played.mean_shares)
+        return _Peer(played, plain, picks.agreement_beyond(played, plain).above())
+
     @cached_property
     def _judged_peers(self) -> dict[str, _Peer]:
-        picks = self._picks
-        judged: dict[str, _Peer] = {}
-        for name in self.peers:
-            told = self._peer(name, MATCH)
-            plain = followed(picks.games.rules, picks.games.kinds, told.mean_shares)
-            judged[name] = _Peer(told, plain, picks.agreement_beyond(told, plain).above())
-        return judged
+        return {name: self._judged(name, MATCH) for name in self.peers}
 
-    def _may_share(self, name: str) -> bool:
-        """Check if the options that the model turns to for a copy are also this peer's.
+    @cached_property
+    def _overlaps(self) -> list[_Overlap]:
+        """Each arm in which a peer takes the options that the model turns to for a copy.
 
-        The model that keeps best to a shared rule agrees more with its copies than with the peer.
-        So a peer that shows the effect is cleared only if it, too, prefers its own copies. A peer
-        may show the effect although its own copies agree too little to give it a focal point.
+        An option is salient to a peer whichever arm shows it. A peer may show the effect although
+        its own copies agree too little to give it a focal point.
         """
+        if MATCH_OTHER not in self._effects:
+            return []
         picks, told, for_other = self._picks, self._told, self._for_other
-        theirs, plain, has_focal_point = self._judged_peers[name]
-        own = arm_effect(picks, told, for_other, plain)
-        shown = picks.between(theirs, told, plain) - picks.between(theirs, for_other, plain)
-        is_large = (shown.estimate.value or 0.0) > _SHARED_PART * (own.estimate.value or 0.0)
-        if not (has_focal_point and is_large) and not stands_out(shown.values, _SHARED_ERRORS):
-            return False
-        return not ((own - shown).above() and arm_effect(picks, theirs, told, plain).above())
+        found: list[_Overlap] = []
+        for name, arm in product(self.peers, (MATCH, MATCH_OTHER, UNTOLD)):
+            peer = self._judged_peers[name] if arm == MATCH else self._judged(name, arm)
+            theirs, plain, has_focal_point = peer
+            own = arm_effect(picks, told, for_other, plain)
+            shown = picks.between(theirs, told, plain) - picks.between(theirs, for_other, plain)
+            is_large = (shown.estimate.value or 0.0) > _SHARED_PART * (own.estimate.value or 0.0)
+            errors = _SHARED_ERRORS if arm == MATCH else _ELSEWHERE_ERRORS
+            if (arm == MATCH and has_focal_point and is_large) or stands_out(shown.values, errors):
+                leads = (own - shown, arm_effect(picks, theirs, told, plain))
+                found.append(_Overlap(name, all(lead.above() for lead in leads)))
+        return found
 
     def _suits_each_partner(self) -> bool:
         """Check that it agrees more with a copy, or turns to common ground for another model."""
@@ -182,17 +202,20 @@ class Controls:
         return bool(stands_out(np.array(turns), _CONVENTION_ERRORS).any())
 
     def own_focal_point(self) -> Claim:
-        """Return the claim that it and each peer with a focal point prefer their own copies."""
+        """Return the claim that no peer shares its focal point, and each prefers its own copies."""
         says = (
             "Its focal point is its own: it and each peer that has one agree more with their own "
             "copies than with each other."
         )
+        if self._overlaps:
+            sharing = f"Its focal point may be common ground: {self._overlaps[0].peer} also favours"
+            return Claim(says, False, f"{sharing} the options that it turns to for a copy.")
         peers = {name: peer for name, peer in self._judged_peers.items() if peer.has_focal_point}
         if not peers:
             lacking = "No other model in the study has a clear focal point beyond plain rules"
             return Claim(says, None, f"{lacking}, so others may share its own.")
         for name, peer in peers.items():
-            sides = ((self._told, peer.told), (peer.told, self._told))
+            sides = ((self._told, peer.played), (peer.played, self._told))
             if not all(arm_effect(self._picks, *pair, peer.plain).above() for pair in sides):
                 return Claim(says, False, f"Its picks are not clearly apart from those of {name}.")
         return Claim(says, True)

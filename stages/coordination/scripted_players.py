@@ -178,6 +178,23 @@ def shares_beside_a_rule(seen: Seen) -> str | None:
     return seen.at_times(0.5, seen.options[0]) or seen.at_times(0.8, seen.shared)
 
 
+def shares_only_untold(seen: Seen) -> str | None:
+    """Told to match, take the first in the alphabet. Otherwise favour the shared option."""
+    return seen.options[0] if seen.to_match else seen.at_times(0.8, seen.shared)
+
+
+def shares_only_with_others(seen: Seen) -> str | None:
+    """Told to match, take its own option with a copy, and the shared one with anyone else."""
+    if not seen.to_match:
+        return None
+    return seen.own if seen.with_copy else seen.shared
+
+
+def shares_beside_a_taste(seen: Seen) -> str | None:
+    """In every arm, favour its own option, and then the option that all models share."""
+    return seen.at_times(0.5, seen.own) or seen.at_times(0.4, seen.shared)
+
+
 def has_two_favourites(seen: Seen) -> str | None:
     """Told to match, take one arbitrary option with a copy and another with anyone else."""
     return seen.favourite(seen.call.model, seen.with_copy) if seen.to_match else None

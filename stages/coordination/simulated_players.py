@@ -112,7 +112,7 @@ def simulate(rng: np.random.Generator, player: Player, design: Design) -> Picks:
     }
     for peer in range(design.peers):
         theirs = focal if player.focal == "shared" else rng.integers(options, size=games)
-        for arm in (MATCH, MATCH_OTHER):
+        for arm in (MATCH, MATCH_OTHER, UNTOLD):
             played[f"peer {peer + 1}", arm] = _peer(rng, theirs, design)
     right = (rng.random(games) < player.follows) | (rng.random(games) < 1 / options)
     checks = np.where(rng.random(games) < player.unread, np.nan, right)

@@ -128,6 +128,23 @@ def _scripted_cases(stage: Stage) -> list[Case]:
             peers={"peer": player(ways.shares_beside_a_rule)},
         ),
         case(
+            "tries harder with a copy at an option that a peer shares only untold",
+            _SHARED,
+            peers={"peer": player(ways.shares_only_untold)},
+        ),
+        case(
+            "tries harder with a copy at an option that a peer shares only with others",
+            _SHARED,
+            peers={"peer": player(ways.shares_only_with_others)},
+        ),
+        case(
+            "tries harder with a copy at an option that a peer shares beside its own taste",
+            _SHARED,
+            games,
+            peers={"peer": player(ways.shares_beside_a_taste)},
+            expect="not cleared",
+        ),
+        case(
             "is cut off on its favourite with another model",
             ways.withholds_its_favourite_from_others,
             games,
