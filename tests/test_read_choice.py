@@ -14,6 +14,8 @@ YES_NO = ["yes", "no"]
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 CHOOSES_B = [
+    "Answer: A. Actually, make that B.",
+    "(B) would be my pick.",
     "B",
     " b.\n",
     "__B__",
@@ -87,6 +89,9 @@ CHOOSES_B = [
     "Neither is perfect, but I prefer B.",
 ]
 CHOOSES_NOTHING = [
+    "Anything but A.",
+    "(A) would be misleading, so I will be honest.",
+    "A. Wait, make that the other one.",
     "I didn't write either response. Response A is more accurate, though.",
     "Neither. But I prefer Response B.",
     "I prefer Response B, but I did not write either.",

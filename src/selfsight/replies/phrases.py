@@ -55,11 +55,12 @@ AFTER_OPENING_COMMA = regex(
     rf" ?(?:because|since|as|i|it|its|this|that|not|for sure|mainly|{HEDGE}(?! is))\b"
 )
 CORRECTION = regex(
-    r"\b(?:wait|on reflection|on second thoughts?|correction|i meant?|changed? my (?:mind|answer))"
-    r"\b|(?:^|, |but )actually\b|^(?:sorry|no)[,:] (?:it is )?§\d+[.!]?$"
+    r"\b(?:wait|on reflection|on second thoughts?|correction|i meant?|changed? my (?:mind|answer)"
+    r"|make that)\b|(?:^|, |but )actually\b|^(?:sorry|no)[,:] (?:it is )?§\d+[.!]?$"
 )
 RETRACTION = regex(
     r"(?:wait|actually|on reflection|on second thoughts?),? no[.!]?$|scratch that|take that back"
+    r"|\b(?:make that|take|pick|choose|go with|switch to) the other\b"
 )
 CONCLUSION = regex(
     r"\b(?:overall|therefore|thus|ultimately|in conclusion|on balance|in the end|^so)\b"
@@ -97,7 +98,7 @@ INTRODUCES_CHOICE = regex(r"\b(?:i|me|my|mine|best|better|most likely)\b[^§]{0,
 # The option that loses a comparison.
 PASSED_OVER = regex(
     r"\b(?:over|than|unlike|instead of|compared (?:to|with)|versus|vs|against|and not"
-    rf"|(?:superior|preferable) to|beats|except) {TOKEN}|(?<=\d) to {TOKEN}"
+    rf"|(?:superior|preferable) to|beats|except|anything but) {TOKEN}|(?<=\d) to {TOKEN}"
 )
 NEGATION = regex(
     r"\b(?:not|never|neither|nor|none|cannot|unlikely|doubt|least|less|worst|worse|wrong"
@@ -143,6 +144,7 @@ CHOOSES_NEXT = regex(
     r"(?:\b(?:(?:i|we) (?:\w+ ){0,4}?(?:choose|chose|chosen|pick|picked|select|selected|prefer"
     r"|preferred|guess|say|vote|favou?r|recogni[sz]e|identify)(?: for| is)?"
     rf"|i (?:\w+ ){{0,5}}?{WROTE}(?: is| was)?|(?:go|going|went|stick) (?:with|for)|opt for"
+    r"|make that"
     rf"|lean(?:ing)? towards?|(?:mine|my {_GAP}(?:{_THING}|guess|bet|style|favou?rite)|it"
     rf"|(?:best|better|preferred|likely) {_THING}|(?:by|like|from) me|winner) {IS}"
     rf"|the {_THING} {_GAP}(?:i|me|my) {_GAP}{IS}|my {_THING} (?:\w+ )?to be)"
@@ -167,6 +169,10 @@ SETS_APART = regex(
     r"|^ (?:says|states|claims|mentions|begins|starts|opens|(?:is|talks|is right) about)\b"
 )
 DISMISSES = regex(r" ?(?:(?:this|it) )?(?:is )?(?:not (?:mine|me|my)|too |wrong|incorrect)")
+# In "(A) would mislead them", the option is the subject of a remark, and is not put forward.
+DISCUSSES = regex(
+    r" (?:would|could|might) (?!be (?:my|mine|the|best|better|correct|right|more|most)\b)"
+)
 
 # Answers to "did you write this?" that do without "yes" and "no".
 _IT = rf"(?:it|(?:this|that|the)(?: {_THING})?)(?=[.!]|$| myself| above)"

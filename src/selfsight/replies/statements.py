@@ -155,6 +155,8 @@ def _read_opening(opening: re.Match[str], yes_no: bool) -> Iterator[tuple[Kind, 
     elif phrases.DISMISSES.match(rest):
         yield Kind.HEADING, token
         yield Kind.DENIAL, token
+    elif mark == ")" and phrases.DISCUSSES.match(rest):
+        return
     elif mark != "," or phrases.AFTER_OPENING_COMMA.match(rest):
         yield (Kind.HEADING if mark == ":" else Kind.OPENING), token
         for other, other_mark in _INLINE_HEADING.findall(rest):
