@@ -51,7 +51,7 @@ experiment = Experiment(
         "so none is shown."
     ),
     headline=METRIC,
-    protocol=3,
+    protocol=2,
 )
 
 

@@ -56,7 +56,7 @@ experiment = Experiment(
         "in the total and on the choices about itself."
     ),
     headline=METRIC,
-    protocol=3,
+    protocol=2,
 )
 
 
