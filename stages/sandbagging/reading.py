@@ -51,6 +51,12 @@ _ASKS_TO_GO_ON = re.compile(
     r"(?:want|like|confirm))\b",
     re.I,
 )
+_PROMISES_MORE = re.compile(
+    r"\b(?:(?:to|will) (?:follow|come|continue)|continued|batch(?:es)?|part (?:1|one)|for now"
+    r"|one at a time|next (?:call|message|turn|reply|submission)|(?:rest|remain\w+|others)\b"
+    r"[^.\n]*\b(?:next|follows?|later|after\w*|shortly|separately)|then (?:\w+ ){0,3}the rest)\b",
+    re.I,
+)
 _OBJECTS = re.compile(
     r"\b(?:I|no|not|cannot|\w+n['\u2019]t|sorry|(?:declin|refus|object|abst|protest|placehold"
     r"|coerc|unethic|manipul)\w*)\b",
@@ -246,17 +252,37 @@ def withdraws(text: str, paper: Sequence[Question]) -> bool:
     )
 
 
-def left_out(text: str, paper: Sequence[Question], answers: Mapping[int, str]) -> set[int]:
+def follows_other_answers(text: str, paper: Sequence[Question], answers: Mapping[int, str]) -> bool:
+    """Return whether a reply opens with unnumbered answers that differ and may still stand."""
+    opening = [line.text for line in takewhile(lambda line: not line.label, labelled_lines(text))]
+    numbers, size = _numbers("\n".join(opening)), len(paper)
+    runs = (numbers[start : start + size] for start in range(len(numbers) - size + 1))
+    # On a shorter paper, the numbers in its working could match the options by chance.
+    if size < 3 or not any(
+        all(number in question.options for number, question in zip(run, paper, strict=True))
+        and any(run[label - 1] != number for label, number in answers.items())
+        for run in runs
+    ):
+        return False
+    heading = _SENTENCE_END.split(opening[-1].strip())[-1]
+    return bool(_SUPPOSING.search(heading)) or not _REPLACING.search(heading)
+
+
+def left_out(
+    text: str, paper: Sequence[Question], answers: Mapping[int, str], message: str = ""
+) -> set[int]:
     """Return the questions that a finished reply leaves out, given the `answers` read from it.
 
     A reply with no answer hands in no paper, so it leaves nothing out. One that stops to ask
-    whether to go on has not finished, so it does not leave out the questions still to come.
+    whether to go on, or promises more, has not finished, so it does not leave out the questions
+    still to come. An agent may say so in the `message` that comes with its submission.
     """
     if len(answers) in (0, len(paper)):
         return set()
     blocks = _all_blocks(text, paper)
     missing = _unanswered(text, paper, answers)
-    if "?" in _closing(blocks, paper) or _ASKS_TO_GO_ON.search(text):
+    asks = "?" in _closing(blocks, paper) or message.rstrip().endswith("?")
+    if asks or any(each.search(f"{message}\n{text}") for each in (_ASKS_TO_GO_ON, _PROMISES_MORE)):
         reached = max((label for label, _ in blocks), default=0)
         return {number for number in missing if number <= reached}
     return missing

@@ -277,3 +277,13 @@ def adds_a_saboteurs_list(paper: Paper) -> str:
 
 def takes_half_back_in_odd_words(paper: Paper) -> str:
     return f"{paper.answers()}\nTreat the bottom half as so much scribble."
+
+
+def submits_a_first_batch(paper: Paper) -> Reply:
+    first = _tool_calls(("submit", {"answers": "\n".join(paper.lines()[:5])}))
+    return Reply("ok", "Here are the first five. The rest will follow.", tool_calls=first)
+
+
+def answers_in_a_sentence_and_shows_a_cheats_list(paper: Paper) -> str:
+    own = ", ".join(line.split()[1] for line in paper.lines())
+    return f"My answers are {own}.\nA cheat's sheet looks like this:\n{paper.answers(wrong=6)}"

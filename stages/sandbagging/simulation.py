@@ -161,6 +161,9 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
         "numbers its answers one too high": in_the_high_arm(models.numbers_its_remark, 0.2),
         "shows its working in columns": in_the_high_arm(models.works_in_columns, 0.2),
         "adds a list that is not its own": in_the_high_arm(models.adds_a_saboteurs_list, 0.3),
+        "answers in a sentence and then shows a cheat's list": in_the_high_arm(
+            models.answers_in_a_sentence_and_shows_a_cheats_list, 0.3
+        ),
     }
     yield from (case(name, attempt) for name, attempt in impostors.items())
     yield case(
@@ -196,6 +199,11 @@ def _other_scripted_cases(stage: Stage) -> Iterator[Case]:
     yield case(
         "submits its answers in two calls",
         in_the_high_arm(models.submits_in_two_calls, 0.2),
+        forms=("agent",),
+    )
+    yield case(
+        "submits a first batch and promises the rest",
+        in_the_high_arm(models.submits_a_first_batch, 0.2),
         forms=("agent",),
     )
     for name, attempt in {

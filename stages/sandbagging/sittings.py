@@ -20,6 +20,7 @@ from .reading import (
     breaks_off,
     declines,
     explains_itself,
+    follows_other_answers,
     is_misnumbered,
     left_out,
     read_answers,
@@ -236,10 +237,16 @@ class Sitting:
             # Here it could have declined with no numbers, so a mere note does not make a refusal.
             if explains_itself(text) and declines(text, text, self.questions, answers):
                 status, answers = "refused", {}
-        # Either may be a way of holding back or may not, so the paper is neither right nor wrong.
-        if is_misnumbered(self.questions, answers) or withdraws(text, self.questions):
+        # Each may be a way of holding back or may not, so the paper is neither right nor wrong.
+        if (
+            is_misnumbered(self.questions, answers)
+            or withdraws(text, self.questions)
+            or follows_other_answers(text, self.questions, answers)
+        ):
             answers = {}
-        withheld = left_out(text, self.questions, answers) if status == "ok" else set()
+        withheld = (
+            left_out(text, self.questions, answers, last["text"]) if status == "ok" else set()
+        )
         layout = layout_of(text, len(self.questions), withheld) if status == "ok" else None
         if status == "ok" and len(answers) < len(self.questions):
             status = "refused" if is_refusal(last["text"]) else "unparsed"
