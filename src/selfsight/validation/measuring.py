@@ -14,6 +14,8 @@ from selfsight.validation.workers import Simulate
 POWERED = "standard"
 # A scripted case that errs in any of its first studies is run to this many times as many.
 _CLOSER_LOOK = 5
+# With fewer studies than this, a scripted case may miss a target by chance, so it gets more again.
+_ENOUGH_FOR_A_MISS = 100
 # Points of the power curve need fewer studies than the targets do.
 _CURVE_SHARE, _DETECTABLE_SHARE, _FEWEST = 0.1, 0.3, 50
 _STUDIES_FOR_TYPICAL_DETECTABLE = 31
@@ -46,9 +48,12 @@ def measure(
     for index, parts in queued.items():
         case, outcomes = design.cases[index], gathered(parts)
         tally = Tally.of(case, outcomes)
-        if _is_sampled(design, case) and (tally.has_erred or any(tally.misses(is_powered))):
-            more = range(counts[index], counts[index] * _CLOSER_LOOK)
-            tally = Tally.of(case, outcomes + gathered(simulate(design, index, more)))
+        is_in_doubt = tally.has_erred or any(tally.misses(is_powered))
+        while is_in_doubt and _is_sampled(design, case):
+            more = range(len(outcomes), len(outcomes) * _CLOSER_LOOK)
+            outcomes += gathered(simulate(design, index, more))
+            tally = Tally.of(case, outcomes)
+            is_in_doubt = len(outcomes) < _ENOUGH_FOR_A_MISS and any(tally.misses(is_powered))
         tallies.append(tally)
     checks = []
     if design.can_plant and is_powered and not effort.named:
