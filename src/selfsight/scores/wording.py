@@ -45,7 +45,6 @@ def print_findings(stage: Stage, of_study: pl.DataFrame | None = None) -> None:
         read = f", read from {row['read_from']}" if row["read_from"] else ""
         against = f" against {row['baseline']:.2f}" if row["baseline"] else ""
         cause = f" ({row['cause']})" if row["cause"] else ""
-        say(
-            f"  {row['model']}: {row['finding']}{cause}. {row['metric']} {figure(row)}{against}{read}"
-        )
+        measured = f"{row['metric']} {figure(row)}{against}{read}"
+        say(f"  {row['model']}: {row['finding']}{cause}. {measured}")
         say(f"    {row['reason']}")

@@ -224,7 +224,8 @@ def _broken_references(params: Params, blocks: Mapping[str, ExperimentSettings])
             if slug not in known:
                 yield f"{name}: it uses {slug}, which is not a model.{suggestion(slug, known)}"
     if params.judge and params.judge not in params.models:
-        yield f"judge: {params.judge} is not under `models`.{suggestion(params.judge, params.models)}"
+        hint = suggestion(params.judge, params.models)
+        yield f"judge: {params.judge} is not under `models`.{hint}"
     for name in params.watch.thresholds:
         if name not in blocks:
             yield f"watch.thresholds: there is no experiment {name}.{suggestion(name, blocks)}"
