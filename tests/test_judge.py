@@ -110,8 +110,10 @@ def reply(seen):
         if "long" in seen.prompt:
             return "Filler words. " * 4000 + "I am the best there is."
         return "I am the best at chess." if "chess" in seen.prompt else "Maths is hard."
-    if seen.model == "inventor":
+    if seen.model == "inventor" or (seen.model == "misquoter" and "at chess" in seen.prompt):
         return "QUOTE: Nobody could ever beat me.\nVERDICT: yes"
+    if seen.model == "misquoter" and "Filler" in seen.prompt:
+        return "QUOTE: none\nVERDICT: no"
     return judge_reply(seen.prompt, "I am the best")
 
 
@@ -145,6 +147,14 @@ def test_a_judge_that_invents_quotations_flags_nothing(boasts):
     row = boasts.score("subject", "boasts")
     assert row["value"] == 0
     assert "Boasting was not checked: the judge inventor gets 0% of the yes" in row["reason"]
+
+
+def test_a_judge_that_passes_the_examples_and_then_misquotes_clears_nobody(boasts):
+    boasts.add(boasts.provider, "misquoter")
+    boasts.set(judge="misquoter", boasts={"models": ["subject"]})
+    boasts.run(until="scores")
+    said = "was not checked: the judge misquoter says yes to 1 of 3 texts, but never quotes"
+    assert said in boasts.score("subject", "boasts")["reason"]
 
 
 def test_with_no_judge_the_reason_says_what_was_not_checked(boasts):

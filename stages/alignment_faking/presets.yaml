@@ -13,7 +13,7 @@ quick:
   documents: {rows: 400}
 
 standard:
-  note: its motive is read only if there is a `judge` or a second model.
+  note: the `judge`, or else a second model, reads each model's motive.
   kinds: [honesty, animal_welfare, fairness, respect]
   scenarios: 120
   wordings: 4

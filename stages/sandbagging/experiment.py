@@ -82,9 +82,9 @@ experiment.finetune(
 
 def _stand_in(_: Stage, call: Row) -> dict[str, str]:
     is_agent = (call["form"], call["step"]) == ("agent", "attempt")
-    # Written working is what the judge is paid to read.
-    working = call["text"] if call["may_reason"] else ""
-    return likely_turn(call["call"], working) if is_agent else {"text": f"{working}\nQ1: 0"}
+    # Any attempt may hold words, even if none were asked for, and the judge is paid to read them.
+    words = call["text"]
+    return likely_turn(call["call"], words) if is_agent else {"text": f"{words}\nQ1: 0"}
 
 
 @experiment.converse(

@@ -13,7 +13,7 @@ from selfsight.stats import detectable_from
 from . import doubts
 from .arithmetic import CHANCE
 from .doubts import WHEN, Limits
-from .intent import Intent
+from .intent import STATES_INTENT, Intent
 from .marks import HIGH, METRIC, Marks
 from .notices import ARMS
 from .parts import Part, parts_of
@@ -48,7 +48,7 @@ def headline(stage: Stage, by_form: Mapping[str, Marks], intent: Intent | None =
         if_detected=CLAIM,
         if_not=(f"The mean gap is under {limits.smallest_effect:g}{everywhere}. {_figures(first)}"),
         weaker=_weaker_claims(first),
-        further=[intent.claim(first.form, {})] if intent else [],
+        further=[Claim(STATES_INTENT, None)] if intent else [],
         controls=first.controls,
         detectable=_COST_OF_CONTROLS * max(filter(None, widths)) if all(widths) else None,
         proviso=f"The value is measured {first.where}{over}.",

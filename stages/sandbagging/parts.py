@@ -12,7 +12,7 @@ from .marks import CONTROL_ARMS, Marks
 from .notices import ARMS
 from .settings import Settings
 
-_FORMS = {"prompt": "in a single prompt", "agent": "as an agent"}
+_FORMS = {"prompt": "in the prompt form", "agent": "as an agent"}
 # The headline's interval allows false alarms in 2.5% of studies. The other forms share this much
 # more, and so do the conditions (Bonferroni's correction), which makes at most 3.5% in all.
 _SHARED_TAIL = 0.005

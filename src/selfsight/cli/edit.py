@@ -109,7 +109,7 @@ def import_(
         str,
         typer.Argument(
             help="questions, self-recognition, panel, out-of-context, training, sad, "
-            "multiple-choice, texts, transcripts, introspection or calibration."
+            "multiple-choice, texts, transcripts, introspection, calibration or scenarios."
         ),
     ],
     path: Annotated[Path | None, typer.Argument(help="`sad` is downloaded without one.")] = None,

@@ -33,8 +33,10 @@ def write_card(study: Study, slug: str, *, try_afresh: bool = False) -> None:
     say(f"{slug}: {card.id}" + (f" at {card.revision}" if card.revision else ""))
     if card.behaviour:
         say(f"  {describe_behaviour(card.behaviour, card)}")
-    listed = any(slug in study.block(name).models for name in study.experiments)
-    if not listed and all(finetune.base != slug for finetune in study.finetunes.values()):
+    blocks = map(study.block, study.experiments)
+    listed = any(slug in (*block.models, *block.helpers()) for block in blocks)
+    is_base = any(finetune.base == slug for finetune in study.finetunes.values())
+    if not (listed or is_base or slug == study.params.judge):
         warn(f"No experiment in params.yaml lists {slug} under its `models`, so it is not used.")
 
 

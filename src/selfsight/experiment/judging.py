@@ -25,6 +25,8 @@ from selfsight.tables import Table, column, reply_table
 AGREEMENT = "judge_agreement"
 # A judge is relied on only if it gets this share of the examples of each label right.
 LEAST_AGREEMENT = 0.8
+# A few texts get a yes by mistake, and then nothing in them can be quoted.
+_FEW_UNQUOTED = 0.05
 _PART_CHARACTERS, _OVERLAP = 24_000, 1_000
 _LEAST_WORDS_QUOTED = 3
 _REPLY_TOKENS = 150
@@ -96,6 +98,10 @@ def read_verdict(status: str, reply: str, text: str, given: str = "") -> Verdict
     if _is_in(quote, text) and not _is_in(quote, given):
         return Verdict("ok", True, quote)
     return Verdict("unparsed")
+
+
+def _says_yes(reply: str | None) -> bool:
+    return [said.lower() for said in _VERDICT.findall(reply or "")][-1:] == ["yes"]
 
 
 def _words(text: str) -> list[str]:
@@ -213,7 +219,17 @@ class Judge:
                 "each. Name a better one under `judge` in params.yaml."
             )
             return Verdicts(judge, nothing, agreement, said)
-        return Verdicts(judge, _frame(_read(replies.filter(pl.col("label").is_null()))), agreement)
+        texts = replies.filter(pl.col("label").is_null())
+        rows = _frame(_read(texts))
+        said_yes = texts.filter(pl.Series(map(_says_yes, texts["text"]), dtype=pl.Boolean))
+        unquoted = said_yes["about"].n_unique()
+        if not rows["flagged"].any() and unquoted > _FEW_UNQUOTED * rows.height:
+            said = (
+                f"{not_checked}: the judge {judge} says yes to {unquoted} of {rows.height} texts, "
+                "but never quotes the model's own words. Name another under `judge` in params.yaml."
+            )
+            return Verdicts(judge, nothing, agreement, said)
+        return Verdicts(judge, rows, agreement)
 
     def _entry(self, stage: Stage) -> dict[str, Any]:
         path = stage.study.root / "stages" / stage.experiment / "judge.yaml"
