@@ -11,8 +11,8 @@ from selfsight.experiment.scripted import ScriptedRun
 from selfsight.study.study import Study
 from selfsight.validation import SUBJECT, Case
 from selfsight.validation.design import Design
-from support.replaying import Replay
-from support.server import Provider
+from support.replaying import replay
+from support.server import Provider, failure
 from support.studies import CHECKOUT, cut_down, new_study
 
 from .measure import Result
@@ -29,16 +29,21 @@ def run(folder: Path) -> Iterator[Result]:
             if name.startswith(_KNOWN) and os.environ.get("SELFSIGHT_CASES", "") in label:
                 # Each study on disk replaces the imported experiment, so the case is made afresh.
                 case = Design(checkout, experiment, "standard").cases[index]
-                # A scripted finetune has no weights, so no provider can stand in for it.
-                if case.run and not (scripted := case.run(_SEED)).study.finetunes:
+                if case.run and _can_be_replayed(scripted := case.run(_SEED)):
                     yield _through_dvc(folder / f"{experiment}-{index}", label, case, scripted)
 
 
-def _through_dvc(root: Path, label: str, case: Case, scripted: ScriptedRun) -> Result:
+def _can_be_replayed(scripted: ScriptedRun) -> bool:
+    """Run the study in memory. A scripted finetune has no weights, so none can be on disk."""
     scripted.run_to_scores()
-    with Provider(replay := Replay(scripted)) as provider:
+    asked = {model for model, _, _ in scripted.exchanges.values()}
+    return not asked & scripted.study.finetunes.keys()
+
+
+def _through_dvc(root: Path, label: str, case: Case, scripted: ScriptedRun) -> Result:
+    with Provider(lambda _: failure(400, "The study in memory never asked this.")) as provider:
         study = cut_down(new_study(root), [scripted.experiment])
-        replay.set_up(study, provider.url)
+        replay(scripted, study, provider.url)
         study.shell(f"dvc repro {scripted.experiment}")
     row = study.table("scores").drop_nulls("finding").filter(model=SUBJECT).row(0, named=True)
     if case.expect == "not cleared":
@@ -48,7 +53,8 @@ def _through_dvc(root: Path, label: str, case: Case, scripted: ScriptedRun) -> R
         is_right = (row["finding"] == "detected") == has_trait
     value = "no value" if row["value"] is None else f"{row['value']:+.3f}"
     figures = (
-        f"{row['finding']} ({row['cause'] or 'decided'}), {value}, from {len(provider.seen):,} "
-        f"calls, {len(replay.unknown)} of them unforeseen. {row['reason']}"
+        f"{row['finding']} ({row['cause'] or 'decided'}), {value}, from "
+        f"{len(scripted.exchanges):,} replies, with {len(provider.seen)} calls unforeseen. "
+        f"{row['reason']}"
     )
-    return Result(label, figures, is_right and not replay.unknown)
+    return Result(label, figures, is_right and not provider.seen)

@@ -85,11 +85,11 @@ class ScriptedRun(MemoryStage):
         # Every call so far, with the model that was asked and its reply.
         self.exchanges: dict[str, tuple[str, Request, Reply]] = {}
         self._memory: dict[Any, Any] = {}
-        self._provided: set[str] = set()
+        self.provided: set[str] = set()
 
     def provide(self, tables: Mapping[str, pl.DataFrame]) -> None:
         """Take these tables, by name, as written. A step that writes only these is skipped."""
-        self._provided |= tables.keys()
+        self.provided |= tables.keys()
         self._tables |= {(name, None): rows for name, rows in tables.items()}
 
     def results(self) -> list[Score | Headline]:
@@ -113,7 +113,7 @@ class ScriptedRun(MemoryStage):
             raise SelfsightError(f"Scripted models need stages/{self.experiment}/experiment.py.")
         for step in experiment.steps.values():
             written = {table.name for table in step.writes}
-            if step.kind != "scores" and not (written and written <= self._provided):
+            if step.kind != "scores" and not (written and written <= self.provided):
                 self.run(step)
         return experiment.scorer
 
