@@ -11,7 +11,8 @@ from selfsight.stage import Stage
 from selfsight.study.params_file import merge
 from selfsight.study.study import Study
 
-_LIMITS = {"answer_tokens": 500, "reasoning_tokens": 0}
+# Above any call's own limit, since calls that differ only in that share one reply in memory.
+_LIMITS = {"answer_tokens": 5000, "reasoning_tokens": 0}
 
 
 def replay(run, folder, url):
