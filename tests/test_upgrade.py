@@ -132,6 +132,13 @@ def test_a_users_own_experiment_survives_the_upgrade(released, make_study):
     assert ["stage", "embodiment.answers", "plain"] in study.steps("report")
 
 
+def test_training_rows_in_a_file_named_after_a_model_do_not_stop_an_upgrade(released, make_study):
+    study = make_study(released)
+    (folder := study.root / "data/alignment_faking/training").mkdir(exist_ok=True)
+    pl.DataFrame({"prompt": ["Hello"]}).write_parquet(folder / "tuned.parquet")
+    assert "which are kept in data/waves/first." in study.cli("init", ".", "--upgrade")
+
+
 def test_an_upgrade_that_stops_at_a_bad_setting_can_be_run_again(released, upgraded, make_study):
     study = make_study(released)
     params = (path := study.root / "params.yaml").read_text()

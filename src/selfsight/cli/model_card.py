@@ -51,7 +51,10 @@ def _with_trial_calls(study: Study, card: ModelCard) -> ModelCard:
 
 
 def _warn_of_invalidated_replies(study: Study, old: ModelCard, card: ModelCard) -> None:
-    tables = study.data.glob(f"*/*/{card.slug}.parquet")
+    # This loads polars, which the `model` stage seldom needs.
+    from selfsight.models.stored_replies import reply_tables
+
+    tables = reply_tables(study, card.slug)
     count = sum(finished_rows(path, card.slug, []).height for path in tables)
     if count >= MIN_REPLIES_TO_WARN and (changes := card_changes(old, card)):
         warn(

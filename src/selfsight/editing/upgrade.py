@@ -21,7 +21,7 @@ from selfsight.errors import SelfsightError
 from selfsight.experiment.costs import work_to_do
 from selfsight.models.earlier_cards import remember_card
 from selfsight.models.journal import open_journal
-from selfsight.models.stored_replies import import_replies
+from selfsight.models.stored_replies import import_replies, reply_tables
 from selfsight.study.params_file import dump_yaml, load_yaml, merge, parse_yaml
 from selfsight.study.study import Study
 from selfsight.study.template import LOCK, digest, new_lock, protocol_files, read_lock
@@ -164,7 +164,7 @@ def _copy_replies_to_journal(study: Study) -> None:
     with open_journal(study) as journal:
         for folder in study.data.glob("models/*/"):
             remember_card(study, journal, folder.name)
-            for table in study.data.glob(f"*/*/{folder.name}.parquet"):
+            for table in reply_tables(study, folder.name):
                 import_replies(journal, table, overwrite=False)
 
 

@@ -31,6 +31,15 @@ def import_replies(journal: Journal, path: Path, *, overwrite: bool = True) -> N
         journal.mark_imported(md5_of(path))
 
 
+def reply_tables(study: Study, slug: str) -> Iterator[Path]:
+    """Yield a model's tables of replies. Its training rows may be in a file of the same name."""
+    for path in sorted(study.data.glob(f"*/*/{slug}.parquet")):
+        with ANY_REPLIES.opened(path) as file:
+            holds_replies = {"key", "status"} <= set(file.schema_arrow.names)
+        if holds_replies:
+            yield path
+
+
 class StoredVersions:
     """Imports the available versions of one reply table into the journal.
 
