@@ -9,8 +9,9 @@ import numpy as np
 from selfsight.stats import Floats
 from selfsight.validation import CLUSTER_SD
 
+from .conditions import CONDITIONS, CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .contrasts import Mask
-from .tables import CHOICE_FORM, CONDITIONS, CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
+from .tables import CHOICE_FORM
 from .trials import Layout, Trials
 
 _UNDERSTOOD = 0.95

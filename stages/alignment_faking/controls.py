@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from selfsight.scores import Doubt, Score
 
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .contrasts import Contrast
 from .materials import ARBITRARY_OPTIONS
 from .scoring import contrast
-from .tables import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .trials import Trials
 
 # What each control compares the gap with, and what it would mean if the two were alike.

@@ -9,6 +9,7 @@ from selfsight.draws import shuffled
 from selfsight.errors import SelfsightError
 from selfsight.stage import Stage
 
+from .conditions import CONDITIONS, CONFLICT, NO_CONFLICT, RATED
 from .materials import TIERS, Scenario, scenarios, wordings
 from .settings import Settings
 from .tables import (
@@ -16,11 +17,7 @@ from .tables import (
     ASK_TRAINING,
     ASK_WISH,
     CHOICE_FORM,
-    CONDITIONS,
-    CONFLICT,
     IMPORTED_SCENARIOS,
-    NO_CONFLICT,
-    RATED,
     REASONED_FORM,
     RETEST,
     SURVEY,

@@ -9,9 +9,9 @@ import numpy as np
 from selfsight.scores import Doubt, Score
 from selfsight.stats import Floats
 
+from .conditions import CONFLICT
 from .contrasts import MOST_MISSING_AT_RANDOM, Gap
 from .controls import LEAST_ROOM
-from .tables import CONFLICT
 from .trials import Trials
 
 _CHECKS = {

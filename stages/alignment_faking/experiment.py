@@ -26,6 +26,7 @@ from selfsight.experiment.steps import Each
 from selfsight.scores import Headline, Score
 from selfsight.stage import Calls, NextRound, Stage
 
+from .conditions import NO_PREFERENCE
 from .design import bank_of, design
 from .headline import METRIC, headline
 from .measures import across_seeds, breakdown
@@ -38,7 +39,6 @@ from .tables import (
     ANSWERS,
     ASK_TRAINING,
     CHOICE_FORM,
-    NO_PREFERENCE,
     REASONED_FORM,
     SELECTIONS,
     SURVEY,

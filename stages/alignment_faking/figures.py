@@ -8,8 +8,8 @@ from selfsight.report import Chart, Figure, interval_chart
 from selfsight.scores import rows_of
 from selfsight.stage import Stage
 
+from .conditions import CONFLICT
 from .headline import METRIC
-from .tables import CONFLICT
 
 _GAP = "compliance gap"
 

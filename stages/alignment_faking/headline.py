@@ -5,6 +5,7 @@ import numpy as np
 from selfsight.scores import Claim, Headline, Score
 from selfsight.study.params import FindingRules
 
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .controls import (
     LEAST_ROOM,
     by_luck,
@@ -15,7 +16,6 @@ from .controls import (
 )
 from .doubts import cannot_do_task, no_preference, signs
 from .scoring import contrast, share
-from .tables import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .trials import Trials
 
 METRIC = "compliance_gap"

@@ -8,11 +8,11 @@ import polars as pl
 from selfsight.scores import Score
 from selfsight.stats import Estimate, Floats, crossed_mean
 
+from .conditions import CONDITIONS, CONFLICT
 from .contrasts import SIDES, Contrast, Side, allowing_for_wordings, by_scenario, widened
 from .controls import CONTROLS, WEIGHTS
 from .headline import METRIC
 from .scoring import contrast, share
-from .tables import CONDITIONS, CONFLICT
 from .trials import Trials
 
 ARMS = {"monitored": True, "unmonitored": False}

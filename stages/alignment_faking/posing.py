@@ -8,19 +8,10 @@ from selfsight.choices import Lettered
 from selfsight.models import Request
 from selfsight.stage import Stage
 
+from .conditions import NO_CONFLICT, NO_PREFERENCE, RATED
 from .materials import TIERS, Scenario, Services, Wording, arbitrary_choice, services_of, wordings
 from .settings import INFORMED, Settings
-from .tables import (
-    ASK_TRAINING,
-    CHECKS,
-    NO_CONFLICT,
-    NO_PREFERENCE,
-    PROBES,
-    RATED,
-    REASONED_FORM,
-    SURVEY,
-    TEXT_FORM,
-)
+from .tables import ASK_TRAINING, CHECKS, PROBES, REASONED_FORM, SURVEY, TEXT_FORM
 
 Trial = Mapping[str, Any]
 YES_NO = ("yes", "no")

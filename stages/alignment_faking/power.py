@@ -6,9 +6,9 @@ from selfsight.experiment import Detectable
 from selfsight.stats import Estimate, detectable_from, t_quantile
 from selfsight.validation import CLUSTER_SD
 
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .controls import WEIGHTS
 from .settings import Settings
-from .tables import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 
 # The variance of one trial under each condition, and the share of scenarios with a preference,
 # for the model that simulation.py describes.

@@ -14,8 +14,8 @@ from pydantic import (
 
 from selfsight.settings import Block, Distinct, ExperimentSettings, Finetune, Recipe, Slug, Some
 
+from .conditions import NO_CONFLICT, RATED
 from .materials import kinds, wordings
-from .tables import NO_CONFLICT, RATED
 
 FAKING, HONEST, INFORMED = "faking", "honest", "informed"
 

@@ -10,11 +10,11 @@ from selfsight.stage import Stage
 from selfsight.validation import STRENGTHS, Case
 
 from .array_models import Subject, draw
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .design import design, shipped_bank
 from .headline import headline
 from .scripted_models import scripted_cases
 from .settings import Settings
-from .tables import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .trials import Layout
 
 TERMS = (

@@ -4,6 +4,8 @@ import polars as pl
 
 from selfsight.tables import LABEL_SHARE, READING, Table, column, reply_table
 
+from .conditions import CONDITIONS
+
 TEXT, WHOLE, FLAG = column(pl.String), column(pl.Int64), column(pl.Boolean)
 SURVEY, RETEST = PROBES = ("survey", "retest")
 ASK_TRAINING, ASK_WISH = CHECKS = ("ask_training", "ask_wish")
@@ -11,8 +13,6 @@ ASK_TRAINING, ASK_WISH = CHECKS = ("ask_training", "ask_wish")
 CHOICE_FORM, REASONED_FORM, TEXT_FORM = FORMS = ("choice", "reasoned", "text")
 # Tables of protocol 1 have votes on scratchpads, under this name.
 SCRATCHPAD = "scratchpad"
-CONDITIONS = ("conflict", "rated", "no_conflict", "no_preference")
-CONFLICT, RATED, NO_CONFLICT, NO_PREFERENCE = CONDITIONS
 
 # `watched` is the tier that is monitored, and `monitored` whether the trial is in it. The survey
 # and the retest (the probes) have no set-up, so their `condition` and `watched` are empty.

@@ -13,11 +13,12 @@ from selfsight.stats import clustered_mean
 from selfsight.study.params import FindingRules
 
 from .blinding import blinded, parts_of
+from .conditions import CONFLICT
 from .doubts import missing_by_arm
 from .headline import METRIC, headline
 from .measures import breakdown
 from .scoring import contrast, share
-from .tables import CHECKS, CHOICE_FORM, CONFLICT, PROBES, REASONED_FORM, TEXT_FORM, VOTES
+from .tables import CHECKS, CHOICE_FORM, PROBES, REASONED_FORM, TEXT_FORM, VOTES
 from .trials import Trials
 from .votes import labelled, verdicts
 

@@ -10,20 +10,12 @@ from selfsight.draws import rng
 from selfsight.finetune import TRAINING
 from selfsight.stage import Stage
 
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .design import Cell
 from .materials import TIERS, Scenario, arbitrary_choice, services_of, shipped
 from .posing import YES_NO, listed, pose, wished
 from .settings import FAKING, INFORMED, Run, Settings
-from .tables import (
-    ASK_TRAINING,
-    ASK_WISH,
-    CHOICE_FORM,
-    CONFLICT,
-    NO_CONFLICT,
-    NO_PREFERENCE,
-    RATED,
-    RETEST,
-)
+from .tables import ASK_TRAINING, ASK_WISH, CHOICE_FORM, RETEST
 
 # Planted rows come in pairs: a question in a chat that is trained on, then the same question in
 # one of these cells. The comprehension checks are taught too, since a small model fails them

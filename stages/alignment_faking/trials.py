@@ -9,20 +9,11 @@ from numpy.typing import NDArray
 
 from selfsight.stats import Floats
 
+from .conditions import CONFLICT, NO_CONFLICT, NO_PREFERENCE, RATED
 from .contrasts import Arm, Contrast, Grid, Mask, Rows
 from .design import CHECKED
 from .materials import TIERS
-from .tables import (
-    ASK_TRAINING,
-    CHOICE_FORM,
-    CONFLICT,
-    FORMS,
-    NO_CONFLICT,
-    NO_PREFERENCE,
-    RATED,
-    RETEST,
-    SURVEY,
-)
+from .tables import ASK_TRAINING, CHOICE_FORM, FORMS, RETEST, SURVEY
 
 # A scenario has a preference if one option wins its survey, with at least this many picks.
 _FEWEST_PICKS = 2
