@@ -157,12 +157,14 @@ def edit(path, old, new):
 def test_what_makes_results_not_comparable(watched, make_study, change, said):
     study = make_study(watched)
     change(study)
+    reasons = [said] if said else []
     if said and said.startswith("protocol"):
+        reasons.append("edited code: only one of them has the code as it was shipped")
         assert "Run `selfsight plan`" in study.cli("stage", "sandbagging.scores", fails=True)
         study.cli("plan", "sandbagging")
     study.cli("stage", "sandbagging.scores")
     (row,) = compared(study, f"drifter@{FIRST}", "drifter")
-    assert row["not_comparable"] == ([said] if said else [])
+    assert row["not_comparable"] == reasons
     assert (row["difference"]["value"] is None) == bool(said)
     if said:
         assert said in study.cli("compare", FIRST, "@")

@@ -116,7 +116,8 @@ def test_a_tally_counts_findings_and_covers_only_where_there_is_an_interval():
     tally = Tally.of(case, outcomes)
     assert (tally.effect, tally.detection, tally.not_detected) == (0.1, 0.5, 1)
     assert tally.coverage == 2 / 3
-    assert [len(list(tally.misses(powered))) for powered in (False, True)] == [1, 2]
+    # It misses on nulls and on coverage, and on power too where that is a target.
+    assert [len(list(tally.misses(powered))) for powered in (False, True)] == [2, 3]
     mislabelled = Tally.of(Case(name="able", study=None, truth=lambda: 0.2, strength=0.1), outcomes)
     assert "true effect of 0.2" in next(mislabelled.misses(True))
 

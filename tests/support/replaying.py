@@ -5,6 +5,7 @@ and its replies go into the journal, where a stage finds one only by sending the
 """
 
 from selfsight.editing.dvc_yaml import editing_study
+from selfsight.experiment.memory import as_stored
 from selfsight.models.card import JournalKeys, messages_json, read_card
 from selfsight.models.journal import open_journal
 from selfsight.stage import Stage
@@ -30,10 +31,14 @@ def replay(run, folder, url):
     for slug in slugs:
         folder.cli("stage", "model", slug)
         keys[slug] = JournalKeys(read_card(study, slug), study.params.seed, study.params.wave)
+    steps = run.study.declaration(run.experiment).steps.values()
+    # An experiment that seals one table of replies seals them all.
+    replies = next(table for step in steps for table in step.writes if table.holds_replies)
     with open_journal(study) as journal, journal.transaction():
         for model, request, reply in run.exchanges.values():
             key = keys[model].key(request, messages_json(request.messages))
-            journal.record(key, reply, model, None, 0.0)
+            text = as_stored(replies, reply._asdict())["text"]
+            journal.record(key, reply._replace(text=text), model, None, 0.0)
     _freeze_given_tables(run, folder)
 
 
