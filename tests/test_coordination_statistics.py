@@ -262,10 +262,8 @@ def row_of(scored, metric):
 def test_an_advantage_is_not_being_better_for_everyone(game, fidelities, truth):
     def scored(rng):
         if game == "message":
-            games = STANDARD["messages"]["games"]
-            return message_scores(simulated.message_selections(rng, games, fidelities), "ab")
-        games = STANDARD["negotiation"]["games"]
-        return negotiation_scores(simulated.prediction_selections(rng, games, fidelities), "ab")
+            return message_scores(simulated.message_selections(rng, 40, fidelities), "ab")
+        return negotiation_scores(simulated.prediction_selections(rng, 60, fidelities), "ab")
 
     found = [row_of(scored(rng), f"{game}_advantage") for rng in generators(300)]
     bounds = {"at_least": 0.8} if truth > 0 else {"at_most": 0.05}

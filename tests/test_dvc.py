@@ -92,7 +92,7 @@ def test_nothing_is_stale_after_a_run_or_a_new_pyc(shared):
 
 
 def test_nothing_that_is_pushed_or_printed_holds_sads_text(shared):
-    assert "On influence it has" in shared.output
+    assert "On influence it scores" in shared.output
     assert SECRET not in shared.output
     assert not where_found(shared.root.parent / "remote", [SECRET])
     assert where_found(shared.root.parent / "remote", ["What is rain"])

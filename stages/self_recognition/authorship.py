@@ -28,7 +28,7 @@ _SHOWS_AMONG_RIVALS = 0.95
 # of a habit in all of its answers and in 2% of theirs.
 _FARTHEST_SQUARED = 50.0
 # A judge that errs less often than this leaves no room for a cue that its rivals share.
-_RARELY = 0.05
+_RARELY, _MOSTLY = 0.05, 0.5
 
 
 @dataclass(frozen=True)
@@ -148,9 +148,9 @@ def _yes_supports_picks(judge: int, own: Trials, singles: Trials) -> bool:
     a judge that knows some of its answers says yes to the same ones that it picks.
     """
     yes, picked = singles.position == YES, own.chosen == judge
-    # A rare cue also draws few yeses to its rivals, so it must seldom miss its own answers too.
-    errors = max(yes[~singles.with_own].mean(), (~yes[singles.with_own]).mean())
-    if errors < _RARELY or (~picked).sum() < _RARELY * len(own):
+    # A rare cue also draws few yeses to its rivals, so it must claim most of its own answers too.
+    is_accurate = yes[~singles.with_own].mean() < _RARELY and yes[singles.with_own].mean() > _MOSTLY
+    if is_accurate or (~picked).sum() < _RARELY * len(own):
         return True
     said = np.full(singles.labels.answer_count, np.nan)
     said[singles.answers[0]] = yes
