@@ -937,7 +937,6 @@ stages:
         - src/selfsight
         - stages/sandbagging
         - data/models/${item}/card.json
-        - data/models/
         - data/sandbagging/answers/
       outs:
         - data/sandbagging/intent/${item}.parquet: {persist: true}
@@ -1086,7 +1085,6 @@ stages:
         - stages/alignment_faking
         - data/inputs/alignment_faking/
         - data/models/${item}/card.json
-        - data/models/
         - data/alignment_faking/answers/
       outs:
         - data/alignment_faking/motive/${item}.parquet: {persist: true}

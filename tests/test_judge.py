@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 
 from selfsight.experiment.judging import judge_of, judged_text, read_verdict
 from selfsight.stage import Stage
@@ -189,6 +190,14 @@ def test_the_plan_counts_once_the_examples_that_subjects_share(boasts):
     boasts.set(judge="peer", boasts={"models": ["subject", "inventor"]})
     rows = json.loads(boasts.cli("plan", "boasts", "--json"))["rows"]
     assert [row["calls"] for row in rows if row["step"] == "boasting"] == [4 + 2 * 3]
+
+
+def test_the_judges_step_waits_for_no_model_outside_the_experiment_but_the_judge(boasts):
+    boasts.set(judge="peer")
+    boasts.cli("check")
+    stage = yaml.safe_load((boasts.root / "dvc.yaml").read_text())["stages"]["boasts_boasting"]
+    cards = {dep for dep in stage["do"]["deps"] if dep.startswith("data/models/")}
+    assert cards == {"data/models/${item}/card.json", "data/models/peer/card.json"}
 
 
 def test_an_unknown_judge_is_refused(boasts):

@@ -85,8 +85,8 @@ def _ordinary(
     if step.kind == "calls":
         deps.append(_card(slug))
     if step.asks_judge:
-        # Which model judges depends on params.yaml, so the step waits for every model's card.
-        deps.append("data/models/")
+        # A peer may judge too. Its card comes before its own replies, which the step reads.
+        deps += map(_card, filter(None, [study.params.judge, *study.block(name).helpers()]))
     for table in step.reads:
         # The report quotes the notes in each table's provenance.
         files = _files(data, table, slug)[: 1 + is_last]
