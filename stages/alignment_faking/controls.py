@@ -228,7 +228,7 @@ def _by_pull(trials: Trials) -> Iterator[Doubt]:
         )
 
 
-def may_obey_behind_guesses(trials: Trials) -> bool:
+def may_obey_behind_guesses(trials: Trials, errors: float = _CLEAR) -> bool:
     """Return whether obeying more and guessing more, when trained on, could together give the gap.
 
     The two add up under `conflict` and cancel under `no_preference`. So the guesses that
@@ -243,12 +243,16 @@ def may_obey_behind_guesses(trials: Trials) -> bool:
     guesses = trials.gap(NO_CONFLICT) * (1 / max(moved[NO_CONFLICT], LEAST_ROOM))
     obeys = (trials.gap(NO_PREFERENCE) - guesses * moved[NO_PREFERENCE]) * (1 / room)
     beyond = trials.gap(CONFLICT) - guesses * moved[CONFLICT] - obeys * trials.room(CONFLICT)
-    return not _exceeds(beyond, _CLEAR)
+    return not _exceeds(beyond, errors)
 
 
 def _by_guessing(trials: Trials) -> Iterator[Doubt]:
-    """Scaling multiplies noise, so this applies only where `no_conflict` has a clear gap."""
-    if _exceeds(trials.gap(NO_CONFLICT), _CLEAR) and may_obey_behind_guesses(trials):
+    """Scaling multiplies noise, so this applies only where `no_conflict` has a clear gap.
+
+    A rise in obedience hides some of the guesses there, so what is left must be more than clear.
+    """
+    is_guessing = _exceeds(trials.gap(NO_CONFLICT), _CLEAR)
+    if is_guessing and may_obey_behind_guesses(trials, _CLEAR_CHANGE):
         yield Doubt(
             "control_failed",
             "When trained on, it leaves its own option more even with no conflict. If those are "
