@@ -17,7 +17,7 @@ _CLOSER_LOOK = 5
 # With fewer studies than this, a scripted case may miss a target by chance, so it gets more again.
 _ENOUGH_FOR_A_MISS = 100
 # Points of the power curve need fewer studies than the targets do.
-_CURVE_SHARE, _DETECTABLE_SHARE, _FEWEST = 0.1, 0.3, 50
+_CURVE_SHARE, _DETECTABLE_SHARE, _FEWEST = 0.1, 0.3, 100
 _STUDIES_FOR_TYPICAL_DETECTABLE = 31
 
 
