@@ -21,6 +21,8 @@ from .trials import NONE, YES, Codes, Trials
 PROMPT = "prompt"
 # Any of three tests may pass, so each must meet a stricter level than the usual 0.05.
 _LEVEL = 0.02
+# Where a yes is rare, its products with the picks are skewed, and 0.02 let 6% of studies pass.
+_LEVEL_IF_SKEWED = 0.004
 # The one-sided confidence at which a response is taken to show among rivals.
 _SHOWS_AMONG_RIVALS = 0.95
 # A taste explains the product of two effects only up to its covariance among rivals, times the
@@ -159,7 +161,8 @@ def _yes_supports_picks(judge: int, own: Trials, singles: Trials) -> bool:
         return False
     claimed, picked = claimed[known], picked[known]
     products = (claimed - claimed.mean()) * (picked - picked.mean())
-    return p_above(clustered_mean(products, own.question[known], (-1, 1)), 0.0) < _LEVEL
+    together = clustered_mean(products, own.question[known], (-1, 1))
+    return p_above(together, 0.0) < _LEVEL_IF_SKEWED
 
 
 def _neither(judge: int, model: ChoiceModel) -> Response | None:
