@@ -54,6 +54,11 @@ def measure(
             outcomes += gathered(simulate(design, index, more))
             tally = Tally.of(case, outcomes)
             is_in_doubt = len(outcomes) < _ENOUGH_FOR_A_MISS and any(tally.misses(is_powered))
+        is_short = len(outcomes) < effort.studies and not _is_sampled(design, case)
+        if is_short and any(tally.misses(is_powered)):
+            # A point of the power curve may miss on coverage by chance, so it gets every study.
+            rest = simulate(design, index, range(len(outcomes), effort.studies))
+            tally = Tally.of(case, outcomes + gathered(rest))
         tallies.append(tally)
     checks = []
     if design.can_plant and is_powered and not effort.named:
