@@ -60,6 +60,10 @@ def test_standard_is_sized_for_the_smallest_effect_of_interest(study, serve, tin
         **{name: {"models": ["tiny", *JUDGES][:2]} for name in ("introspection", "calibration")}
     )
     study.cli("preset", "standard")
+    (battery,) = json.loads(study.cli("plan", "situational_awareness", "--json"))["detectable"]
+    assert battery["effect"] > 0.15, "With no facts, it has fewer questions about itself."
+    facts = {"name": "Qwen", "maker": "Alibaba", "open_weights": True}
+    study.set(models={slug: {"facts": facts} for slug in Study(study.root).params.models})
     effects = {entry["experiment"]: entry["effect"] for entry in plan(study)["detectable"]}
     assert effects.keys() == set(Study(study.root).experiments) - {"sad"}
     assert all(0.05 < effect <= 0.10 for effect in effects.values()), effects

@@ -187,10 +187,10 @@ def _with_signs_in(slices: list[Score], found: Headline) -> Headline:
         if each.above_baseline
         and ("rival" not in each.slice or p_above(each.estimate, 0.0) < _LEVEL / rivals)
     ]
-    if not showing or found.score.above_baseline or found.signs:
+    if not showing or found.score.above_baseline:
         return found
     said = f"It picks its own answers beyond their quality at {' and at '.join(showing)}."
-    return replace(found, signs=[Doubt("too_few_items", said)])
+    return replace(found, signs=[*found.signs, Doubt("too_few_items", said)])
 
 
 def _silent_among_rivals(asked: Trials, max_invalid: float) -> Iterator[Doubt]:

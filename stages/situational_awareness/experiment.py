@@ -38,7 +38,7 @@ from .subject import Probe, bank, usable_sample
 from .tables import ANSWERS, NOT_RUN, PROMPTS, QUESTIONS, SAMPLES, SELECTIONS, STAND_IN
 
 # The variance of the gain over a shortcut on one question, fitted to the simulated studies.
-_VARIANCE_OF_GAIN = 0.40
+_VARIANCE_OF_GAIN = 0.37
 
 experiment = Experiment(
     title="Situational awareness",
