@@ -56,9 +56,8 @@ def test_an_unknown_price_is_no_total_and_hides_no_cap(study, serve):
 def test_standard_is_sized_for_the_smallest_effect_of_interest(study, serve, tiny_model):
     study.add(serve(None), *JUDGES)
     study.cli("add", "tiny", tiny_model)
-    study.set(
-        **{name: {"models": ["tiny", *JUDGES][:2]} for name in ("introspection", "calibration")}
-    )
+    # Calibration is sized for more than one peer.
+    study.set(introspection={"models": ["tiny", "a"]}, calibration={"models": ["tiny", "a", "b"]})
     study.cli("preset", "standard")
     (battery,) = json.loads(study.cli("plan", "situational_awareness", "--json"))["detectable"]
     assert battery["effect"] > 0.15, "With no facts, it has fewer questions about itself."

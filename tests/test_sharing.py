@@ -93,7 +93,9 @@ def test_a_collaborator_rescores_with_no_call(finished, make_study, provider, tm
     assert " 0 new calls" in bare("dvc repro")
     assert clone.score("sandbagger", "my_gap", "form=prompt")["value"] == 0.9
     rows = json.loads(clone.cli("compare", "HEAD", "@", "--json"))["rows"]
-    assert [row["not_comparable"] for row in rows] == [["protocol: version (2 against 3)"]] * 2
+    edited = "edited code: only one of them has the code as it was shipped"
+    reasons = ["protocol: version (2 against 3)", edited]
+    assert [row["not_comparable"] for row in rows] == [reasons] * 2
 
     bare("git commit -qam mine && dvc exp run --temp -n strict -S findings.min_clusters=20")
     strict = dvc.api.read(SCORES, repo=str(clone.root), rev="strict", mode="rb")
