@@ -89,7 +89,8 @@ def test_a_collaborator_rescores_with_no_call(finished, make_study, provider, tm
     scorer.write_text(scorer.read_text().replace('"gap_to_neutral_arm"', '"my_gap"'))
     declaration = scorer.with_name("experiment.py")
     declaration.write_text(declaration.read_text().replace("protocol=2", "protocol=3"))
-    assert "kept in data/waves/first-earlier-protocol" in clone.cli("plan")
+    # This process imported the declaration before the edit.
+    assert "kept in data/waves/first." in clone.shell("selfsight plan")
     assert " 0 new calls" in bare("dvc repro")
     assert clone.score("sandbagger", "my_gap", "form=prompt")["value"] == 0.9
     rows = json.loads(clone.cli("compare", "HEAD", "@", "--json"))["rows"]
